@@ -1,2 +1,17 @@
+export type { Retrying, Wait } from "./api/backoff.ts";
+export { Client, type ClientOptions, type Page, type WaitListener } from "./api/client.ts";
+export { ApiError, ConnectionError, type RequestError } from "./api/errors.ts";
+export { parseJson, stringifyJson } from "./api/json.ts";
 export type * from "./api/types.ts";
+export { FixedStepClock } from "./play/clock.ts";
+export { ReplayError } from "./play/errors.ts";
+export { type Cartridge, GameInstance } from "./play/instance.ts";
+export { type Display, type Playback, runLoop } from "./play/loop.ts";
+export { ReplayPlayer, replayRate } from "./play/replay-player.ts";
+export { Session } from "./play/session.ts";
+export { Tape, TapeWriter } from "./play/tape.ts";
+export { type Outcome, verify } from "./play/verify.ts";
+export { type RecordedRun, type Recording, replayFile, type Take } from "./run.ts";
+export { browserStore, memoryStore, type Store } from "./store.ts";
+export { type Submission, Submissions } from "./submissions.ts";
 export type * from "./view.ts";

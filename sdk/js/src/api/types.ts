@@ -1,12 +1,13 @@
-export interface Manifest {
-  name: string;
-  version: string;
-  title: string;
-  description: string;
-  has_view: boolean;
-  tick_rate?: number;
-  input_bits: number;
-  stats: string[];
-  rules: { name: string; value: bigint }[];
-  limits: { max_frames: number };
-}
+import type * as v from "valibot";
+import type * as a from "./answers.ts";
+export type Manifest = v.InferOutput<typeof a.manifest>;
+export type GameInfo = v.InferOutput<typeof a.game>;
+export type Board = GameInfo["boards"][number];
+export type BoardPage = v.InferOutput<typeof a.boardPage>;
+export type Entry = v.InferOutput<typeof a.entry>;
+export type Player = v.InferOutput<typeof a.player>;
+export type Replay = v.InferOutput<typeof a.replay>;
+export type Ticket = v.InferOutput<typeof a.ticket>;
+export type Verdict = v.InferOutput<typeof a.verdict>;
+export type Stats = Record<string, bigint>;
+export type Problem = { status: number; code: string; detail: string };

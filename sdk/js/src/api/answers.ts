@@ -1,0 +1,74 @@
+// What an answer must look like to be believed. `Client` returns these as the types generated from
+// the OpenAPI document, so the compiler fails when the two drift apart.
+
+import * as v from "valibot";
+
+export const count = v.pipe(v.bigint(), v.transform(Number));
+export const stats = v.record(v.string(), v.bigint());
+const text = v.string();
+const seed = v.pipe(text, v.digits());
+
+/** Absent and `null` both read as `undefined`. */
+function maybe<T>(shape: v.GenericSchema<unknown, T>) {
+  return v.optional(
+    v.pipe(
+      v.nullable(shape),
+      v.transform((value) => value ?? undefined),
+    ),
+  );
+}
+
+export const problem = v.object({ code: text, detail: text });
+
+export const player = v.object({ id: text, name: text });
+export const newPlayer = v.object({ ...player.entries, token: text });
+
+const board = v.object({
+  name: text,
+  stat: text,
+  order: v.picklist(["asc", "desc"]),
+  finished_only: v.boolean(),
+  where: v.optional(stats, {}),
+});
+
+export const game = v.object({
+  name: text,
+  title: text,
+  description: text,
+  version: text,
+  boards: v.array(board),
+});
+export const gameList = v.object({ games: v.array(game) });
+
+export const manifest = v.object({
+  ...game.entries,
+  has_view: v.boolean(),
+  tick_rate: maybe(count),
+  input_bits: count,
+  stats: v.array(text),
+  rules: v.array(v.object({ name: text, value: v.bigint() })),
+  limits: v.object({
+    max_frames: count,
+    fuel_per_frame: count,
+    fuel_per_run: count,
+    memory_mib: count,
+  }),
+});
+
+export const ticket = v.object({ id: text, seed, version: text, expires_at: text });
+export const verdict = v.object({ id: text, frames: count, finished: v.boolean(), stats });
+
+export const entry = v.object({ rank: count, player, value: v.bigint(), run: text });
+export const boardPage = v.object({ entries: v.array(entry), next: v.nullable(text) });
+
+export const replay = v.object({
+  format: count,
+  game: text,
+  version: text,
+  player,
+  seed,
+  frames: count,
+  tape: text,
+  finished: v.boolean(),
+  stats,
+});

@@ -1,0 +1,43 @@
+import type { Problem } from "./types.ts";
+
+/** The server's own refusal. `message` is the problem's detail. */
+export class ApiError extends Error {
+  override readonly name = "ApiError";
+  readonly status: number;
+  /** Stable, such as `busy` or `ticket_expired`. */
+  readonly code: string;
+
+  constructor(
+    { status, code, detail }: Pick<Problem, "status" | "code" | "detail">,
+    readonly retryAfterMs?: number,
+  ) {
+    super(detail);
+    this.status = status;
+    this.code = code;
+  }
+
+  /** Worth trying again within seconds. */
+  get transient(): boolean {
+    return this.status === 503 || this.status === 429 || this.status === 408;
+  }
+
+  /** Sending the same run again can never help. `too_fast` heals as the ticket ages. */
+  get final(): boolean {
+    return !this.transient && this.status < 500 && this.status !== 401 && this.code !== "too_fast";
+  }
+}
+
+/** No answer, or one that is not the server's: a proxy's error page, a captive portal. */
+export class ConnectionError extends Error {
+  override readonly name = "ConnectionError";
+  readonly code = "connection_lost";
+  readonly transient = true;
+  readonly retryAfterMs: number | undefined;
+
+  constructor(message: string, options: ErrorOptions & { retryAfterMs?: number }) {
+    super(message, options);
+    this.retryAfterMs = options.retryAfterMs;
+  }
+}
+
+export type RequestError = ApiError | ConnectionError;

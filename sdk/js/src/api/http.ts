@@ -1,0 +1,96 @@
+import * as v from "valibot";
+import { problem } from "./answers.ts";
+import { retryAfterMs } from "./backoff.ts";
+import { ApiError, ConnectionError } from "./errors.ts";
+import { parseJson, stringifyJson } from "./json.ts";
+
+/** A long tape gets the time that it needs on a 128 kbit/s uplink. */
+const SLOWEST_UPLOAD_BYTES_PER_MS = 16;
+/** A module is megabytes where every other answer is kilobytes. */
+const DOWNLOAD_PATIENCE = 6;
+
+export interface HttpOptions {
+  url: string;
+  fetch: typeof fetch;
+  timeoutMs: number;
+  now(): number;
+}
+
+export interface Call {
+  method?: "POST" | "PUT" | "PATCH";
+  path: string;
+  token?: string;
+  body?: object;
+}
+
+interface Answer {
+  response: Response;
+  bytes: ArrayBuffer;
+}
+
+/** A path with its interpolated parts escaped, so that no id can name another route. */
+export function path(literals: TemplateStringsArray, ...parts: string[]): string {
+  return String.raw(literals, ...parts.map(encodeURIComponent));
+}
+
+/** One attempt at one call. Fails with an `ApiError` or a `ConnectionError`, and nothing else. */
+export class Http {
+  readonly #options: HttpOptions;
+
+  constructor(options: HttpOptions) {
+    this.#options = options;
+  }
+
+  url(path: string): string {
+    return this.#options.url.replace(/\/+$/, "") + path;
+  }
+
+  async json<T>(call: Call, shape: v.GenericSchema<unknown, T>): Promise<T> {
+    const answer = await this.#exchange(call, this.#options.timeoutMs);
+    const value = answer.response.ok ? read(answer, shape) : undefined;
+    if (value === undefined) throw this.#failure(answer);
+    return value;
+  }
+
+  async bytes(path: string): Promise<ArrayBuffer> {
+    const answer = await this.#exchange({ path }, this.#options.timeoutMs * DOWNLOAD_PATIENCE);
+    if (!answer.response.ok) throw this.#failure(answer);
+    return answer.bytes;
+  }
+
+  async #exchange({ method, path, token, body }: Call, timeoutMs: number): Promise<Answer> {
+    const { fetch } = this.#options;
+    const text = body && stringifyJson(body);
+    const headers = {
+      ...(token && { authorization: `Bearer ${token}` }),
+      ...(text && { "content-type": "application/json" }),
+    };
+    const uploadMs = Math.floor((text?.length ?? 0) / SLOWEST_UPLOAD_BYTES_PER_MS);
+    const signal = AbortSignal.timeout(timeoutMs + uploadMs);
+    try {
+      const response = await fetch(this.url(path), { method, headers, body: text, signal });
+      return { response, bytes: await response.arrayBuffer() };
+    } catch (cause) {
+      const what = signal.aborted ? "did not answer in time" : "could not be reached";
+      throw new ConnectionError(`the server ${what}`, { cause });
+    }
+  }
+
+  #failure(answer: Answer): ApiError | ConnectionError {
+    const { ok, status, headers } = answer.response;
+    const after = retryAfterMs(headers, this.#options.now());
+    const isProblem = !ok && headers.get("content-type")?.startsWith("application/problem+json");
+    const refusal = isProblem ? read(answer, problem) : undefined;
+    if (refusal) return new ApiError({ ...refusal, status }, after);
+    const message = `the answer (HTTP ${status}) did not come from a Reprise server`;
+    return new ConnectionError(message, { retryAfterMs: after });
+  }
+}
+
+function read<T>({ bytes }: Answer, shape: v.GenericSchema<unknown, T>): T | undefined {
+  try {
+    return v.parse(shape, parseJson(new TextDecoder().decode(bytes)));
+  } catch {
+    return undefined;
+  }
+}

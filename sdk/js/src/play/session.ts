@@ -1,0 +1,80 @@
+import type { Recording } from "../run.ts";
+import type { View } from "../view.ts";
+import { FixedStepClock } from "./clock.ts";
+import type { GameInstance } from "./instance.ts";
+import type { Playback } from "./loop.ts";
+import { TapeWriter } from "./tape.ts";
+
+type State = "playing" | "paused" | "ended";
+type Controller = Pick<View, "input" | "stepped" | "setPaused">;
+
+/** A live run: steps a fresh game at its own rate, and records every input. */
+export class Session implements Playback {
+  onChange: ((state: State) => void) | undefined;
+  readonly #view: Controller;
+  readonly #tape: TapeWriter;
+  /** A turn-based game has none. */
+  readonly #clock: FixedStepClock | undefined;
+  #state: State = "playing";
+
+  constructor(
+    readonly game: GameInstance,
+    view: Controller,
+  ) {
+    const { tick_rate, input_bits } = game.manifest;
+    this.#view = view;
+    this.#tape = new TapeWriter(input_bits);
+    this.#clock = tick_rate ? new FixedStepClock(tick_rate) : undefined;
+  }
+
+  get state(): State {
+    return this.#state;
+  }
+
+  tick(now: number): void {
+    if (this.#state !== "playing") return;
+    const due = this.#clock?.advance(now) ?? 1;
+    for (let played = 0; played < due && this.#state === "playing"; played++) {
+      const input = this.#view.input() ?? (this.#clock ? 0n : undefined);
+      if (input !== undefined) this.#step(BigInt.asUintN(this.#tape.inputBits, input));
+    }
+  }
+
+  pause(): void {
+    if (this.#state === "playing") this.#enter("paused");
+  }
+
+  resume(): void {
+    if (this.#state === "paused") this.#enter("playing");
+  }
+
+  /** Ends the run here. What was played is a valid run, though not a finished one. */
+  end(): void {
+    if (this.#state !== "ended") this.#enter("ended");
+  }
+
+  recording(): Recording {
+    return { ...this.inputs(), claimed: this.game.stats() };
+  }
+
+  /** Every frame that completed. This still holds after a trap, when the stats do not. */
+  inputs(): Recording {
+    return { frames: this.#tape.frames, tape: this.#tape.encode() };
+  }
+
+  #step(input: bigint): void {
+    const { game } = this;
+    game.step(input);
+    this.#tape.push(input);
+    this.#view.stepped?.(game, input);
+    if (game.over || game.frame >= game.manifest.limits.max_frames) this.end();
+  }
+
+  #enter(state: State): void {
+    this.#state = state;
+    this.#clock?.stop();
+    // A game that is over plays out its last sounds.
+    if (!this.game.over) this.#view.setPaused?.(state !== "playing");
+    this.onChange?.(state);
+  }
+}

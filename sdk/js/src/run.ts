@@ -1,0 +1,30 @@
+import { stringifyJson } from "./api/json.ts";
+import type { Stats, Ticket } from "./api/types.ts";
+
+/** What a player did. */
+export interface Recording {
+  frames: number;
+  /** The inputs, in base64. */
+  tape: string;
+  /** The stats as this device computed them. The server compares them, and never ranks them. */
+  claimed?: Stats;
+}
+
+/** A recording and the ticket that it was played on: all that a submission needs. */
+export interface RecordedRun extends Recording {
+  game: string;
+  ticket: Ticket;
+}
+
+/** The least that a replay file holds. */
+export interface Take {
+  seed: string;
+  frames: number;
+  tape: string;
+}
+
+/** The text of a file that `reprise verify` reads. */
+export function replayFile({ game, ticket, frames, tape, claimed }: RecordedRun): string {
+  const { version, seed } = ticket;
+  return stringifyJson({ format: 1, game, version, seed, frames, tape, stats: claimed });
+}
