@@ -1,0 +1,78 @@
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use crate::manifest::{Manifest, ManifestFile};
+
+const MAX_MANIFEST_MIB: u64 = 1;
+/// A simulation without its art is far smaller, and compiling takes seconds for each MiB.
+const MAX_MODULE_MIB: u64 = 16;
+/// Room for a view that carries its sprites and sounds as data URLs.
+const MAX_VIEW_MIB: u64 = 16;
+
+/// A manifest and the files that it names: all that there is to publish.
+#[derive(Debug, Clone)]
+pub struct Package {
+    /// The manifest.
+    pub manifest: Manifest,
+    /// The WebAssembly module, not yet checked.
+    pub module: Vec<u8>,
+    /// The script that draws the game in a browser.
+    pub view: Option<Vec<u8>>,
+}
+
+/// A file of a game cannot be read, or says something wrong.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub struct PackageError {
+    path: PathBuf,
+    cause: String,
+}
+
+impl Package {
+    /// Reads a `game.toml` and the files that it names from the disk.
+    pub fn load(manifest_path: impl AsRef<Path>) -> Result<Self, PackageError> {
+        Self::load_with(manifest_path.as_ref(), |path| File::open(path))
+    }
+
+    /// Like [`load`](Self::load), for files that live somewhere else.
+    pub fn load_with<R: Read>(
+        manifest_path: &Path,
+        open: impl Fn(&Path) -> io::Result<R>,
+    ) -> Result<Self, PackageError> {
+        let read = |path: &Path, most_mib| {
+            open(path).and_then(|file| read_up_to(file, most_mib)).map_err(blame(path))
+        };
+        let text = read(manifest_path, MAX_MANIFEST_MIB)?;
+        let file: ManifestFile = toml::from_slice(&text).map_err(blame(manifest_path))?;
+        let folder = manifest_path.parent().unwrap_or(Path::new(""));
+        let module = folder.join(&file.module);
+        let view = file.view.as_ref().map(|view| folder.join(view));
+        Ok(Self {
+            manifest: file.resolve().map_err(blame(manifest_path))?,
+            module: read(&module, MAX_MODULE_MIB)?,
+            view: view.map(|view| read(&view, MAX_VIEW_MIB)).transpose()?,
+        })
+    }
+
+    /// See [`Manifest::version`].
+    pub fn version(&self) -> String {
+        self.manifest.version(&self.module)
+    }
+}
+
+fn blame<E: ToString>(path: &Path) -> impl FnOnce(E) -> PackageError {
+    |cause| PackageError { path: path.to_owned(), cause: cause.to_string().trim_end().to_owned() }
+}
+
+pub(crate) fn read_up_to(file: impl Read, most_mib: u64) -> io::Result<Vec<u8>> {
+    let most = most_mib << 20;
+    let mut bytes = Vec::new();
+    if file.take(most + 1).read_to_end(&mut bytes)? as u64 > most {
+        let cause = format!("the file is larger than the limit of {most_mib} MiB");
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
+    }
+    Ok(bytes)
+}

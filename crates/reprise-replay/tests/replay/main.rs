@@ -1,0 +1,9 @@
+//! The sandbox and the manifest, through the public interface.
+
+#![allow(clippy::unwrap_used)]
+
+mod limits;
+mod manifest;
+mod publishing;
+mod util;
+mod vectors;

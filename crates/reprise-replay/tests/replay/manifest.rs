@@ -1,0 +1,106 @@
+use reprise_replay::{
+    Manifest, Package,
+    manifest::{Limits, Order},
+};
+
+use crate::util::{HEAD, assert_says, package, vector};
+
+fn manifest(tail: &str) -> Manifest {
+    package(&format!("{HEAD}{tail}"), b"").unwrap().manifest
+}
+
+#[test]
+fn defaults_are_the_contracts() {
+    let Manifest { limits, boards, tick_rate, .. } = manifest("");
+    let expected = Limits {
+        max_frames: 3_000_000,
+        fuel_per_frame: 200_000,
+        fuel_per_run: 10_000_000_000,
+        memory_mib: 64,
+    };
+    assert_eq!((limits, tick_rate), (expected, None));
+    let [main] = &boards[..] else { panic!("{boards:?}") };
+    assert_eq!(
+        (&*main.name, &*main.stat, main.order, main.finished_only),
+        ("main", "score", Order::Desc, false)
+    );
+    assert!(manifest("[[boards]]\nname = 'time'\norder = 'asc'").boards[0].finished_only);
+}
+
+#[test]
+fn the_frame_cap_keeps_a_tape_within_8_mib() {
+    let wide = Package::load(vector("walker-64.toml")).unwrap();
+    assert_eq!(wide.manifest.limits.max_frames, 1 << 20);
+}
+
+#[test]
+fn a_version_covers_what_can_change_a_verdict_and_no_more() {
+    let version = |text: &str, module: &[u8]| package(text, module).unwrap().version();
+    let plain = version(HEAD, b"a");
+    for same in [
+        HEAD.replace("test.wasm", "moved.wasm"),
+        format!("\u{feff}{}", HEAD.replace('\n', "\r\n\r\n")),
+        format!("{HEAD}title = 'Test'\nview = 'view.js'\n[[boards]]\nname = 'other'"),
+        format!("{HEAD}[limits]\nmemory_mib = 64"),
+    ] {
+        assert_eq!(version(&same, b"a"), plain, "{same}");
+    }
+
+    assert_ne!(version(HEAD, b"b"), plain);
+    for other in [
+        HEAD.replace("\"test\"", "\"best\""),
+        HEAD.replace('8', "9"),
+        HEAD.replace("level", "stage"),
+        format!("{HEAD}tick_rate = 60"),
+        format!("{HEAD}rules = [{{ name = 'lives', value = 3 }}]"),
+        format!("{HEAD}limits.max_frames = 1"),
+        format!("{HEAD}limits.fuel_per_frame = 1"),
+        format!("{HEAD}limits.fuel_per_run = 1"),
+        format!("{HEAD}limits.memory_mib = 1"),
+    ] {
+        assert_ne!(version(&other, b"a"), plain, "{other}");
+    }
+}
+
+/// Clients hold versions, so the way of computing them can never change.
+#[test]
+fn the_walkers_version_is_pinned() {
+    assert_eq!(
+        Package::load(vector("walker.toml")).unwrap().version(),
+        "7ad5dd9be3dc52dc6167f85379be38b8d9d0bddb2c46173d4b0181224f7b65a5"
+    );
+}
+
+#[test]
+fn a_fault_is_named() {
+    let many_stats = (0..257).map(|n| format!("\"s{n}\"")).collect::<Vec<_>>().join(",");
+    for (text, words) in [
+        (HEAD.replace("\"test\"", "\"Test\""), "has 'T'; it may have only a-z"),
+        (HEAD.replace('8', "0"), "input_bits is 0"),
+        (HEAD.replace('8', "65"), "input_bits is 65"),
+        (HEAD.replace("level", "score"), "\"score\" appears twice in stats"),
+        (HEAD.replace("\"score\", \"level\"", ""), "stats is empty"),
+        (HEAD.replace("\"score\", \"level\"", &many_stats), "257 stats; the limit is 256"),
+        (format!("{HEAD}tick_rate = 0"), "tick_rate is 0"),
+        (format!("{HEAD}tick_rate = 1001"), "tick_rate is 1001"),
+        (format!("{HEAD}tickrate = 60"), "line 6"),
+        (format!("{HEAD}limits.fuel_per_frame = 0"), "fuel_per_frame is 0"),
+        (format!("{HEAD}limits.memory_mib = 4097"), "memory_mib is 4097"),
+        (format!("{HEAD}boards = [{{ name = 'a', stat = 'time' }}]"), "uses \"time\""),
+        (format!("{HEAD}boards = [{{ name = 'a', where = {{ track = 1 }} }}]"), "uses \"track\""),
+        (format!("{HEAD}boards = [{{ name = 'a', order = 'up' }}]"), "`desc` or `asc`"),
+        (format!("{HEAD}{}", "\n".repeat(1 << 20)), "limit of 1 MiB"),
+    ] {
+        let error = package(&text, b"").unwrap_err();
+        assert_says(&error, "game.toml");
+        assert_says(&error, words);
+    }
+}
+
+#[test]
+fn a_missing_module_is_named_by_its_path() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("game.toml"), HEAD).unwrap();
+    let error = Package::load(folder.path().join("game.toml")).unwrap_err();
+    assert_says(error, &folder.path().join("test.wasm").display().to_string());
+}
