@@ -7,7 +7,7 @@ export { FixedStepClock } from "./play/clock.ts";
 export { ReplayError } from "./play/errors.ts";
 export { type Cartridge, GameInstance } from "./play/instance.ts";
 export { type Display, type Playback, runLoop } from "./play/loop.ts";
-export { ReplayPlayer, replayRate } from "./play/replay-player.ts";
+export { ReplayPlayer } from "./play/replay-player.ts";
 export { Session } from "./play/session.ts";
 export { Tape, TapeWriter } from "./play/tape.ts";
 export { type Outcome, verify } from "./play/verify.ts";

@@ -24,7 +24,7 @@ const eventLoop: Scheduler = {
 };
 
 /** Frames a second at which a replay plays at normal speed. */
-export function replayRate({ tick_rate }: Cartridge["manifest"]): number {
+function replayRate({ tick_rate }: Cartridge["manifest"]): number {
   return tick_rate ?? MOVES_PER_SECOND;
 }
 

@@ -1,0 +1,35 @@
+const SPEAKER = "M4 9.5v5h3.5L12 18.5v-13L7.5 9.5z";
+
+const PATHS = {
+  play: "M8 5.5v13l10.5-6.5z",
+  pause: "M8.5 5.5v13m7-13v13",
+  sound: `${SPEAKER}M15.5 9a4.5 4.5 0 0 1 0 6m3-9a8.5 8.5 0 0 1 0 12`,
+  muted: `${SPEAKER}M16 9.5l5 5m0-5l-5 5`,
+  check: "M5 12.5l4.5 4.5L19 7.5",
+};
+
+type Name = keyof typeof PATHS;
+
+export function Icon({ name }: { name: Name }) {
+  return (
+    <svg class={`icon icon-${name}`} viewBox="0 0 24 24" aria-hidden="true">
+      <path d={PATHS[name]} />
+    </svg>
+  );
+}
+
+/** A click leaves the focus where it is: taking it from the stage would pause the game. */
+export function IconButton(props: { icon: Name; label: string; onClick(): void }) {
+  return (
+    <button
+      type="button"
+      class="icon-button"
+      aria-label={props.label}
+      title={props.label}
+      onMouseDown={(event) => event.preventDefault()}
+      onClick={props.onClick}
+    >
+      <Icon name={props.icon} />
+    </button>
+  );
+}

@@ -1,0 +1,31 @@
+import type { Stage } from "../hooks/stage.ts";
+import { IconButton } from "./icon.tsx";
+
+interface Props {
+  stage: Stage;
+  title: string;
+  /** Whether the game, and not the page, is to get keys and touches. */
+  interactive: boolean;
+}
+
+export function StageFrame({ stage, title, interactive }: Props) {
+  return (
+    <iframe
+      ref={stage.frame}
+      title={title}
+      sandbox="allow-scripts"
+      allow="gamepad; autoplay"
+      src="/stage.html"
+      inert={!interactive}
+      onLoad={stage.connect}
+    />
+  );
+}
+
+export function MuteButton({ stage }: { stage: Stage }) {
+  return stage.muted ? (
+    <IconButton icon="muted" label="Unmute" onClick={stage.toggleMute} />
+  ) : (
+    <IconButton icon="sound" label="Mute" onClick={stage.toggleMute} />
+  );
+}

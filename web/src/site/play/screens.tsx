@@ -1,0 +1,83 @@
+import type { Control, Manifest } from "@reprise/sdk";
+import { Busy } from "../components/notice.tsx";
+import { Waiting } from "../components/submission.tsx";
+import { MainButton, ReloadButton } from "./buttons.tsx";
+import type { Play } from "./phase.ts";
+import { Result } from "./result.tsx";
+
+const SITE_CONTROLS: Control[] = [
+  { keys: "Esc", action: "Pause" },
+  { keys: "M", action: "Mute" },
+];
+
+/** What lies over the stage whenever the game is not running. */
+export function Screen({ manifest, play }: { manifest: Manifest; play: Play }) {
+  const { phase } = play;
+  switch (phase.is) {
+    case "playing":
+      return null;
+    case "loading":
+    case "starting":
+      return (
+        <div id="screen-title" class="screen" role="status">
+          {phase.is === "starting" && phase.wait ? (
+            <Waiting wait={phase.wait} />
+          ) : (
+            <Busy>Get ready</Busy>
+          )}
+        </div>
+      );
+    case "ready":
+      return (
+        <div class="screen">
+          <h2 id="screen-title">{manifest.title}</h2>
+          {manifest.description && <p class="lede">{manifest.description}</p>}
+          {phase.trouble && (
+            <p class="trouble" role="alert">
+              The run could not start. {phase.trouble}
+            </p>
+          )}
+          <MainButton onClick={play.start}>Play</MainButton>
+          <Controls controls={play.controls} />
+        </div>
+      );
+    case "paused":
+      return (
+        <div class="screen">
+          <h2 id="screen-title">Paused</h2>
+          <div class="actions">
+            <MainButton onClick={play.resume}>Resume</MainButton>
+            <button type="button" class="button" onClick={play.end}>
+              End run and submit
+            </button>
+          </div>
+          <Controls controls={play.controls} />
+        </div>
+      );
+    case "ended":
+      return <Result manifest={manifest} ended={phase} playAgain={play.start} />;
+    case "broken":
+      return (
+        <div class="screen" role="alert">
+          <h2 id="screen-title">The game broke</h2>
+          <p class="trouble">{phase.crash}</p>
+          <ReloadButton />
+        </div>
+      );
+  }
+}
+
+function Controls({ controls }: { controls: Control[] }) {
+  return (
+    <dl class="controls">
+      {[...controls, ...SITE_CONTROLS].map(({ keys, action }) => (
+        <div key={keys + action}>
+          <dt>
+            <kbd>{keys}</kbd>
+          </dt>
+          <dd>{action}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
