@@ -1,0 +1,25 @@
+//! The Reprise leaderboard server.
+//!
+//! Each feature has a folder with its routes and its queries. [`Server`] puts them on a socket.
+
+mod app;
+mod boards;
+mod config;
+mod embedded;
+mod games;
+mod http;
+mod metrics;
+mod players;
+mod random;
+mod runs;
+mod server;
+mod site;
+mod store;
+mod tickets;
+
+pub use config::{Clock, Config};
+pub use embedded::bundled_games;
+pub use games::{Registry, RetireError, VersionStatus};
+pub use runs::{Slot, Slots};
+pub use server::{Server, ServerError};
+pub use store::StoreError;

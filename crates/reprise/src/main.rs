@@ -1,1 +1,36 @@
-fn main(){}
+//! The one binary.
+
+mod game;
+mod serve;
+mod settings;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Exit 1 is a verdict against a run, so any other failure needs a code of its own.
+const FAILED: u8 = 2;
+
+#[derive(Parser)]
+#[command(version, about)]
+enum Command {
+    /// Run the server and its site
+    Serve(serve::Args),
+    /// Replay a run from a file, with no server
+    Verify(verify::Args),
+    /// Look after the game versions in a database
+    Game(game::Args),
+}
+
+fn main() -> ExitCode {
+    let result = match Command::parse() {
+        Command::Serve(args) => serve::run(args),
+        Command::Verify(args) => verify::run(args),
+        Command::Game(args) => game::run(args),
+    };
+    result.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::from(FAILED)
+    })
+}

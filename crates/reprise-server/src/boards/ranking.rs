@@ -1,0 +1,104 @@
+//! Reading: pages of a board, and one player's place on it.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{
+    StoredBoard,
+    position::{Position, orient},
+};
+use crate::{
+    players::Player,
+    store::{Row, Sql, StoreResult},
+};
+
+/// A player's best run on a board.
+#[derive(Serialize, ToSchema)]
+pub(super) struct Entry {
+    /// Equal values share a rank: 1, 2, 2, 4.
+    rank: i64,
+    player: Player,
+    value: i64,
+    /// The run's id.
+    run: String,
+    #[serde(skip)]
+    position: Position,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct Page {
+    entries: Vec<Entry>,
+    /// The cursor of the next page; null on the last.
+    #[schema(required)]
+    next: Option<String>,
+}
+
+pub(super) fn find(sql: &Sql, game: &str, name: &str) -> StoreResult<Option<StoredBoard>> {
+    let query = "SELECT id, definition FROM boards WHERE game = $1 AND name = $2";
+    sql.optional(query, &[&game, &name], StoredBoard::take)
+}
+
+impl StoredBoard {
+    pub fn page(&self, sql: &Sql, after: Position, limit: u32) -> StoreResult<Page> {
+        let mut entries = sql.all(
+            "SELECT e.sort_key, e.run_id, p.public_id, p.name, t.public_id
+             FROM entries e
+             JOIN players p ON p.id = e.player_id
+             JOIN runs r ON r.id = e.run_id
+             JOIN tickets t ON t.id = r.ticket_id
+             WHERE e.board_id = $1 AND (e.sort_key, e.run_id) > ($2, $3)
+             ORDER BY e.sort_key, e.run_id LIMIT $4",
+            &[&self.id, &after.sort_key, &after.run, &(limit + 1)],
+            |row| self.take_unranked(row),
+        )?;
+        let more = entries.len() > limit as usize;
+        entries.truncate(limit as usize);
+        self.assign_ranks(sql, &mut entries)?;
+        let next = entries.last().filter(|_| more).map(|last| last.position.to_cursor());
+        Ok(Page { entries, next })
+    }
+
+    pub fn entry_of(&self, sql: &Sql, player: &str) -> StoreResult<Option<Entry>> {
+        let mut entry = sql.optional(
+            "SELECT e.sort_key, e.run_id, p.public_id, p.name, t.public_id
+             FROM players p
+             JOIN entries e ON e.board_id = $1 AND e.player_id = p.id
+             JOIN runs r ON r.id = e.run_id
+             JOIN tickets t ON t.id = r.ticket_id
+             WHERE p.public_id = $2",
+            &[&self.id, &player],
+            |row| self.take_unranked(row),
+        )?;
+        self.assign_ranks(sql, entry.as_mut_slice())?;
+        Ok(entry)
+    }
+
+    fn take_unranked(&self, row: &mut Row) -> StoreResult<Entry> {
+        let position = Position { sort_key: row.take()?, run: row.take()? };
+        let value = orient(self.definition.order, position.sort_key);
+        Ok(Entry { rank: 0, player: Player::take(row)?, value, run: row.take()?, position })
+    }
+
+    /// Ranks neighbouring entries, the first of which may be in the middle of a tie.
+    fn assign_ranks(&self, sql: &Sql, entries: &mut [Entry]) -> StoreResult<()> {
+        let Some(Position { sort_key, run }) = entries.first().map(|first| first.position) else {
+            return Ok(());
+        };
+        let better: i64 = sql.value(
+            "SELECT count(*) FROM entries WHERE board_id = $1 AND sort_key < $2",
+            &[&self.id, &sort_key],
+        )?;
+        let tied_and_earlier: i64 = sql.value(
+            "SELECT count(*) FROM entries WHERE board_id = $1 AND sort_key = $2 AND run_id < $3",
+            &[&self.id, &sort_key, &run],
+        )?;
+
+        let (mut rank, mut ahead) = (better + 1, better + tied_and_earlier);
+        for tie in entries.chunk_by_mut(|a, b| a.value == b.value) {
+            tie.iter_mut().for_each(|entry| entry.rank = rank);
+            ahead += tie.len() as i64;
+            rank = ahead + 1;
+        }
+        Ok(())
+    }
+}

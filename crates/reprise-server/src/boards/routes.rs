@@ -1,0 +1,96 @@
+use axum::{
+    Json,
+    extract::{Query, rejection::QueryRejection},
+};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::routes;
+
+use super::{
+    StoredBoard,
+    position::Position,
+    ranking::{self, Entry, Page},
+};
+use crate::{
+    app::{App, AppState, Routes},
+    games,
+    http::{Code, Names, Problem},
+};
+
+const DEFAULT_LIMIT: u32 = 25;
+const MAX_LIMIT: u64 = 1_000;
+
+pub(crate) fn routes() -> Routes {
+    Routes::new().routes(routes!(get_board)).routes(routes!(get_entry))
+}
+
+/// An empty value is the same as none.
+#[derive(Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(default)]
+struct PageQuery {
+    /// Entries in the page: 25 unless given, and never more than 1,000.
+    #[param(value_type = Option<u32>, minimum = 1)]
+    limit: String,
+    /// The `next` of the page before.
+    #[param(value_type = Option<String>)]
+    cursor: String,
+}
+
+impl PageQuery {
+    fn limit(&self) -> Result<u32, Problem> {
+        match self.limit.parse::<u64>() {
+            _ if self.limit.is_empty() => Ok(DEFAULT_LIMIT),
+            Ok(limit @ 1..) => Ok(limit.min(MAX_LIMIT) as u32),
+            _ => Err(Code::InvalidInput.because("limit must be a positive whole number")),
+        }
+    }
+
+    fn after(&self) -> Result<Position, Problem> {
+        if self.cursor.is_empty() {
+            return Ok(Position::TOP);
+        }
+        let position = Position::from_cursor(&self.cursor);
+        position.ok_or_else(|| Code::InvalidInput.because("cursor is not the `next` of a page"))
+    }
+}
+
+/// Gives a page of a board, best first.
+#[utoipa::path(
+    get, path = "/v1/games/{game}/boards/{board}",
+    params(("game" = String, Path), ("board" = String, Path), PageQuery),
+    responses((status = 200, body = Page), Problem),
+)]
+async fn get_board(
+    app: AppState,
+    Names((game, board)): Names<(String, String)>,
+    query: Result<Query<PageQuery>, QueryRejection>,
+) -> Result<Json<Page>, Problem> {
+    let board = find(&app, game, board).await?;
+    let query = query.map_err(|error| Code::InvalidInput.because(error.body_text()))?;
+    let (after, limit) = (query.after()?, query.limit()?);
+    Ok(Json(app.store.scan(move |sql| board.page(sql, after, limit)).await?))
+}
+
+/// Gives one player's entry on a board.
+#[utoipa::path(
+    get, path = "/v1/games/{game}/boards/{board}/players/{player}",
+    params(("game" = String, Path), ("board" = String, Path), ("player" = String, Path)),
+    responses((status = 200, body = Entry), Problem),
+)]
+async fn get_entry(
+    app: AppState,
+    Names((game, board, player)): Names<(String, String, String)>,
+) -> Result<Json<Entry>, Problem> {
+    let board = find(&app, game, board).await?;
+    let entry = app.store.scan(move |sql| board.entry_of(sql, &player)).await?;
+    entry.map(Json).ok_or_else(|| Code::EntryNotFound.because("the player is not on this board"))
+}
+
+async fn find(app: &App, game: String, name: String) -> Result<StoredBoard, Problem> {
+    if let Some(board) = app.store.lookup(|sql| ranking::find(sql, &game, &name)).await? {
+        return Ok(board);
+    }
+    games::find(app, game, None).await?;
+    Err(Code::BoardNotFound.because("the game has no board of that name"))
+}

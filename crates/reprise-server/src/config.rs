@@ -1,0 +1,75 @@
+use std::{
+    net::{Ipv4Addr, SocketAddr},
+    num::NonZeroU16,
+    sync::Arc,
+    time::Duration,
+};
+
+use jiff::Timestamp;
+
+/// Milliseconds since the Unix epoch.
+pub(crate) type Millis = i64;
+
+/// How a server runs. `docs/limits.md` gives the reason for each default.
+#[derive(Clone)]
+pub struct Config {
+    /// Where the API and the site listen.
+    pub listen: SocketAddr,
+    /// Where `/metrics` listens, if anywhere.
+    pub metrics_listen: Option<SocketAddr>,
+    /// The SQLite file, as a path or a `sqlite:` URL.
+    pub database: String,
+    /// How many replays run at a time.
+    pub replay_slots: NonZeroU16,
+    /// Whether requests are limited per address and per player.
+    pub rate_limits: bool,
+    /// How long a ticket takes a run.
+    pub ticket_lifetime: Duration,
+    /// The memory kept for compiled games.
+    pub module_cache_bytes: u64,
+    /// How long a run waits for a slot.
+    pub slot_wait: Duration,
+    /// The longest that a replay may take by the wall clock.
+    pub backstop: Duration,
+    /// The bytes of submitted runs held in memory at a time.
+    pub body_bytes: u64,
+    /// How long a client may stall in the middle of a request, or idle between two.
+    pub read_timeout: Duration,
+    /// The source of every stored instant.
+    pub clock: Clock,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        let cores = std::thread::available_parallelism().ok();
+        Self {
+            listen: (Ipv4Addr::LOCALHOST, 8080).into(),
+            metrics_listen: None,
+            database: "reprise.db".into(),
+            replay_slots: cores.and_then(|n| n.try_into().ok()).unwrap_or(NonZeroU16::MIN),
+            rate_limits: true,
+            ticket_lifetime: Duration::from_hours(24),
+            module_cache_bytes: 256 << 20,
+            slot_wait: Duration::from_millis(500),
+            backstop: reprise_replay::BACKSTOP,
+            body_bytes: 48 << 20,
+            read_timeout: Duration::from_secs(15),
+            clock: Clock::new(Timestamp::now),
+        }
+    }
+}
+
+/// Tells the server the time of day.
+#[derive(Clone)]
+pub struct Clock(Arc<dyn Fn() -> Timestamp + Send + Sync>);
+
+impl Clock {
+    /// A clock that asks `now`.
+    pub fn new(now: impl Fn() -> Timestamp + Send + Sync + 'static) -> Self {
+        Self(Arc::new(now))
+    }
+
+    pub(crate) fn now(&self) -> Millis {
+        self.0().as_millisecond()
+    }
+}

@@ -1,0 +1,128 @@
+//! The accept loop. `axum::serve` has no bound on connections and no timeout for headers.
+
+use std::{io, net::SocketAddr, pin::pin, sync::Arc, time::Duration};
+
+use axum::{Router, extract::Request};
+use hyper::{
+    server::conn::http1,
+    service::{Service, service_fn},
+};
+use hyper_util::{
+    rt::{TokioIo, TokioTimer},
+    service::TowerToHyperService,
+};
+use tokio::{
+    net::{TcpListener, TcpSocket, TcpStream},
+    sync::{Semaphore, watch},
+    time::{sleep, timeout},
+};
+
+use super::Peer;
+
+/// Past this many, new ones wait in the kernel's queue.
+const MAX_CONNECTIONS: u32 = 8_192;
+const ACCEPT_QUEUE: u32 = 4_096;
+/// Per connection, and so also the limit on a request's headers.
+const MAX_BUFFER_BYTES: usize = 32 << 10;
+/// Long enough for a run that has just arrived to wait for a slot and reach the backstop.
+const DRAIN: Duration = Duration::from_secs(15);
+const LINGER: Duration = Duration::from_secs(5);
+
+pub(crate) struct Listener {
+    socket: TcpListener,
+    address: SocketAddr,
+    read_timeout: Duration,
+}
+
+impl Listener {
+    pub fn bind(address: SocketAddr, read_timeout: Duration) -> io::Result<Self> {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        // On Windows it would let another program take the port.
+        socket.set_reuseaddr(!cfg!(windows))?;
+        socket.bind(address)?;
+        let socket = socket.listen(ACCEPT_QUEUE)?;
+        Ok(Self { address: socket.local_addr()?, socket, read_timeout })
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Answers until `stopping` turns true, then waits for the requests under way.
+    pub async fn serve(self, router: Router, mut stopping: watch::Receiver<bool>) {
+        let mut http = http1::Builder::new();
+        http.timer(TokioTimer::new())
+            .header_read_timeout(self.read_timeout)
+            .max_buf_size(MAX_BUFFER_BYTES);
+        let room = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
+        let connection = Connection { http, router, stopping: stopping.clone() };
+        let accept = async {
+            while let Ok(seat) = room.clone().acquire_owned().await {
+                let (stream, peer) = self.accept().await;
+                let connection = connection.clone();
+                tokio::spawn(async move {
+                    connection.answer(stream, peer).await;
+                    drop(seat);
+                });
+            }
+        };
+        tokio::select! {
+            () = accept => {}
+            _ = stopping.wait_for(|&stop| stop) => {}
+        }
+
+        drop(self);
+        if timeout(DRAIN, room.acquire_many(MAX_CONNECTIONS)).await.is_err() {
+            tracing::warn!("stopping with requests still unanswered");
+        }
+    }
+
+    async fn accept(&self) -> (TcpStream, Peer) {
+        loop {
+            match self.socket.accept().await {
+                Ok((stream, address)) => return (stream, Peer::new(address.ip())),
+                // Most likely the process is out of file descriptors, until a connection closes.
+                Err(error) => tracing::warn!(%error, "cannot accept a connection"),
+            }
+            sleep(Duration::from_millis(100)).await;
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Connection {
+    http: http1::Builder,
+    router: Router,
+    stopping: watch::Receiver<bool>,
+}
+
+impl Connection {
+    async fn answer(mut self, mut stream: TcpStream, peer: Peer) {
+        let _ = stream.set_nodelay(true);
+        let router = TowerToHyperService::new(self.router);
+        let service = service_fn(move |mut request: Request<_>| {
+            request.extensions_mut().insert(peer);
+            router.call(request)
+        });
+        let stopped = async { self.stopping.wait_for(|&stop| stop).await.map(drop) };
+        let mut stopped = pin!(stopped);
+        {
+            let mut requests = pin!(self.http.serve_connection(TokioIo::new(&mut stream), service));
+            tokio::select! {
+                ended = &mut requests => if ended.is_err() { return },
+                _ = &mut stopped => {
+                    requests.as_mut().graceful_shutdown();
+                    return drop(requests.await);
+                }
+            }
+        }
+        // Closing with a refused body unread would reset the connection, and a client that is
+        // still sending would lose the answer that tells it why.
+        let mut nowhere = tokio::io::sink();
+        let discard = timeout(LINGER, tokio::io::copy(&mut stream, &mut nowhere));
+        tokio::select! {
+            _ = discard => {}
+            _ = stopped => {}
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! What all routes share: the socket, bodies, errors and rate limits.
+
+mod body;
+mod extract;
+mod listener;
+mod problem;
+mod rate_limits;
+
+use std::sync::Arc;
+
+use axum::{
+    Json, Router,
+    extract::Request,
+    http::{HeaderValue, Method, header},
+    middleware::{self, Next},
+    response::{IntoResponse, Response},
+    routing::get,
+};
+use utoipa::{
+    OpenApi,
+    openapi::security::{Http, HttpAuthScheme, SecurityScheme},
+};
+use utoipa_axum::routes;
+
+pub(crate) use body::{parse_object, read_body};
+pub(crate) use extract::{Names, Peer, SmallJson};
+pub(crate) use listener::Listener;
+pub(crate) use problem::{Code, Problem};
+pub(crate) use rate_limits::RateLimits;
+
+use crate::{
+    app::{App, AppState, Routes},
+    boards, games, players, runs, site, tickets,
+};
+
+#[derive(OpenApi)]
+#[openapi(info(title = "Reprise", version = "1"), components(schemas(Problem)))]
+struct Document;
+
+pub(crate) fn router(app: Arc<App>) -> Router {
+    let (router, mut document) = Routes::with_openapi(Document::openapi())
+        .routes(routes!(health))
+        .merge(players::routes())
+        .merge(games::routes())
+        .merge(tickets::routes())
+        .merge(runs::routes())
+        .merge(boards::routes())
+        .split_for_parts();
+    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    document.components.get_or_insert_default().add_security_scheme("player", bearer);
+    let document = Arc::new(serde_json::json!(document));
+
+    router
+        .route("/openapi.json", get(async move || Json(&*document).into_response()))
+        .fallback(site::serve)
+        .method_not_allowed_fallback(async || {
+            Code::MethodNotAllowed.because("this path does not take that method")
+        })
+        .layer(middleware::from_fn_with_state(app.clone(), around_every_request))
+        .with_state(app)
+}
+
+async fn around_every_request(app: AppState, peer: Peer, request: Request, next: Next) -> Response {
+    let (method, uri) = (request.method().clone(), request.uri().clone());
+    let allowed = if uri.path() == "/healthz" { Ok(()) } else { app.rate_limits.request(peer) };
+    let mut response = match allowed {
+        Ok(()) => next.run(request).await,
+        Err(problem) => problem.into_response(),
+    };
+    tracing::debug!(%method, path = uri.path(), status = response.status().as_u16(), "answered");
+
+    let headers = response.headers_mut();
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    // The stage has no origin of its own, and what needs no token is public anyway.
+    if method == Method::GET {
+        headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
+    }
+    response
+}
+
+/// Says whether the server is ready.
+#[utoipa::path(get, path = "/healthz", responses((status = 200, body = String), Problem))]
+async fn health(app: AppState) -> Result<&'static str, Problem> {
+    app.store.lookup(|sql| sql.value::<i64>("SELECT count(*) FROM games", &[])).await?;
+    Ok("ready\n")
+}

@@ -1,0 +1,135 @@
+//! Everything below the contract's line: the replay in its slot, then one transaction.
+
+use std::{sync::Arc, time::Instant};
+
+use axum::http::StatusCode;
+use reprise_replay::{CheckedRun, Verified};
+
+use super::{
+    AcceptedRun, Slot, Verdict,
+    admission::{Admitted, first_verdict},
+    queries::{self, NewRun},
+};
+use crate::{
+    app::App,
+    boards,
+    http::{Code, Problem},
+    store::{Sql, StoreResult},
+    tickets::{self, Ticket},
+};
+
+/// The fastest ordinary level. Higher ones gain little on tapes.
+const ZSTD_LEVEL: i32 = 1;
+
+/// A verdict that is on disk.
+pub(super) enum Settled {
+    Now(Verdict),
+    Earlier(Verdict),
+}
+
+struct Replayed {
+    game: String,
+    verdict: Verdict,
+    fuel: u64,
+    compressed_tape: Option<Vec<u8>>,
+}
+
+pub(super) async fn judge(
+    app: Arc<App>,
+    slot: Slot,
+    admitted: Admitted,
+) -> Result<Settled, Problem> {
+    let Admitted { ticket, fingerprint, arrived_at, run, .. } = admitted;
+    let worker = slot.run({
+        let app = app.clone();
+        move || replay(&app, &ticket, run)
+    });
+    let replayed =
+        worker.await.unwrap_or_else(|_| Err(Code::WorkerFailed.because("the worker died")));
+    let Replayed { game, verdict, fuel, compressed_tape } = match replayed {
+        Ok(replayed) => replayed,
+        Err(problem) => return Err(note_failure(&app, &ticket, problem).await),
+    };
+
+    let new = NewRun { ticket: ticket.id, arrived_at, fingerprint, verdict, compressed_tape };
+    let settled = app.store.write(move |sql| settle(sql, &game, &ticket, new)).await??;
+    match &settled {
+        Settled::Now(Verdict::Accepted { .. }) => {
+            app.metrics.accepted.inc();
+            app.metrics.frames.observe(fingerprint.frames.into());
+            app.metrics.fuel.observe(fuel as f64);
+        }
+        Settled::Now(Verdict::Rejected { code, detail }) => {
+            app.metrics.reject(*code);
+            tracing::info!(ticket = ticket.id.0, code = code.as_str(), detail, "rejected a run");
+        }
+        Settled::Earlier(_) => {}
+    }
+    Ok(settled)
+}
+
+/// The worker's part. An error leaves the ticket unspent.
+fn replay(app: &App, ticket: &Ticket, run: CheckedRun) -> Result<Replayed, Problem> {
+    let _timer = app.metrics.verification_seconds.start_timer();
+    let compiled = app.catalog.game(ticket.version)?;
+    let game = compiled.manifest().name.clone();
+    // The backstop starts after any compiling, which is not the run's doing.
+    let deadline = Instant::now() + app.config.backstop;
+    match compiled.verify(ticket.seed, run, deadline).map_err(Problem::from) {
+        Ok(Verified { outcome, tape }) => {
+            let compressed = zstd::bulk::compress(&tape, ZSTD_LEVEL)
+                .map_err(|error| Code::WorkerFailed.because(error.to_string()))?;
+            let verdict = Verdict::Accepted { finished: outcome.finished, stats: outcome.stats };
+            Ok(Replayed { game, verdict, fuel: outcome.fuel, compressed_tape: Some(compressed) })
+        }
+        Err(problem) if problem.code.status() == StatusCode::UNPROCESSABLE_ENTITY => {
+            let verdict = Verdict::Rejected { code: problem.code, detail: problem.detail.into() };
+            Ok(Replayed { game, verdict, fuel: 0, compressed_tape: None })
+        }
+        Err(problem) => Err(problem),
+    }
+}
+
+/// Spends the ticket and ranks the run, unless another submission won the race for it.
+fn settle(
+    sql: &Sql,
+    game: &str,
+    ticket: &Ticket,
+    run: NewRun,
+) -> StoreResult<Result<Settled, Problem>> {
+    let Some(id) = queries::insert_unless_spent(sql, &run)? else {
+        let winner = queries::winner(sql, ticket.id)?;
+        return Ok(first_verdict(winner, run.fingerprint).map(Settled::Earlier));
+    };
+    if let Verdict::Accepted { finished, stats } = run.verdict.clone() {
+        boards::rank(sql, game, &AcceptedRun { id, player: ticket.player, finished, stats })?;
+    }
+    Ok(Ok(Settled::Now(run.verdict)))
+}
+
+/// Tells the operator of a failure that is the server's, and rests a ticket that timed out.
+async fn note_failure(app: &App, ticket: &Ticket, problem: Problem) -> Problem {
+    let (id, version) = (ticket.id, ticket.version.0);
+    match problem.code {
+        Code::WorkerFailed => {
+            tracing::error!(ticket = id.0, version, detail = &*problem.detail, "a worker failed");
+        }
+        Code::TimedOut => {
+            let rest = ticket.next_cool_off();
+            tracing::warn!(
+                ticket = id.0,
+                version,
+                cool_off_secs = rest.as_secs(),
+                "a replay passed the backstop: the server is overloaded, or the game's \
+                 fuel_per_run is too high for it"
+            );
+            let until = app.config.clock.now() + rest.as_millis() as i64;
+            if let Err(error) = app.store.write(move |sql| tickets::cool_off(sql, id, until)).await
+            {
+                return error.into();
+            }
+        }
+        _ => {}
+    }
+    problem
+}

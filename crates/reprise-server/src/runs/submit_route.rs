@@ -1,0 +1,138 @@
+use std::sync::Arc;
+
+use axum::{Json, body::Body, extract::State, http::StatusCode};
+use reprise_replay::{Stats, Submission};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{
+    Verdict,
+    admission::{self, Admission},
+    judge::{Settled, judge},
+    queries,
+    quota::Lease,
+};
+use crate::{
+    app::{App, AppState},
+    http::{Code, Names, Problem, parse_object, read_body},
+    players::PlayerId,
+    tickets,
+};
+
+/// A body this small is covered by the bound on connections, so that large uploads cannot crowd
+/// out ordinary runs.
+const UNCOUNTED_BODY_BYTES: usize = 16 << 10;
+
+#[derive(Deserialize, ToSchema)]
+pub(super) struct RunRequest {
+    frames: u64,
+    /// Standard base64, with padding.
+    tape: String,
+    /// The lower-case hex digest of the tape's bytes.
+    sha256: String,
+    /// Some or all stats as the client saw them. They are compared, never ranked.
+    #[schema(value_type = Option<std::collections::BTreeMap<String, i64>>)]
+    claimed: Option<Stats>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct Run {
+    id: String,
+    frames: u64,
+    /// False if the player quit before the game was over.
+    finished: bool,
+    #[schema(value_type = std::collections::BTreeMap<String, i64>)]
+    stats: Stats,
+}
+
+/// Submits a ticket's run. Sending it again is always safe, and gives the same answer.
+#[utoipa::path(
+    put, path = "/v1/tickets/{id}/run", params(("id" = String, Path)),
+    security(("player" = [])), request_body = RunRequest,
+    responses(
+        (status = 201, body = Run, description = "The run is verified, ranked and on disk."),
+        (status = 200, body = Run, description = "The ticket already held this run."),
+        Problem,
+    ),
+)]
+pub(super) async fn submit_run(
+    State(app): AppState,
+    player: PlayerId,
+    Names(id): Names<String>,
+    body: Body,
+) -> Result<(StatusCode, Json<Run>), Problem> {
+    let (frames, settled) = submit(&app, player, &id, body).await?;
+    let (status, verdict) = match settled {
+        Settled::Now(verdict) => (StatusCode::CREATED, verdict),
+        Settled::Earlier(verdict) => (StatusCode::OK, verdict),
+    };
+    match verdict {
+        Verdict::Accepted { finished, stats } => {
+            Ok((status, Json(Run { id, frames, finished, stats })))
+        }
+        Verdict::Rejected { code, detail } => Err(code.because(detail)),
+    }
+}
+
+async fn submit(
+    app: &Arc<App>,
+    player: PlayerId,
+    id: &str,
+    body: Body,
+) -> Result<(u64, Settled), Problem> {
+    let count = |problem: &Problem| app.metrics.reject(problem.code);
+    // Taken before the body is read, so that sending slowly buys a run no time.
+    let arrived_at = app.config.clock.now();
+    let ticket = app.store.lookup(|sql| tickets::find(sql, id)).await?;
+    let ticket = admission::own_ticket(ticket, player)?;
+    let manifest = app.catalog.manifest(ticket.version).await?;
+
+    let mut memory = app.body_bytes.lease(player);
+    let limit = admission::body_limit(&manifest);
+    let submission = receive(app, body, limit, &mut memory).await.inspect_err(count)?;
+    let frames = submission.frames;
+
+    let held = app.store.lookup(move |sql| queries::held_by(sql, ticket.id)).await?;
+    let admitted = match admission::check(ticket, held, &manifest, submission, arrived_at)
+        .inspect_err(count)?
+    {
+        Admission::Repeat(verdict) => return Ok((frames, Settled::Earlier(verdict))),
+        Admission::Admitted(admitted) => admitted,
+    };
+    let slot = app.slots.take(player).await.inspect_err(count)?;
+
+    // A task of its own, so that hanging up dodges neither a verdict nor a cool-off.
+    let app = app.clone();
+    let judged = tokio::spawn(async move {
+        let _memory = memory;
+        judge(app.clone(), slot, admitted).await.inspect_err(|p| app.metrics.reject(p.code))
+    });
+    let settled = judged.await.map_err(|_| Code::WorkerFailed.because("the worker died"))??;
+    Ok((frames, settled))
+}
+
+async fn receive(
+    app: &App,
+    body: Body,
+    limit: u64,
+    memory: &mut Lease,
+) -> Result<Submission, Problem> {
+    let mut uncounted = UNCOUNTED_BODY_BYTES;
+    let make_room = |bytes: usize| {
+        let counted = bytes.saturating_sub(uncounted);
+        uncounted = uncounted.saturating_sub(bytes);
+        let fits = counted == 0 || memory.grow(counted as u64);
+        fits.then_some(()).ok_or_else(|| Code::Busy.because("too many large runs are arriving"))
+    };
+    let json = read_body(body, limit, app.config.read_timeout, make_room).await?;
+    let RunRequest { frames, tape, sha256, claimed } = parse_object(&json)?;
+    Ok(Submission { frames, tape, sha256: Some(parse_digest(&sha256)?), claimed })
+}
+
+fn parse_digest(text: &str) -> Result<[u8; 32], Problem> {
+    let mut digest = [0; 32];
+    if text.contains(char::is_uppercase) || hex::decode_to_slice(text, &mut digest).is_err() {
+        return Err(Code::InvalidInput.because("sha256 must be 64 lower-case hex digits"));
+    }
+    Ok(digest)
+}

@@ -1,0 +1,104 @@
+use std::{io, net::SocketAddr, sync::Arc};
+
+use reprise_replay::{ModuleError, Package, Sandbox, SandboxError};
+use tokio::sync::watch;
+
+use crate::{
+    Config, Slots, StoreError,
+    app::App,
+    games::{self, Catalog},
+    http::{self, Listener, RateLimits},
+    metrics::{self, Metrics},
+    runs::Quota,
+    store::Store,
+};
+
+/// A server that has opened its database and its sockets, and does not answer yet.
+pub struct Server {
+    app: Arc<App>,
+    listener: Listener,
+    metrics_listener: Option<Listener>,
+}
+
+/// Why a server cannot start, or cannot take a game.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum ServerError {
+    #[error("cannot listen on {0}: {1}")]
+    Listen(SocketAddr, io::Error),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Sandbox(#[from] SandboxError),
+    #[error(transparent)]
+    Module(#[from] ModuleError),
+    #[error("cannot set up the metrics: {0}")]
+    Metrics(#[from] prometheus::Error),
+}
+
+impl Server {
+    /// Opens the sockets and the database, creating and migrating it as needed.
+    pub async fn bind(config: Config) -> Result<Self, ServerError> {
+        let listen = |address| {
+            Listener::bind(address, config.read_timeout)
+                .map_err(|error| ServerError::Listen(address, error))
+        };
+        let listener = listen(config.listen)?;
+        let metrics_listener = config.metrics_listen.map(listen).transpose()?;
+
+        let store = Store::open(&config.database)?;
+        let metrics = Metrics::new()?;
+        let sandbox = Sandbox::new(config.replay_slots.get())?;
+        let compilations = metrics.compilations.clone();
+        let app = App {
+            catalog: Catalog::new(store.clone(), sandbox, config.module_cache_bytes, compilations),
+            slots: Slots::new(config.replay_slots, config.slot_wait, store.backlog()),
+            body_bytes: Quota::new(config.body_bytes, config.body_bytes / 4),
+            rate_limits: RateLimits::new(config.rate_limits),
+            config,
+            store,
+            metrics,
+        };
+        Ok(Self { app: Arc::new(app), listener, metrics_listener })
+    }
+
+    /// Checks and compiles a game, and makes it that game's newest version, which it returns.
+    /// The compiling blocks, so this is for start-up.
+    pub async fn publish(&self, package: Package) -> Result<String, ServerError> {
+        games::publish(&self.app, package).await
+    }
+
+    /// Where the API and the site listen.
+    pub fn address(&self) -> SocketAddr {
+        self.listener.address()
+    }
+
+    /// Where `/metrics` listens.
+    pub fn metrics_address(&self) -> Option<SocketAddr> {
+        self.metrics_listener.as_ref().map(Listener::address)
+    }
+
+    /// The replay slots, for a host that has other work for the same cores.
+    pub fn slots(&self) -> Slots {
+        self.app.slots.clone()
+    }
+
+    /// Answers until `shutdown` resolves, then finishes the requests that it has begun.
+    pub async fn run(self, shutdown: impl Future<Output = ()>) {
+        let Self { app, listener, metrics_listener } = self;
+        let (stop, stopping) = watch::channel(false);
+        let api = listener.serve(http::router(app.clone()), stopping.clone());
+        let metrics = async {
+            if let Some(listener) = metrics_listener {
+                listener.serve(metrics::router(app.clone()), stopping).await;
+            }
+        };
+        let signal = async {
+            tokio::select! {
+                () = shutdown => stop.send_replace(true),
+                never = app.rate_limits.forget_the_idle() => match never {},
+            }
+        };
+        tokio::join!(api, metrics, signal);
+    }
+}

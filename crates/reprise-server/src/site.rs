@@ -1,0 +1,41 @@
+//! The site's files, and the policy that each page runs under.
+
+use axum::{
+    http::{HeaderValue, Method, Uri, header},
+    response::{IntoResponse, Response},
+};
+
+use crate::{
+    embedded::SITE,
+    http::{Code, Problem},
+};
+
+const PAGE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
+    img-src 'self'; connect-src 'self'; frame-src 'self'; base-uri 'none'; form-action 'none'; \
+    frame-ancestors 'none'";
+
+/// The stage runs a game's own script. `sandbox` gives it an origin that owns no storage, even if
+/// it is opened outside its frame, so the player's token is out of its reach.
+const STAGE_POLICY: &str = "sandbox allow-scripts; default-src 'none'; \
+    script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self' data: blob:; \
+    media-src data: blob:; connect-src 'self'; base-uri 'none'; form-action 'none'; \
+    frame-ancestors 'self'";
+
+/// Answers whatever no route of the API took.
+pub(crate) async fn serve(method: Method, uri: Uri) -> Result<Response, Problem> {
+    let name = match uri.path() {
+        "/" => "index.html",
+        path => path.trim_start_matches('/'),
+    };
+    let file = SITE.get_file(name).filter(|_| matches!(method, Method::GET | Method::HEAD));
+    let file = file.ok_or_else(|| Code::NotFound.because("there is nothing at this path"))?;
+    let media_type = mime_guess::from_path(name).first_raw().unwrap_or("application/octet-stream");
+    let policy = if name == "stage.html" { STAGE_POLICY } else { PAGE_POLICY };
+    let headers = [
+        (header::CONTENT_TYPE, media_type),
+        (header::CONTENT_SECURITY_POLICY, policy),
+        (header::CACHE_CONTROL, "no-cache"),
+    ];
+    let headers = headers.map(|(name, value)| (name, HeaderValue::from_static(value)));
+    Ok((headers, file.contents()).into_response())
+}

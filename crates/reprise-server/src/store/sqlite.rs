@@ -1,0 +1,63 @@
+//! How SQLite's connections are opened and set up.
+
+use std::path::{Path, PathBuf};
+
+use rusqlite::{Connection, OpenFlags};
+
+use super::{Sql, StoreError, StoreResult};
+
+mod schema {
+    refinery::embed_migrations!("migrations/sqlite");
+}
+
+/// More than there are queries.
+const PREPARED_STATEMENTS: usize = 128;
+
+pub(super) fn path(database: &str) -> StoreResult<PathBuf> {
+    let path = ["sqlite://", "sqlite:"].iter().find_map(|scheme| database.strip_prefix(scheme));
+    let path = path.unwrap_or(database);
+    match path.split_once("://") {
+        // The rest of a URL may hold a password.
+        Some((scheme, _)) => Err(StoreError(format!(
+            "{scheme} databases are not supported; give the path of a SQLite file"
+        ))),
+        None => Ok(path.into()),
+    }
+}
+
+pub(super) fn open_writer(path: &Path) -> StoreResult<Connection> {
+    let mut connection = open(path, OpenFlags::SQLITE_OPEN_CREATE)?;
+    let mode: String =
+        connection.pragma_update_and_check(None, "journal_mode", "wal", |row| row.get(0))?;
+    if mode != "wal" {
+        return Err(StoreError::new("it must be a file on a local disk"));
+    }
+    // With a write-ahead log, only FULL syncs each commit; `fullfsync` makes macOS mean it.
+    connection.execute_batch(
+        "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;
+         PRAGMA temp_store = MEMORY;",
+    )?;
+    schema::migrations::runner().set_grouped(true).run(&mut connection).map_err(StoreError::new)?;
+    Ok(connection)
+}
+
+pub(super) fn open_reader(path: &Path) -> StoreResult<Connection> {
+    let connection = open(path, OpenFlags::empty())?;
+    connection.pragma_update(None, "query_only", true)?;
+    Ok(connection)
+}
+
+fn open(path: &Path, flags: OpenFlags) -> StoreResult<Connection> {
+    let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let connection = Connection::open_with_flags(path, flags)?;
+    connection.set_prepared_statement_cache_capacity(PREPARED_STATEMENTS);
+    Ok(connection)
+}
+
+pub(super) fn in_snapshot<T>(
+    sql: &Sql,
+    queries: impl FnOnce(&Sql) -> StoreResult<T>,
+) -> StoreResult<T> {
+    let _rolled_back_on_drop = sql.0.unchecked_transaction()?;
+    queries(sql)
+}

@@ -1,0 +1,92 @@
+use std::{
+    io::{self, IsTerminal},
+    path::PathBuf,
+    process::ExitCode,
+};
+
+use anyhow::{Context, Result};
+use reprise_replay::Package;
+use reprise_server::Server;
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::EnvFilter;
+
+use crate::settings::{LogFormat, Settings};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    settings: Settings,
+
+    /// A TOML file with any of these settings; flags and variables win over it
+    #[arg(long, env = "REPRISE_CONFIG", value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+#[tokio::main]
+pub async fn run(args: Args) -> Result<ExitCode> {
+    let settings = args.settings.over(args.config.as_deref())?;
+    start_logging(settings.log_format.unwrap_or(LogFormat::Text));
+    let packages = load_games(&settings.games)?;
+
+    let server = Server::bind(settings.config()?).await?;
+    for package in packages {
+        let game = package.manifest.name.clone();
+        let published = server.publish(package).await;
+        let version = published.with_context(|| format!("cannot publish {game}"))?;
+        tracing::info!(game, version, "published");
+    }
+
+    let stop = stop_signal()?;
+    println!("Reprise is ready at http://{}", server.address());
+    if let Some(address) = server.metrics_address() {
+        println!("Metrics are at http://{address}/metrics");
+    }
+    server
+        .run(async {
+            stop.await;
+            tracing::info!("stopping, once the requests under way are answered");
+        })
+        .await;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn load_games(manifests: &[PathBuf]) -> Result<Vec<Package>> {
+    if manifests.is_empty() {
+        return Ok(reprise_server::bundled_games()?);
+    }
+    Ok(manifests.iter().map(Package::load).collect::<Result<_, _>>()?)
+}
+
+fn start_logging(format: LogFormat) {
+    let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into());
+    let logs = tracing_subscriber::fmt()
+        .with_env_filter(filter.from_env_lossy())
+        .with_writer(io::stderr)
+        .with_ansi(io::stderr().is_terminal())
+        .with_target(false);
+    match format {
+        LogFormat::Text => logs.init(),
+        LogFormat::Json => logs.json().flatten_event(true).init(),
+    }
+}
+
+/// Listens from the moment that it is called, so that no signal after "ready" is missed.
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { interrupt.recv().await.unwrap_or_default() })
+}

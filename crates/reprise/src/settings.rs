@@ -1,0 +1,121 @@
+//! Each setting is a flag, a variable and a key of the config file, and they win in that order.
+
+use std::{
+    net::SocketAddr,
+    num::{NonZeroU16, NonZeroU32},
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, ensure};
+use clap::{ValueEnum, builder::BoolishValueParser};
+use reprise_server::Config;
+use serde::Deserialize;
+
+/// Each slot reserves 8 GiB of address space, and a machine has only so much.
+const MAX_SLOTS: u16 = 1_024;
+
+#[derive(Default, clap::Args, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// Where the API and the site listen [default: 127.0.0.1:8080]
+    #[arg(long, env = "REPRISE_LISTEN", value_name = "ADDR")]
+    listen: Option<SocketAddr>,
+
+    /// Where /metrics listens [default: nowhere]
+    #[arg(long, env = "REPRISE_METRICS_LISTEN", value_name = "ADDR")]
+    metrics_listen: Option<SocketAddr>,
+
+    /// The SQLite file, created if need be [default: reprise.db]
+    #[arg(long, env = "REPRISE_DATABASE", value_name = "PATH_OR_URL")]
+    database: Option<String>,
+
+    /// Publish this game at start; may be repeated [default: the bundled game]
+    #[arg(long = "game", env = "REPRISE_GAME", value_name = "GAME_TOML")]
+    pub games: Vec<PathBuf>,
+
+    /// How many replays run at a time [default: the number of cores]
+    #[arg(long, env = "REPRISE_REPLAY_SLOTS", value_name = "N")]
+    replay_slots: Option<NonZeroU16>,
+
+    /// Limit no address and no player
+    #[arg(
+        long, env = "REPRISE_NO_RATE_LIMITS", value_name = "BOOL", num_args = 0..=1,
+        require_equals = true, default_missing_value = "true",
+        value_parser = BoolishValueParser::new(), hide_possible_values = true,
+    )]
+    no_rate_limits: Option<bool>,
+
+    /// How long a ticket takes a run [default: 86400]
+    #[arg(long, env = "REPRISE_TICKET_LIFETIME_SECS", value_name = "N")]
+    ticket_lifetime_secs: Option<NonZeroU32>,
+
+    /// The memory kept for compiled games [default: 256]
+    #[arg(long, env = "REPRISE_MODULE_CACHE_MIB", value_name = "N")]
+    module_cache_mib: Option<NonZeroU32>,
+
+    /// How logs are written to standard error; RUST_LOG sets their level [default: text]
+    #[arg(long, env = "REPRISE_LOG_FORMAT", value_name = "FORMAT")]
+    pub log_format: Option<LogFormat>,
+}
+
+#[derive(Clone, Copy, ValueEnum, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+impl Settings {
+    pub fn with_database(database: Option<String>) -> Self {
+        Self { database, ..Self::default() }
+    }
+
+    /// Takes from a config file whatever is not set yet.
+    pub fn over(self, config_file: Option<&Path>) -> Result<Self> {
+        let Some(path) = config_file else { return Ok(self) };
+        let file = Self::read(path).with_context(|| path.display().to_string())?;
+        Ok(Self {
+            listen: self.listen.or(file.listen),
+            metrics_listen: self.metrics_listen.or(file.metrics_listen),
+            database: self.database.or(file.database),
+            games: if self.games.is_empty() { file.games } else { self.games },
+            replay_slots: self.replay_slots.or(file.replay_slots),
+            no_rate_limits: self.no_rate_limits.or(file.no_rate_limits),
+            ticket_lifetime_secs: self.ticket_lifetime_secs.or(file.ticket_lifetime_secs),
+            module_cache_mib: self.module_cache_mib.or(file.module_cache_mib),
+            log_format: self.log_format.or(file.log_format),
+        })
+    }
+
+    /// Paths in the file are relative to it, so that it means the same from any folder.
+    fn read(path: &Path) -> Result<Self> {
+        let mut file: Self = toml::from_str(&std::fs::read_to_string(path)?)?;
+        let folder = path.parent().unwrap_or(Path::new(""));
+        for game in &mut file.games {
+            *game = folder.join(&game);
+        }
+        if let Some(database) = file.database.as_mut().filter(|database| !database.contains(':')) {
+            *database = folder.join(&database).display().to_string();
+        }
+        Ok(file)
+    }
+
+    pub fn config(&self) -> Result<Config> {
+        let default = Config::default();
+        let replay_slots = self.replay_slots.unwrap_or(default.replay_slots);
+        ensure!(replay_slots.get() <= MAX_SLOTS, "replay slots are limited to {MAX_SLOTS}");
+        let lifetime = self.ticket_lifetime_secs.map(|secs| Duration::from_secs(secs.get().into()));
+        let cache_bytes = self.module_cache_mib.map(|mib| u64::from(mib.get()) << 20);
+        Ok(Config {
+            listen: self.listen.unwrap_or(default.listen),
+            metrics_listen: self.metrics_listen,
+            database: self.database.clone().unwrap_or(default.database),
+            replay_slots,
+            rate_limits: self.no_rate_limits != Some(true),
+            ticket_lifetime: lifetime.unwrap_or(default.ticket_lifetime),
+            module_cache_bytes: cache_bytes.unwrap_or(default.module_cache_bytes),
+            ..default
+        })
+    }
+}
