@@ -1,1 +1,41 @@
-fn main(){}
+//! Project chores. Each installs what it needs, so that one command works on a new machine.
+
+mod bench;
+mod check;
+mod generate;
+mod tools;
+
+use std::{env, path::PathBuf};
+
+use anyhow::{Context, Result, bail};
+use xshell::Shell;
+
+const USAGE: &str = "\
+cargo xtask test                run every test: Rust, the SDK, and the site in Chromium
+cargo xtask lint                rustfmt, clippy, cargo-deny, Biome and the type checker
+cargo xtask generate [--check]  rebuild the files that the binary embeds, or fail if they are stale
+cargo xtask bench NAME          run a benchmark";
+
+fn main() -> Result<()> {
+    let sh = Shell::new()?;
+    let xtask = env::var("CARGO_MANIFEST_DIR").context("run this as `cargo xtask`")?;
+    sh.change_dir(PathBuf::from(xtask).parent().context("xtask is inside the workspace")?);
+
+    let args: Vec<_> = env::args().skip(1).collect();
+    match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["test"] => check::test(&sh),
+        ["lint"] => check::lint(&sh),
+        ["generate"] => generate::run(&sh),
+        ["generate", "--check"] => generate::check(&sh),
+        ["bench", name] => bench::run(&sh, name),
+        _ => bail!("usage:\n{USAGE}"),
+    }
+}
+
+fn target_dir(sh: &Shell) -> PathBuf {
+    sh.current_dir().join(sh.var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+}
+
+fn binary(sh: &Shell, profile: &str, name: &str) -> PathBuf {
+    target_dir(sh).join(profile).join(name).with_extension(env::consts::EXE_EXTENSION)
+}

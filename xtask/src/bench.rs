@@ -1,0 +1,16 @@
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+use crate::{binary, tools};
+
+pub fn run(sh: &Shell, name: &str) -> Result<()> {
+    if name == "replay" {
+        tools::node(sh)?;
+        cmd!(sh, "cargo build --locked --profile game --package asteroids-bot").run()?;
+        sh.set_var("ASTEROIDS_BOT_BIN", binary(sh, "game", "asteroids-bot"));
+    }
+    cmd!(sh, "cargo build --locked --release --package reprise --package reprise-bench").run()?;
+    sh.set_var("REPRISE_BIN", binary(sh, "release", "reprise"));
+    let bench = binary(sh, "release", "reprise-bench");
+    Ok(cmd!(sh, "{bench} {name}").run()?)
+}

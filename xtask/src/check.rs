@@ -1,0 +1,27 @@
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+use crate::{binary, tools};
+
+pub fn test(sh: &Shell) -> Result<()> {
+    tools::npm_packages(sh)?;
+    sh.set_var("CHROMIUM", tools::chromium(sh)?);
+    sh.set_var("REPRISE_BIN", binary(sh, "debug", "reprise"));
+    sh.set_var("ASTEROIDS_BOT_BIN", binary(sh, "debug", "asteroids-bot"));
+
+    // With the tests' features, so that nothing is built twice.
+    cmd!(sh, "cargo build --locked --workspace --all-targets").run()?;
+    cmd!(sh, "cargo test --locked --workspace").run()?;
+    Ok(cmd!(sh, "npm test").run()?)
+}
+
+pub fn lint(sh: &Shell) -> Result<()> {
+    tools::npm_packages(sh)?;
+    let cargo_deny = tools::cargo_deny(sh)?;
+
+    cmd!(sh, "cargo fmt --all --check").run()?;
+    cmd!(sh, "cargo clippy --locked --workspace --all-targets -- -D warnings").run()?;
+    // Advisories are left out: they need the network, and change while the code does not.
+    cmd!(sh, "{cargo_deny} --workspace check bans licenses sources").run()?;
+    Ok(cmd!(sh, "npm run lint").run()?)
+}

@@ -1,0 +1,105 @@
+//! Finds each tool, or installs it. What is installed goes to a cache outside the checkout.
+
+use std::{env, path::PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use xshell::{Shell, cmd};
+
+pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
+/// Pinned, because the committed modules must come out byte for byte.
+const WASM_RUST: &str = "1.96.0";
+const CARGO_DENY: &str = "0.19.0";
+const OLDEST_NODE: (u32, u32) = (20, 19);
+
+/// The folder that holds the `cargo` and `rustc` that build games.
+pub fn wasm_toolchain(sh: &Shell) -> Result<PathBuf> {
+    let rustup =
+        cmd!(sh, "rustup toolchain install {WASM_RUST} --profile minimal --no-self-update");
+    if !cache(sh)?.join("rust-wasm").exists()
+        && rustup.args(["--target", WASM_TARGET]).run().is_ok()
+    {
+        let rustc = PathBuf::from(cmd!(sh, "rustup which --toolchain {WASM_RUST} rustc").read()?);
+        return Ok(rustc.with_file_name(""));
+    }
+    let packages = [format!("rust={WASM_RUST}"), format!("rust-std-{WASM_TARGET}={WASM_RUST}")];
+    conda(sh, "rust-wasm", &packages)
+        .with_context(|| format!("install Rust {WASM_RUST} with the {WASM_TARGET} target"))
+}
+
+pub fn cargo_deny(sh: &Shell) -> Result<PathBuf> {
+    if let Some(found) = on_path(sh, "cargo-deny") {
+        return Ok(found);
+    }
+    if let Ok(bin) = conda(sh, "cargo-deny", &[format!("cargo-deny={CARGO_DENY}")]) {
+        return Ok(bin.join("cargo-deny"));
+    }
+    let root = cache(sh)?.join("cargo-deny");
+    cmd!(sh, "cargo install cargo-deny@{CARGO_DENY} --root {root}").run()?;
+    Ok(root.join("bin/cargo-deny"))
+}
+
+/// Puts a recent enough `node` and `npm` on the path.
+pub fn node(sh: &Shell) -> Result<()> {
+    if has_node(sh) {
+        return Ok(());
+    }
+    match conda(sh, "node", &["nodejs=22".into()]) {
+        Ok(bin) => {
+            let path = sh.var_os("PATH").unwrap_or_default();
+            sh.set_var("PATH", env::join_paths([bin].into_iter().chain(env::split_paths(&path)))?);
+        }
+        Err(_) => drop(apt(sh, &["nodejs", "npm"])),
+    }
+    let (major, minor) = OLDEST_NODE;
+    ensure!(has_node(sh), "install Node.js {major}.{minor} or later, with npm");
+    Ok(())
+}
+
+pub fn npm_packages(sh: &Shell) -> Result<()> {
+    node(sh)?;
+    Ok(cmd!(sh, "npm install --no-save --no-audit --no-fund").run()?)
+}
+
+pub fn chromium(sh: &Shell) -> Result<PathBuf> {
+    let find = || {
+        let names = ["chromium", "chromium-browser", "google-chrome"];
+        let chosen = sh.var_os("CHROMIUM").map(PathBuf::from);
+        chosen.or_else(|| names.into_iter().find_map(|name| on_path(sh, name)))
+    };
+    find()
+        .or_else(|| apt(sh, &["chromium"]).ok().and_then(|()| find()))
+        .context("install Chromium or Chrome, and put it on the PATH or its path in CHROMIUM")
+}
+
+fn has_node(sh: &Shell) -> bool {
+    let version = cmd!(sh, "node --version").quiet().read().unwrap_or_default();
+    let mut parts = version.trim_start_matches('v').split('.').map_while(|part| part.parse().ok());
+    parts.next().zip(parts.next()) >= Some(OLDEST_NODE) && on_path(sh, "npm").is_some()
+}
+
+fn on_path(sh: &Shell, program: &str) -> Option<PathBuf> {
+    let path = sh.var_os("PATH")?;
+    env::split_paths(&path).map(|folder| folder.join(program)).find(|file| file.is_file())
+}
+
+/// Installs conda-forge's packages, unless that was done before, and returns their `bin` folder.
+fn conda(sh: &Shell, name: &str, packages: &[String]) -> Result<PathBuf> {
+    let prefix = cache(sh)?.join(name);
+    if !prefix.join("bin").exists() {
+        cmd!(sh, "micromamba create --yes --quiet --prefix {prefix} -c conda-forge {packages...}")
+            .run()?;
+    }
+    Ok(prefix.join("bin"))
+}
+
+fn apt(sh: &Shell, packages: &[&str]) -> Result<()> {
+    let as_root = if cmd!(sh, "id -u").quiet().read()? == "0" { "env" } else { "sudo" };
+    cmd!(sh, "{as_root} apt-get update").run()?;
+    Ok(cmd!(sh, "{as_root} apt-get install --yes --no-install-recommends {packages...}").run()?)
+}
+
+fn cache(sh: &Shell) -> Result<PathBuf> {
+    let home = || env::home_dir().map(|home| home.join(".cache"));
+    let cache = sh.var_os("XDG_CACHE_HOME").map(PathBuf::from).or_else(home);
+    Ok(cache.context("set XDG_CACHE_HOME to a folder for tools")?.join("reprise"))
+}
