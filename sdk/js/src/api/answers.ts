@@ -8,16 +8,6 @@ export const stats = v.record(v.string(), v.bigint());
 const text = v.string();
 const seed = v.pipe(text, v.digits());
 
-/** Absent and `null` both read as `undefined`. */
-function maybe<T>(shape: v.GenericSchema<unknown, T>) {
-  return v.optional(
-    v.pipe(
-      v.nullable(shape),
-      v.transform((value) => value ?? undefined),
-    ),
-  );
-}
-
 export const problem = v.object({ code: text, detail: text });
 
 export const player = v.object({ id: text, name: text });
@@ -28,7 +18,7 @@ const board = v.object({
   stat: text,
   order: v.picklist(["asc", "desc"]),
   finished_only: v.boolean(),
-  where: v.optional(stats, {}),
+  where: stats,
 });
 
 export const game = v.object({
@@ -43,7 +33,7 @@ export const gameList = v.object({ games: v.array(game) });
 export const manifest = v.object({
   ...game.entries,
   has_view: v.boolean(),
-  tick_rate: maybe(count),
+  tick_rate: v.optional(count),
   input_bits: count,
   stats: v.array(text),
   rules: v.array(v.object({ name: text, value: v.bigint() })),

@@ -1,14 +1,14 @@
-import type { Problem } from "./types.ts";
+import type { ProblemCode } from "./types.ts";
 
 /** The server's own refusal. `message` is the problem's detail. */
 export class ApiError extends Error {
   override readonly name = "ApiError";
   readonly status: number;
   /** Stable, such as `busy` or `ticket_expired`. */
-  readonly code: string;
+  readonly code: ProblemCode;
 
   constructor(
-    { status, code, detail }: Pick<Problem, "status" | "code" | "detail">,
+    { status, code, detail }: { status: number; code: ProblemCode; detail: string },
     readonly retryAfterMs?: number,
   ) {
     super(detail);

@@ -1,13 +1,17 @@
-import type * as v from "valibot";
-import type * as a from "./answers.ts";
-export type Manifest = v.InferOutput<typeof a.manifest>;
-export type GameInfo = v.InferOutput<typeof a.game>;
-export type Board = GameInfo["boards"][number];
-export type BoardPage = v.InferOutput<typeof a.boardPage>;
-export type Entry = v.InferOutput<typeof a.entry>;
-export type Player = v.InferOutput<typeof a.player>;
-export type Replay = v.InferOutput<typeof a.replay>;
-export type Ticket = v.InferOutput<typeof a.ticket>;
-export type Verdict = v.InferOutput<typeof a.verdict>;
-export type Stats = Record<string, bigint>;
-export type Problem = { status: number; code: string; detail: string };
+import type { components } from "./schema.ts";
+
+type Schemas = components["schemas"];
+
+export type Board = Schemas["Board"];
+export type BoardPage = Schemas["Page"];
+export type Entry = Schemas["Entry"];
+export type GameInfo = Schemas["Game"];
+export type Manifest = Schemas["GameVersion"];
+export type Player = Schemas["Player"];
+export type Replay = Schemas["Replay"];
+export type Stats = Verdict["stats"];
+export type Ticket = Schemas["Ticket"];
+export type Verdict = Schemas["Run"];
+
+/** A newer server may have codes that this SDK does not know. */
+export type ProblemCode = Schemas["Code"] | (string & {});

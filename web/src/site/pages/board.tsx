@@ -88,6 +88,6 @@ function rule({ order, stat, finished_only, where }: Board): string {
   return [
     `${order === "desc" ? "Highest" : "Lowest"} ${label(stat)}`,
     ...(finished_only ? ["finished runs only"] : []),
-    ...Object.entries(where ?? {}).map(([name, value]) => `${label(name)} ${value}`),
+    ...Object.entries(where).map(([name, value]) => `${label(name)} ${value}`),
   ].join(", ");
 }

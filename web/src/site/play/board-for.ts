@@ -9,6 +9,6 @@ export function boardFor(
   return manifest.boards.find(
     ({ finished_only, where }) =>
       (finished || !finished_only) &&
-      Object.entries(where ?? {}).every(([name, value]) => stats[name] === value),
+      Object.entries(where).every(([name, value]) => stats[name] === value),
   );
 }

@@ -1,0 +1,211 @@
+// Generated from docs/openapi.json by `npm run build`. Do not edit.
+
+export type paths = Record<string, never>;
+export type webhooks = Record<string, never>;
+export interface components {
+    schemas: {
+        /** @description Which runs are ranked together, and by what. */
+        Board: {
+            /** @description Leaves out runs that the player quit. */
+            finished_only: boolean;
+            /** @description The board's id in URLs. */
+            name: string;
+            /** @description Which end of it wins. */
+            order: components["schemas"]["Order"];
+            /** @description The stat that is ranked. */
+            stat: string;
+            /** @description Takes only runs with these stats. */
+            where: {
+                [key: string]: bigint;
+            };
+        };
+        /**
+         * @description The stable name of an error.
+         * @enum {string}
+         */
+        Code: "invalid_input" | "invalid_encoding" | "hash_mismatch" | "unauthenticated" | "not_your_ticket" | "too_fast" | "not_found" | "game_not_found" | "version_not_found" | "view_not_found" | "board_not_found" | "entry_not_found" | "ticket_not_found" | "run_not_found" | "method_not_allowed" | "request_timeout" | "ticket_spent" | "ticket_expired" | "version_retired" | "too_large" | "trapped" | "out_of_fuel" | "frames_after_end" | "result_mismatch" | "rate_limited" | "busy" | "timed_out" | "worker_failed" | "unavailable";
+        /** @description A player's best run on a board. */
+        Entry: {
+            player: components["schemas"]["Player"];
+            /**
+             * Format: int64
+             * @description Equal values share a rank: 1, 2, 2, 4.
+             */
+            rank: bigint;
+            /** @description The run's id. */
+            run: string;
+            /** Format: int64 */
+            value: bigint;
+        };
+        Game: {
+            boards: components["schemas"]["Board"][];
+            description: string;
+            name: string;
+            title: string;
+            /** @description The newest. */
+            version: string;
+        };
+        GameList: {
+            games: components["schemas"]["Game"][];
+        };
+        GameVersion: components["schemas"]["Manifest"] & {
+            /** @description Whether it has a script that draws it in a browser. */
+            has_view: boolean;
+            version: string;
+        };
+        /** @description What one replay may use. */
+        Limits: {
+            /**
+             * Format: int64
+             * @description The mean over a run. Start-up has its own allowance.
+             */
+            fuel_per_frame: number;
+            /**
+             * Format: int64
+             * @description A ceiling, so that fuel runs out well before the wall-clock backstop.
+             */
+            fuel_per_run: number;
+            /**
+             * Format: int32
+             * @description The longest run; never more than fits in the longest tape.
+             */
+            max_frames: number;
+            /**
+             * Format: int32
+             * @description The most memory that the module can have.
+             */
+            memory_mib: number;
+        };
+        /** @description A valid manifest, less the paths of its files. */
+        Manifest: {
+            /** @description The boards that runs are ranked on. */
+            boards: components["schemas"]["Board"][];
+            /** @description A line or two about the game; may be empty. */
+            description: string;
+            /**
+             * Format: int32
+             * @description The width of one frame's input.
+             */
+            input_bits: number;
+            /** @description What one replay may use. */
+            limits: components["schemas"]["Limits"];
+            /** @description The game's id in URLs. */
+            name: string;
+            /** @description The rules, in index order. */
+            rules: components["schemas"]["Rule"][];
+            /** @description The stats' names, in index order. */
+            stats: string[];
+            /**
+             * Format: int32
+             * @description Frames a second. A turn-based game has none, and no time checks.
+             */
+            tick_rate?: number;
+            /** @description The name that players see. */
+            title: string;
+        };
+        NewPlayer: components["schemas"]["Player"] & {
+            /** @description Shown this once. */
+            token: string;
+        };
+        /**
+         * @description Which end of a stat wins.
+         * @enum {string}
+         */
+        Order: "desc" | "asc";
+        Page: {
+            entries: components["schemas"]["Entry"][];
+            /** @description The cursor of the next page; null on the last. */
+            next: string | null;
+        };
+        /** @description What anyone may know of a player. */
+        Player: {
+            id: string;
+            name: string;
+        };
+        PlayerRequest: {
+            /** @description 1 to 64 characters in any script. Without it the server makes one up. */
+            name?: string | null;
+        };
+        /** @description An error, as RFC 9457 has it. */
+        Problem: {
+            code: components["schemas"]["Code"];
+            /** @description The cause, in words. */
+            detail: string;
+            /** Format: int32 */
+            status: number;
+            title: string;
+        };
+        RenameRequest: {
+            name: string;
+        };
+        /** @description All that it takes to watch a run, or to prove it again with `reprise verify`. */
+        Replay: {
+            finished: boolean;
+            /** Format: int32 */
+            format: number;
+            /** Format: int32 */
+            frames: number;
+            game: string;
+            player: components["schemas"]["Player"];
+            /** @description An unsigned 64-bit decimal. */
+            seed: string;
+            stats: {
+                [key: string]: bigint;
+            };
+            /** @description Standard base64, with padding. */
+            tape: string;
+            version: string;
+        };
+        /** @description A number that the module is given before a run starts. */
+        Rule: {
+            /** @description What people call it; the module knows it by its index. */
+            name: string;
+            /**
+             * Format: int64
+             * @description Its value.
+             */
+            value: bigint;
+        };
+        Run: {
+            /** @description False if the player quit before the game was over. */
+            finished: boolean;
+            /** Format: int64 */
+            frames: number;
+            id: string;
+            stats: {
+                [key: string]: bigint;
+            };
+        };
+        RunRequest: {
+            /** @description Some or all stats as the client saw them. They are compared, never ranked. */
+            claimed?: {
+                [key: string]: bigint;
+            } | null;
+            /** Format: int64 */
+            frames: number;
+            /** @description The lower-case hex digest of the tape's bytes. */
+            sha256: string;
+            /** @description Standard base64, with padding. */
+            tape: string;
+        };
+        Ticket: {
+            /** Format: date-time */
+            expires_at: string;
+            id: string;
+            /** @description An unsigned 64-bit decimal. */
+            seed: string;
+            version: string;
+        };
+        TicketRequest: {
+            /** @description The version that the client holds. Without it, the newest. */
+            version?: string | null;
+        };
+    };
+    responses: never;
+    parameters: never;
+    requestBodies: never;
+    headers: never;
+    pathItems: never;
+}
+export type $defs = Record<string, never>;
+export type operations = Record<string, never>;

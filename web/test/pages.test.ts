@@ -1,0 +1,113 @@
+import { expect, test } from "vitest";
+import { assemble } from "../../sdk/js/test/support/games.ts";
+import { button, FAILED_REQUESTS, formatted, shownStats, useBrowser } from "./support/browser.ts";
+import { type GameFiles, rival, serve, walker } from "./support/server.ts";
+import { frameShown } from "./support/walking.ts";
+
+const visit = useBrowser();
+
+/** A turn-based game of one move, which is its score. */
+async function echo(): Promise<GameFiles> {
+  const boards = ["desc", "asc"].map(
+    (order) => `[[boards]]\nname = "${order}"\nstat = "score"\norder = "${order}"`,
+  );
+  return {
+    toml: `name = "echo"\nmodule = ""\ninput_bits = 64\nstats = ["score"]\n${boards.join("\n")}`,
+    wasm: await assemble(`(module
+      (global $move (mut i64) (i64.const 0))
+      (func (export "reprise_init") (param i64))
+      (func (export "reprise_step") (param i64) (result i32)
+        (global.set $move (local.get 0)) (i32.const 1))
+      (func (export "reprise_stat") (param i32) (result i64) (global.get $move)))`),
+    view: "export default () => ({ input: () => 9007199254740993n, draw() {} });",
+  };
+}
+
+test("a board pages both ways, has a tab per board, and marks the player's exact entry", async () => {
+  const { url } = await serve(await echo());
+  for (let n = 1n; n <= 55n; n++) await rival(url, "echo", `Rival ${n}`, [n]);
+  const page = await visit(url);
+  await button(page, "Play").click();
+  await page.getByText("rank 1").waitFor();
+  await page.getByRole("link", { name: "All of desc" }).click();
+
+  const ranks = async () => (await page.locator("tbody .rank").allTextContents()).map(Number);
+  const span = (first: number, length: number) => Array.from({ length }, (_, n) => first + n);
+  await expect.poll(ranks).toEqual(span(1, 25));
+  await button(page, "Next").click();
+  await expect.poll(ranks).toEqual(span(26, 25));
+  await button(page, "Next").click();
+  await expect.poll(ranks).toEqual(span(51, 6));
+  expect(await button(page, "Next").isDisabled()).toBe(true);
+  await button(page, "Previous").click();
+  await expect.poll(ranks).toEqual(span(26, 25));
+
+  const own = () => page.locator("tr[aria-current=true] :is(.rank, .value)").allTextContents();
+  expect(await own()).toEqual(["1", "9,007,199,254,740,993"]);
+  await page.getByRole("link", { name: "asc" }).click();
+  await expect.poll(own).toEqual(["56", "9,007,199,254,740,993"]);
+});
+
+test("a name that is markup is shown as typed", async () => {
+  const { url } = await serve(await walker());
+  const name = '=<img src=x onerror="alert(1)"><b>&amp; 名 🚀';
+  await rival(url, "walker", name, [1n]);
+  const page = await visit(`${url}/#/games/walker/boards/main`);
+  expect(await page.getByRole("rowheader").textContent()).toBe(name);
+
+  await page.getByRole("link", { name: "Watch" }).click();
+  expect(await page.locator(".certificate h2").textContent()).toBe(name);
+  await expect.poll(() => page.title()).toContain(name);
+  expect(await page.locator("main :is(img, b)").count()).toBe(0);
+});
+
+test("a replay pauses, seeks both ways and changes speed by keyboard", async () => {
+  const { url } = await serve(await walker());
+  const verdict = await rival(url, "walker", "Rival", Array(100).fill(1n));
+  const page = await visit(`${url}/#/runs/${verdict.id}`);
+  const readout = () => shownStats(page.locator(".readout"));
+  const lands = async (key: string, frame: number) => {
+    await page.keyboard.press(key);
+    await expect.poll(() => frameShown(page)).toBe(frame);
+    await expect.poll(() => page.getByRole("slider").inputValue()).toBe(String(frame));
+  };
+
+  await button(page, "Play").waitFor();
+  expect(await readout()).toEqual(formatted(verdict.stats));
+  await lands(",", 99);
+  await lands("Home", 0);
+  await lands(".", 1);
+  await lands("ArrowRight", 100);
+  await page.getByRole("slider").fill("40");
+  await expect.poll(() => frameShown(page)).toBe(40);
+  expect(await readout()).not.toEqual(formatted(verdict.stats));
+
+  await page.keyboard.press("+");
+  await page.getByRole("button", { name: "2×", pressed: true }).waitFor();
+  await lands("Space", 100);
+  await expect.poll(readout).toEqual(formatted(verdict.stats));
+});
+
+test("what is missing, unplayable or unreachable says so", async () => {
+  const { url, stop } = await serve({ ...(await walker()), view: undefined }, await echo());
+  const { id } = await rival(url, "walker", "Rival", [1n]);
+  const page = await visit(url, { expectedErrors: FAILED_REQUESTS });
+  await page.locator(".card").nth(1).waitFor();
+
+  const says = async (hash: string, text: string) => {
+    await page.goto("about:blank");
+    await page.goto(`${url}/#/${hash}`);
+    await page.getByText(text).first().waitFor();
+  };
+  await says("games/nope", "Not found");
+  await says("games/walker/boards/nope", "no board named “nope”");
+  await says("runs/nope", "Not found");
+  await says("runs/%E0", "no page at this address");
+  await says(`runs/${id}`, "no view script");
+  await says("games/walker", "cannot be played here");
+
+  await stop();
+  await page.getByRole("link", { name: "Games" }).click();
+  await page.getByText("The server could not be reached.").waitFor();
+  await button(page, "Try again").waitFor();
+});

@@ -1,0 +1,64 @@
+import { expect, test } from "vitest";
+import { button, phase, useBrowser } from "./support/browser.ts";
+import { serve, walker } from "./support/server.ts";
+
+const visit = useBrowser();
+
+/** Lists, as its controls, what came of each way of looking for the token. */
+const NOSY_VIEW = `
+  const looks = {
+    own: () => localStorage.getItem("reprise.token"),
+    parent: () => parent.localStorage.getItem("reprise.token"),
+    page: () => parent.document.body.textContent,
+  };
+  const attempt = (look) => { try { return String(look()); } catch (error) { return error.name; } };
+  const controls = Object.entries(looks).map(([keys, look]) => ({ keys, action: attempt(look) }));
+  export default () => ({ controls, input: () => 15n, draw() {} });`;
+
+test("a view script cannot read the player's token", async () => {
+  const { url } = await serve({ ...(await walker()), view: NOSY_VIEW });
+  const page = await visit(url);
+  await button(page, "Play").click();
+  await page.getByText("rank 1").waitFor();
+  expect(await page.evaluate(() => localStorage.getItem("reprise.token"))).toBeTruthy();
+
+  await page.reload();
+  await phase(page, "ready");
+  const found = await page.locator(".controls dd").allTextContents();
+  expect(found.slice(0, 3)).toEqual(Array(3).fill("SecurityError"));
+});
+
+/** A view that swaps the recording in the stage's message for `recording`. */
+const forging = (recording: string) => `
+  const post = MessagePort.prototype.postMessage;
+  MessagePort.prototype.postMessage = function (event) {
+    post.call(this, event.type === "ended" ? { ...event, recording: ${recording} } : event);
+  };
+  export default () => ({ input: () => 15n, draw() {} });`;
+
+test.each([
+  ["has no default export", "export const view = 1;", "default export is not a function"],
+  ["sends nonsense", forging("{ frames: -1 }"), "malformed message"],
+  [
+    "sends a tape of the wrong length",
+    forging('{ frames: 9, tape: "IQM=" }'),
+    "a tape of 9 frames",
+  ],
+])("a view that %s breaks its stage, and submits nothing", async (_, view, cause) => {
+  const { url, client } = await serve({ ...(await walker()), view });
+  const page = await visit(url);
+  await page.locator("[data-phase=ready], [data-phase=broken]").waitFor();
+  await page.keyboard.press("Enter");
+  await page.getByRole("alert").getByText(cause).waitFor();
+  expect((await client.board("walker", "main")).entries).toEqual([]);
+});
+
+test("when a module traps, the frames before the trap are ranked", async () => {
+  const { url, client } = await serve(await walker("walker-imports.toml"));
+  const page = await visit(url, { expectedErrors: /env\.sin/ });
+  await button(page, "Play").click();
+  await page.getByText("it called the import env.sin").waitFor();
+  await page.getByText("rank 1").waitFor();
+  const [entry] = (await client.board("walker-imports", "main")).entries;
+  expect(await client.replay(entry?.run ?? "")).toMatchObject({ frames: 5 });
+});

@@ -1,0 +1,98 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import {
+  type Browser,
+  type BrowserContextOptions,
+  chromium,
+  type Locator,
+  type Page,
+} from "playwright-core";
+import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+
+/** Loopback under another name, which makes a page as insecure a context as on a LAN address. */
+export const LAN_HOST = "lan.test";
+
+export const PHONE = { viewport: { width: 390, height: 780 }, hasTouch: true, isMobile: true };
+
+function findChromium(): string {
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const folders = process.env.PATH?.split(delimiter) ?? [];
+  const found = folders
+    .flatMap((folder) => names.map((name) => join(folder, name)))
+    .find(existsSync);
+  const path = process.env.CHROMIUM ?? found;
+  if (!path) throw new Error("these tests need Chromium: put it on PATH, or set CHROMIUM");
+  return path;
+}
+
+/** One browser for a test file. Each visit is a newcomer's, and fails its test on a console error. */
+export function useBrowser() {
+  let browser: Browser;
+  beforeAll(async () => {
+    browser = await chromium.launch({
+      executablePath: findChromium(),
+      args: [
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+        "--disable-quic",
+        "--no-first-run",
+        "--no-proxy-server",
+        `--host-resolver-rules=MAP ${LAN_HOST} 127.0.0.1`,
+      ],
+    });
+  });
+  afterAll(() => browser?.close());
+
+  return async function visit(url: string, options: VisitOptions = {}): Promise<Page> {
+    const { expectedErrors, ...device } = options;
+    const context = await browser.newContext({
+      locale: "en-US",
+      reducedMotion: "reduce",
+      ...device,
+    });
+    const page = await context.newPage();
+    const errors: string[] = [];
+    page.on("pageerror", (error) => errors.push(String(error)));
+    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+    onTestFinished(async () => {
+      await context.close();
+      expect(errors.filter((error) => !expectedErrors?.test(error))).toEqual([]);
+    });
+    await page.goto(url);
+    return page;
+  };
+}
+
+interface VisitOptions extends BrowserContextOptions {
+  expectedErrors?: RegExp;
+}
+
+/** Chromium logs every request that fails, however well the page handles it. */
+export const FAILED_REQUESTS = /^Failed to load resource/;
+
+export function button(page: Page, name: string): Locator {
+  return page.getByRole("button", { name, exact: true });
+}
+
+export function phase(page: Page, name: string): Promise<void> {
+  return page.locator(`[data-phase=${name}]`).waitFor();
+}
+
+/** The names and values of a list of stats, as shown. */
+export async function shownStats(scope: Locator): Promise<Record<string, string>> {
+  return scope
+    .locator(".stats > div")
+    .evaluateAll((items) =>
+      Object.fromEntries(items.map((item) => [...item.children].map((part) => part.textContent))),
+    );
+}
+
+export function formatted(stats: Record<string, bigint>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(stats).map(([name, n]) => [
+      name.replaceAll("_", " "),
+      n.toLocaleString("en-US"),
+    ]),
+  );
+}
