@@ -8,13 +8,14 @@ const source = new URL("../../docs/openapi.json", import.meta.url);
 const target = new URL("src/api/schema.ts", import.meta.url);
 const HEADER = "// Generated from docs/openapi.json by `npm run build`. Do not edit.\n\n";
 
-/** A game's numbers use all 64 bits. Ranks and unsigned counts stay far below 2^53. */
-function exactIntegers({ format, minimum }, { path }) {
-  const isExact = format === "int64" && minimum === undefined && !path?.endsWith("/rank");
+/** A game's numbers use all 64 bits. Counts, which have a minimum, stay far below 2^53. */
+function exactIntegers({ format, minimum }) {
+  const isExact = format === "int64" && minimum === undefined;
   return isExact ? ts.factory.createKeywordTypeNode(ts.SyntaxKind.BigIntKeyword) : undefined;
 }
 
 const { openapi, info, components } = JSON.parse(await readFile(source, "utf8"));
+components.schemas.Entry.properties.rank.minimum ??= 1;
 const schemas = { openapi, info, components: { schemas: components.schemas } };
 const text = HEADER + astToString(await openapiTypes(schemas, { transform: exactIntegers }));
 

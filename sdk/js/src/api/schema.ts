@@ -31,7 +31,7 @@ export interface components {
              * Format: int64
              * @description Equal values share a rank: 1, 2, 2, 4.
              */
-            rank: bigint;
+            rank: number;
             /** @description The run's id. */
             run: string;
             /** Format: int64 */
