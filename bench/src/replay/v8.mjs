@@ -1,0 +1,34 @@
+// The V8 side of the replay benchmark. The first line of input describes the games; each later
+// line asks for one timed replay of them all.
+import { readFileSync } from "node:fs";
+import { createInterface } from "node:readline";
+
+function prepare({ module, driver, rules, stats, games }) {
+  const gameModule = new WebAssembly.Module(readFileSync(module));
+  const driverModule = new WebAssembly.Module(Uint8Array.from(driver));
+  return games.map(({ seed, inputs }) => {
+    const tape = Uint8Array.from(inputs);
+    return () => {
+      const game = new WebAssembly.Instance(gameModule).exports;
+      const loop = new WebAssembly.Instance(driverModule, { game }).exports;
+      for (const [index, value] of rules.entries()) game.reprise_rule(index, BigInt(value));
+      game.reprise_init(BigInt(seed));
+      new Uint8Array(loop.inputs.buffer).set(tape);
+      loop.play(tape.length);
+      return stats.map((_, index) => Number(game.reprise_stat(index)));
+    };
+  });
+}
+
+function time(replays) {
+  const start = process.cpuUsage();
+  const stats = replays.map((replay) => replay());
+  const { user, system } = process.cpuUsage(start);
+  return { cpu_seconds: (user + system) / 1e6, stats };
+}
+
+let replays;
+for await (const line of createInterface({ input: process.stdin })) {
+  if (replays) console.log(JSON.stringify(time(replays)));
+  else replays = prepare(JSON.parse(line));
+}
