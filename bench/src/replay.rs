@@ -14,7 +14,7 @@ use serde_json::json;
 use crate::report::{self, Target, median};
 use peer::{Peer, Timing};
 
-const GAME_FOLDER: &str =
+pub const GAME_FOLDER: &str =
     concat!(env!("CARGO_MANIFEST_DIR"), "/../crates/reprise-server/generated/games/asteroids");
 const TEN_MINUTES: u32 = 36_000;
 /// Too many frames for a branch predictor to learn by heart.
@@ -87,7 +87,7 @@ fn time_sandbox(game: &Game, runs: &[Run]) -> Result<Timing> {
     Ok(Timing { cpu_seconds, stats: outcomes.iter().map(in_order).collect() })
 }
 
-fn replay(game: &Game, run: &Run) -> Result<Outcome> {
+pub fn replay(game: &Game, run: &Run) -> Result<Outcome> {
     let tape = Tape::new(INPUT_BITS, run.frames, &run.tape)?;
     Ok(game.replay(run.seed, tape, Instant::now() + BACKSTOP)?)
 }

@@ -29,8 +29,8 @@ pub(crate) async fn serve(method: Method, uri: Uri) -> Result<Response, Problem>
     };
     let file = SITE.get_file(name).filter(|_| matches!(method, Method::GET | Method::HEAD));
     let file = file.ok_or_else(|| Code::NotFound.because("there is nothing at this path"))?;
-    let media_type = mime_guess::from_path(name).first_raw().unwrap_or("application/octet-stream");
-    let policy = if name == "stage.html" { STAGE_POLICY } else { PAGE_POLICY };
+    let media_type = mime_guess::from_path(file.path()).first_raw().unwrap_or("text/plain");
+    let policy = if file.path() == "stage.html" { STAGE_POLICY } else { PAGE_POLICY };
     let headers = [
         (header::CONTENT_TYPE, media_type),
         (header::CONTENT_SECURITY_POLICY, policy),

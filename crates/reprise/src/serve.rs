@@ -7,7 +7,6 @@ use std::{
 use anyhow::{Context, Result};
 use reprise_replay::Package;
 use reprise_server::Server;
-use tracing::level_filters::LevelFilter;
 use tracing_subscriber::EnvFilter;
 
 use crate::settings::{LogFormat, Settings};
@@ -58,9 +57,9 @@ fn load_games(manifests: &[PathBuf]) -> Result<Vec<Package>> {
 }
 
 fn start_logging(format: LogFormat) {
-    let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into());
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| "warn,reprise=info".into());
     let logs = tracing_subscriber::fmt()
-        .with_env_filter(filter.from_env_lossy())
+        .with_env_filter(filter)
         .with_writer(io::stderr)
         .with_ansi(io::stderr().is_terminal())
         .with_target(false);

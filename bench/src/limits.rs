@@ -1,0 +1,79 @@
+//! What the default limits cost when a run uses them up, to set against the backstop.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use asteroids_bot::INPUT_BITS;
+use cpu_time::ProcessTime;
+use reprise_game::tape::Tape;
+use reprise_replay::{BACKSTOP, Outcome, Package, Reason, Rejection, Sandbox};
+
+use crate::{
+    replay::GAME_FOLDER,
+    report::{self, Target},
+};
+
+const ARITHMETIC: &str =
+    "(local.set $x (i32.add (i32.mul (local.get $x) (i32.const 5)) (i32.const 1)))";
+const BULK_MEMORY: &str = "(memory.fill (i32.const 0) (i32.const 1) (i32.const 0x4000000))";
+/// Each address depends on the load before it, and the 64 MiB fit in no cache.
+const CACHE_MISSES: &str = "
+    (local.set $x (i32.and (i32.const 0x3ffffff)
+      (i32.add (i32.add (i32.mul (local.get $x) (i32.const 1664525)) (i32.const 1013904223))
+               (i32.load8_u (local.get $x)))))";
+
+pub fn run() -> Result<()> {
+    let mut package = Package::load(format!("{GAME_FOLDER}/game.toml"))?;
+    let frames = package.manifest.limits.max_frames;
+    let bot = asteroids_bot::play(1, 36_000);
+    // The bot's inputs, over and over, steer a ship that cannot run out of lives.
+    let tape_bytes = INPUT_BITS.tape_bytes(frames) as usize;
+    let tape: Vec<_> = bot.tape.iter().copied().cycle().take(tape_bytes).collect();
+    let tape = Tape::new(INPUT_BITS, frames, &tape)?;
+    for rule in package.manifest.rules.iter_mut().filter(|rule| rule.name == "lives") {
+        rule.value = frames.into();
+    }
+    let (longest, longest_seconds) = time(&package, tape)?;
+    let longest = longest?;
+
+    let to_burn_the_fuel = |work: &str| -> Result<f64> {
+        let (end, seconds) = time(&endless(&package, work)?, tape)?;
+        ensure!(
+            end.is_err_and(|end| end.reason == Reason::OutOfFuel),
+            "it did not run out of fuel"
+        );
+        Ok(seconds)
+    };
+    let backstop = Target::AtMost(BACKSTOP.as_secs_f64());
+    report::print(&[
+        ("longest_run_seconds", longest_seconds, backstop),
+        ("longest_run_fuel", longest.fuel as f64, Target::None),
+        ("game_fuel_per_second", longest.fuel as f64 / longest_seconds, Target::None),
+        ("arithmetic_seconds", to_burn_the_fuel(ARITHMETIC)?, backstop),
+        ("bulk_memory_seconds", to_burn_the_fuel(BULK_MEMORY)?, backstop),
+        ("cache_misses_seconds", to_burn_the_fuel(CACHE_MISSES)?, Target::None),
+    ]);
+    Ok(())
+}
+
+/// A game with the same limits, whose first frame does `work` for ever.
+fn endless(like: &Package, work: &str) -> Result<Package> {
+    let module = wat::parse_str(format!(
+        r#"(module (memory 1024)
+          (func (export "reprise_rule") (param i32 i64))
+          (func (export "reprise_init") (param i64) {BULK_MEMORY})
+          (func (export "reprise_stat") (param i32) (result i64) i64.const 0)
+          (func (export "reprise_step") (param i64) (result i32) (local $x i32)
+            (loop $again {work} (br_if $again (i32.ne (local.get $x) (i32.const 0x7654321))))
+            (loop $for_ever (br $for_ever))
+            unreachable))"#
+    ))?;
+    Ok(Package { module, ..like.clone() })
+}
+
+fn time(package: &Package, tape: Tape) -> Result<(Result<Outcome, Rejection>, f64)> {
+    let game = Sandbox::new(1)?.compile(&package.manifest, &package.module)?;
+    let start = ProcessTime::try_now()?;
+    let end = game.replay(1, tape, Instant::now() + Duration::from_hours(1));
+    Ok((end, start.try_elapsed()?.as_secs_f64()))
+}

@@ -1,0 +1,103 @@
+use std::{
+    collections::VecDeque,
+    net::SocketAddr,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use tokio::task::JoinSet;
+
+use super::http::Connection;
+
+pub const MAX_CONNECTIONS: usize = 4_000;
+
+/// Each client sends its next run when the last is accepted. Returns accepted runs a second.
+pub async fn closed(address: SocketAddr, requests: Vec<Vec<u8>>, clients: usize) -> Result<f64> {
+    let mut load = Load::new(requests);
+    let start = Instant::now();
+    for _ in 0..clients {
+        load.idle.push(Connection::open(address).await?);
+    }
+    while !(load.unsent.is_empty() && load.in_flight.is_empty()) {
+        while !load.unsent.is_empty() && !load.idle.is_empty() {
+            load.send(address)?;
+        }
+        load.receive().await?;
+    }
+    ensure!(load.refused == 0, "{} runs were refused without overload", load.refused);
+    Ok(f64::from(load.accepted) / start.elapsed().as_secs_f64())
+}
+
+/// Runs arrive at `rate` a second whatever the answers, on as many connections as that takes.
+/// Returns the runs offered and those accepted, each a second.
+pub async fn open(
+    address: SocketAddr,
+    requests: Vec<Vec<u8>>,
+    rate: f64,
+    time: Duration,
+) -> Result<(f64, f64)> {
+    let mut load = Load::new(requests);
+    let mut ticks = tokio::time::interval(Duration::from_millis(1));
+    let (start, mut offered) = (Instant::now(), 0.0);
+    while start.elapsed() < time {
+        tokio::select! {
+            received = load.receive(), if !load.in_flight.is_empty() => received?,
+            _ = ticks.tick() => {
+                let due = rate * start.elapsed().as_secs_f64();
+                while offered < due && load.in_flight.len() < MAX_CONNECTIONS {
+                    load.send(address)?;
+                    offered += 1.0;
+                }
+            }
+        }
+    }
+    let seconds = start.elapsed().as_secs_f64();
+    let rates = (offered / seconds, f64::from(load.accepted) / seconds);
+    while !load.in_flight.is_empty() {
+        load.receive().await?;
+    }
+    Ok(rates)
+}
+
+#[derive(Default)]
+struct Load {
+    unsent: VecDeque<Vec<u8>>,
+    idle: Vec<Connection>,
+    in_flight: JoinSet<Result<(Connection, Option<Vec<u8>>)>>,
+    accepted: u32,
+    refused: u32,
+}
+
+impl Load {
+    fn new(requests: Vec<Vec<u8>>) -> Self {
+        Self { unsent: requests.into(), ..Self::default() }
+    }
+
+    fn send(&mut self, address: SocketAddr) -> Result<()> {
+        let request = self.unsent.pop_front().context("the load ran out of tickets")?;
+        let idle = self.idle.pop();
+        self.in_flight.spawn(async move {
+            let mut connection = match idle {
+                Some(connection) => connection,
+                None => Connection::open(address).await?,
+            };
+            let refused = match connection.exchange(&request).await? {
+                (201, _) => None,
+                (503, _) => Some(request),
+                (status, body) => bail!("{status}: {}", String::from_utf8_lossy(body)),
+            };
+            Ok((connection, refused))
+        });
+        Ok(())
+    }
+
+    async fn receive(&mut self) -> Result<()> {
+        let (connection, refused) =
+            self.in_flight.join_next().await.context("none in flight")???;
+        self.idle.push(connection);
+        self.accepted += u32::from(refused.is_none());
+        self.refused += u32::from(refused.is_some());
+        self.unsent.extend(refused);
+        Ok(())
+    }
+}

@@ -1,0 +1,80 @@
+use tokio::task::JoinSet;
+
+use crate::util::{Reply, Run, TestApp, TestPlayer, Ticket, echo, until};
+
+const TWO_BOARDS: &str = "boards = [{ name = 'main' }, { name = 'moves', stat = 'moves' }]";
+
+/// Every run passes admission and is replayed before any is stored, so only the transaction can
+/// tell them apart.
+async fn race(app: &TestApp, player: &TestPlayer, ticket: &Ticket, runs: &[Run]) -> Vec<Reply> {
+    let database = app.database();
+    database.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let mut submissions = JoinSet::new();
+    for run in runs {
+        let replayed = submissions.len() as f64 + 1.0;
+        submissions.spawn(player.submit(app, ticket, run));
+        until(async || app.metric("verification_seconds_count").await == replayed).await;
+    }
+    drop(database);
+    let mut replies = submissions.join_all().await;
+    replies.sort_by_key(|reply| reply.status != 201);
+    replies
+}
+
+#[tokio::test]
+async fn of_many_different_runs_racing_for_a_ticket_one_wins() {
+    let (app, player) = TestApp::with_player().await;
+    let ticket = player.ticket(&app, "echo").await;
+    let runs: Vec<_> = (1..=24).map(|score| Run::of(&[score])).collect();
+    let mut replies = race(&app, &player, &ticket, &runs).await.into_iter();
+
+    let winner = replies.next().unwrap().expect(201);
+    replies.for_each(|loser| drop(loser.expect_problem(409, "ticket_spent")));
+    assert_eq!(app.board("main").await, [format!("1 Ada {}", winner.json()["stats"]["score"])]);
+}
+
+#[tokio::test]
+async fn the_same_run_racing_itself_gets_one_verdict() {
+    let (app, player) = TestApp::with_player().await;
+    let ticket = player.ticket(&app, "echo").await;
+    let mut replies = race(&app, &player, &ticket, &vec![Run::of(&[5]); 8]).await.into_iter();
+
+    let winner = replies.next().unwrap().expect(201);
+    replies.for_each(|other| assert_eq!(other.expect(200).body, winner.body));
+    assert_eq!(app.metric("accepted_total").await, 1.0);
+}
+
+#[tokio::test]
+async fn a_failure_at_any_write_leaves_none_of_them() {
+    let (app, player) = TestApp::with(vec![echo(TWO_BOARDS)], |_| {}).await;
+    let (ticket, run) = (player.ticket(&app, "echo").await, Run::of(&[5]));
+    let (before, database) = (app.dump(), app.database());
+    let writes = ["runs", "entries WHEN NEW.board_id = 1", "entries WHEN NEW.board_id = 2"];
+    // FAIL keeps what was written so far; ROLLBACK ends the whole transaction, as a full disk may.
+    for (write, how) in writes.iter().flat_map(|write| [(write, "FAIL"), (write, "ROLLBACK")]) {
+        let fault = format!(
+            "CREATE TRIGGER fault AFTER INSERT ON {write} BEGIN SELECT RAISE({how}, 'no'); END"
+        );
+        database.execute_batch(&fault).unwrap();
+        let failed = player.submit(&app, &ticket, &run).await.expect_problem(503, "unavailable");
+        assert_eq!((failed.header("retry-after"), app.dump()), ("1", before.clone()), "{fault}");
+        database.execute_batch("DROP TRIGGER fault").unwrap();
+    }
+    player.submit(&app, &ticket, &run).await.expect(201);
+    assert_eq!([app.board("main").await, app.board("moves").await], [["1 Ada 5"], ["1 Ada 1"]]);
+}
+
+#[tokio::test]
+async fn a_commit_that_fails_is_no_verdict() {
+    let (app, player) = TestApp::with_player().await;
+    let (ticket, database) = (player.ticket(&app, "echo").await, app.database());
+    let fails_at_commit = "
+        CREATE TABLE orphans (parent INTEGER REFERENCES players DEFERRABLE INITIALLY DEFERRED);
+        CREATE TRIGGER fault AFTER INSERT ON runs BEGIN INSERT INTO orphans VALUES (-1); END";
+    database.execute_batch(fails_at_commit).unwrap();
+    let before = app.dump();
+    for run in [Run::of(&[5]), Run::of(&[Run::TRAP])] {
+        player.submit(&app, &ticket, &run).await.expect_problem(503, "unavailable");
+    }
+    assert_eq!(app.dump(), before);
+}

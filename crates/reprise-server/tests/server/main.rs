@@ -1,0 +1,15 @@
+//! The server through a real socket and a real database.
+
+#![allow(clippy::unwrap_used)]
+
+mod admission;
+mod atomicity;
+mod boards;
+mod connections;
+mod games;
+mod metrics;
+mod players;
+mod runs;
+mod saturation;
+mod site;
+mod util;

@@ -1,0 +1,167 @@
+use std::{
+    net::SocketAddr,
+    num::NonZeroU16,
+    sync::{
+        Arc,
+        atomic::{AtomicI64, Ordering},
+    },
+    time::Duration,
+};
+
+use jiff::Timestamp;
+use reprise_replay::Package;
+use reprise_server::{Clock, Config, Server, Slot, Slots};
+use reqwest::{Client, Method, RequestBuilder};
+use rusqlite::Connection;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use tokio::{sync::oneshot, task::JoinHandle};
+
+use super::{BOUND, Reply, TestPlayer, echo};
+
+/// A running server whose clock moves only when it is told to.
+pub struct TestApp {
+    pub config: Config,
+    pub address: SocketAddr,
+    pub slots: Slots,
+    metrics_address: SocketAddr,
+    now: Arc<AtomicI64>,
+    client: Client,
+    stop: Option<oneshot::Sender<()>>,
+    running: JoinHandle<()>,
+    folder: Arc<TempDir>,
+}
+
+impl TestApp {
+    pub async fn with_player() -> (Self, TestPlayer) {
+        Self::with(vec![echo("")], |_| {}).await
+    }
+
+    pub async fn with(games: Vec<Package>, adjust: impl FnOnce(&mut Config)) -> (Self, TestPlayer) {
+        let folder = Arc::new(TempDir::new().unwrap());
+        let now = Arc::new(AtomicI64::new(1_000_000_000_000));
+        let clock = now.clone();
+        let any_port = "127.0.0.1:0".parse().unwrap();
+        let mut config = Config {
+            listen: any_port,
+            metrics_listen: Some(any_port),
+            database: folder.path().join("test.db").display().to_string(),
+            replay_slots: NonZeroU16::new(2).unwrap(),
+            rate_limits: false,
+            slot_wait: BOUND,
+            clock: Clock::new(move || {
+                Timestamp::from_millisecond(clock.load(Ordering::SeqCst)).unwrap()
+            }),
+            ..Config::default()
+        };
+        adjust(&mut config);
+        let app = Self::start(config, games, now, folder).await;
+        let player = app.player("Ada").await;
+        (app, player)
+    }
+
+    async fn start(
+        config: Config,
+        games: Vec<Package>,
+        now: Arc<AtomicI64>,
+        folder: Arc<TempDir>,
+    ) -> Self {
+        let server = Server::bind(config.clone()).await.unwrap();
+        for game in games {
+            server.publish(game).await.unwrap();
+        }
+        let (stop, stopped) = oneshot::channel();
+        Self {
+            config,
+            address: server.address(),
+            slots: server.slots(),
+            metrics_address: server.metrics_address().unwrap(),
+            now,
+            client: Client::builder().timeout(BOUND).no_proxy().build().unwrap(),
+            stop: Some(stop),
+            running: tokio::spawn(server.run(async { drop(stopped.await) })),
+            folder,
+        }
+    }
+
+    pub fn begin_shutdown(&mut self) {
+        self.stop = None;
+    }
+
+    pub fn has_stopped(&self) -> bool {
+        self.running.is_finished()
+    }
+
+    /// Starts again on the same database, and publishes `games`.
+    pub async fn restart(mut self, games: Vec<Package>) -> Self {
+        self.begin_shutdown();
+        self.running.await.unwrap();
+        Self::start(self.config, games, self.now, self.folder).await
+    }
+
+    pub fn wait(&self, time: Duration) {
+        self.now.fetch_add(time.as_millis() as i64, Ordering::SeqCst);
+    }
+
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.client.request(method, format!("http://{}{path}", self.address))
+    }
+
+    pub async fn get(&self, path: &str) -> Reply {
+        Reply::to(self.request(Method::GET, path)).await
+    }
+
+    pub async fn sign_up(&self, body: Value) -> Reply {
+        Reply::to(self.request(Method::POST, "/v1/players").json(&body)).await
+    }
+
+    pub async fn player(&self, name: &str) -> TestPlayer {
+        self.sign_up(json!({ "name": name })).await.expect(201).parse()
+    }
+
+    /// A board's first page, as `rank name value` lines.
+    pub async fn board(&self, board: &str) -> Vec<String> {
+        self.get(&format!("/v1/games/echo/boards/{board}")).await.expect(200).entries()
+    }
+
+    pub fn hold_every_slot(&self) -> Vec<Slot> {
+        let held: Vec<_> = std::iter::from_fn(|| self.slots.try_take()).collect();
+        assert_eq!(held.len(), usize::from(self.config.replay_slots.get()));
+        held
+    }
+
+    pub async fn metrics(&self) -> String {
+        let request = self.client.get(format!("http://{}/metrics", self.metrics_address));
+        Reply::to(request).await.expect(200).text()
+    }
+
+    /// The sample `reprise_replay_{name}`.
+    pub async fn metric(&self, name: &str) -> f64 {
+        let (metrics, prefix) = (self.metrics().await, format!("reprise_replay_{name} "));
+        let sample = metrics.lines().find_map(|line| line.strip_prefix(&prefix));
+        sample.unwrap_or_else(|| panic!("no {prefix} in {metrics}")).parse().unwrap()
+    }
+
+    pub fn database(&self) -> Connection {
+        Connection::open(&self.config.database).unwrap()
+    }
+
+    /// Every row of every table.
+    pub fn dump(&self) -> Vec<String> {
+        let database = self.database();
+        let mut tables =
+            database.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").unwrap();
+        let mut dump = Vec::new();
+        for table in tables.query_map([], |row| row.get::<_, String>(0)).unwrap() {
+            let mut rows = database.prepare(&format!("SELECT * FROM {}", table.unwrap())).unwrap();
+            let columns = rows.column_count();
+            let text = |row: &rusqlite::Row| {
+                (0..columns)
+                    .map(|at| Ok(format!("{:?} ", row.get::<_, rusqlite::types::Value>(at)?)))
+                    .collect()
+            };
+            dump.extend(rows.query_map([], text).unwrap().map(Result::<String, _>::unwrap));
+        }
+        dump
+    }
+}

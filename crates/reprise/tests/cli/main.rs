@@ -1,0 +1,7 @@
+//! The real binary, as a user runs it.
+
+#![allow(clippy::unwrap_used)]
+
+mod serve;
+mod util;
+mod verify;

@@ -1,0 +1,58 @@
+use std::{
+    io::{BufRead, BufReader},
+    path::Path,
+    process::{Child, Command, Output, Stdio},
+};
+
+use serde_json::Value;
+
+pub fn vector(file: &str) -> String {
+    format!("{}/../../vectors/{file}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The binary, in `folder`, free of the settings of whoever runs the tests.
+pub fn reprise(folder: &Path, args: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_reprise"));
+    command.current_dir(folder).env_clear().args(args);
+    command
+}
+
+#[track_caller]
+pub fn assert_fails_saying(command: &mut Command, words: &str) {
+    let Output { status, stderr, .. } = command.output().unwrap();
+    let stderr = String::from_utf8_lossy(&stderr);
+    assert!(status.code() == Some(2) && stderr.contains(words), "{status}: {stderr}");
+}
+
+pub struct Serving {
+    pub process: Child,
+    pub url: String,
+}
+
+impl Serving {
+    pub fn start(command: &mut Command) -> Self {
+        let mut process = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut ready = String::new();
+        BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut ready).unwrap();
+        let url = ready.split_whitespace().last().expect("the server did not start").into();
+        Self { process, url }
+    }
+
+    pub async fn call(&self, method_and_path: &str, token: &str, body: Value) -> Value {
+        let (method, path) = method_and_path.split_once(' ').unwrap();
+        let client = reqwest::Client::builder().no_proxy().build().unwrap();
+        let request = client.request(method.parse().unwrap(), format!("{}{path}", self.url));
+        let reply = request.bearer_auth(token).json(&body).send().await.unwrap();
+        reply.error_for_status().unwrap().json().await.unwrap()
+    }
+
+    pub async fn get(&self, path: &str) -> Value {
+        self.call(&format!("GET {path}"), "", Value::Null).await
+    }
+}
+
+impl Drop for Serving {
+    fn drop(&mut self) {
+        let _ = self.process.kill().and_then(|()| self.process.wait());
+    }
+}
