@@ -1,8 +1,8 @@
-//! Moving circles, stored so that one instruction handles eight of them.
+//! Moving circles, stored so that one instruction handles sixteen of them.
 
 use core::ops::{Index, IndexMut};
 
-use crate::geometry::{CELL, Vector};
+use crate::{axis::Axis, geometry::Vector};
 
 /// A moving circle.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -11,8 +11,8 @@ pub struct Body {
     pub place: Vector,
     /// In units a frame.
     pub velocity: Vector,
-    /// In [cells](CELL).
-    pub radius: u16,
+    /// In [cells](crate::CELL).
+    pub radius: u8,
 }
 
 /// Up to `N` bodies, each with details of type `T`, which indexing gives.
@@ -22,26 +22,23 @@ pub struct Body {
 #[derive(Debug, Clone, Hash)]
 #[repr(C, align(16))]
 pub struct Bodies<T, const N: usize> {
-    x: [i16; N],
-    y: [i16; N],
-    velocity_x: [i16; N],
-    velocity_y: [i16; N],
-    radius: [u16; N],
+    x: Axis<N>,
+    y: Axis<N>,
+    radius: [u8; N],
     details: [T; N],
     len: usize,
 }
 
+/// How far apart two circles are, and the distance within which they touch.
+struct Gap {
+    columns: u8,
+    rows: u8,
+    reach: u8,
+}
+
 impl<T: Copy + Default, const N: usize> Bodies<T, N> {
     pub fn new() -> Self {
-        Self {
-            x: [0; N],
-            y: [0; N],
-            velocity_x: [0; N],
-            velocity_y: [0; N],
-            radius: [0; N],
-            details: [T::default(); N],
-            len: 0,
-        }
+        Self { x: Axis::STILL, y: Axis::STILL, radius: [0; N], details: [T::default(); N], len: 0 }
     }
 
     pub fn len(&self) -> usize {
@@ -49,11 +46,11 @@ impl<T: Copy + Default, const N: usize> Bodies<T, N> {
     }
 
     pub fn place(&self, lane: usize) -> Vector {
-        Vector::new(self.x[lane], self.y[lane])
+        Vector::new(self.x.place(lane), self.y.place(lane))
     }
 
     pub fn body(&self, lane: usize) -> Body {
-        let velocity = Vector::new(self.velocity_x[lane], self.velocity_y[lane]);
+        let velocity = Vector::new(self.x.velocity(lane), self.y.velocity(lane));
         Body { place: self.place(lane), velocity, radius: self.radius[lane] }
     }
 
@@ -70,6 +67,7 @@ impl<T: Copy + Default, const N: usize> Bodies<T, N> {
     }
 
     /// Takes a body out. The last one moves into its lane, so a loop that removes runs backwards.
+    #[inline(always)]
     pub fn remove(&mut self, lane: usize) -> (Body, T) {
         let removed = (self.body(lane), self.details[lane]);
         self.len -= 1;
@@ -92,50 +90,54 @@ impl<T: Copy + Default, const N: usize> Bodies<T, N> {
     }
 
     pub fn steer(&mut self, lane: usize, velocity: Vector) {
-        self.velocity_x[lane] = velocity.x;
-        self.velocity_y[lane] = velocity.y;
+        self.x.set_velocity(lane, velocity.x);
+        self.y.set_velocity(lane, velocity.y);
     }
 
     /// Moves every body by its velocity.
     #[inline(always)]
     pub fn advance(&mut self) {
-        for lane in 0..N {
-            self.x[lane] = self.x[lane].wrapping_add(self.velocity_x[lane]);
-            self.y[lane] = self.y[lane].wrapping_add(self.velocity_y[lane]);
-        }
+        self.x.advance();
+        self.y.advance();
     }
 
-    /// The first body that overlaps a circle. There is seldom one, so all lanes are tested at once
-    /// before any is searched for.
+    /// A body that overlaps a circle. There is seldom one, so the bounding squares of all lanes are
+    /// tested at once before any circle is.
     #[inline(always)]
-    pub fn touching(&self, centre: Vector, radius: u16) -> Option<usize> {
-        let mut any = 0;
+    pub fn touching(&self, centre: Vector, radius: u8) -> Option<usize> {
+        let mut any_near = false;
         for lane in 0..N {
-            any |= self.overlap(lane, centre, radius);
+            let Gap { columns, rows, reach } = self.gap(lane, centre, radius);
+            any_near |= columns.max(rows) < reach;
         }
-        if any == 0 { None } else { self.search(centre, radius) }
+        if any_near { self.search(centre, radius) } else { None }
     }
 
     #[cold]
-    fn search(&self, centre: Vector, radius: u16) -> Option<usize> {
-        (0..self.len.min(N)).find(|&lane| self.overlap(lane, centre, radius) != 0)
+    #[inline(never)]
+    fn search(&self, centre: Vector, radius: u8) -> Option<usize> {
+        let squared = |cells| u16::from(cells) * u16::from(cells);
+        let mut last_counted_from_one = 0;
+        for lane in 0..N {
+            let Gap { columns, rows, reach } = self.gap(lane, centre, radius);
+            let touches = squared(columns) + squared(rows) < squared(reach);
+            last_counted_from_one = last_counted_from_one.max(u8::from(touches) * (lane as u8 + 1));
+        }
+        usize::from(last_counted_from_one).checked_sub(1)
     }
 
-    /// Zero unless the lane is in use and its body overlaps the circle.
     #[inline(always)]
-    fn overlap(&self, lane: usize, centre: Vector, radius: u16) -> u16 {
-        let squared_cells = |to: i16, from: i16| {
-            let cells = to.wrapping_sub(from.wrapping_sub(CELL / 2)) >> CELL.ilog2();
-            (cells * cells) as u16
-        };
-        let apart = squared_cells(self.x[lane], centre.x) + squared_cells(self.y[lane], centre.y);
-        let reach = if self.radius[lane] == 0 { 0 } else { self.radius[lane] + radius };
-        (reach * reach).saturating_sub(apart)
+    fn gap(&self, lane: usize, centre: Vector, radius: u8) -> Gap {
+        Gap {
+            columns: self.x.cells_from(lane, centre.x),
+            rows: self.y.cells_from(lane, centre.y),
+            reach: if self.radius[lane] == 0 { 0 } else { self.radius[lane] + radius },
+        }
     }
 
     fn set(&mut self, lane: usize, body: Body, details: T) {
-        self.x[lane] = body.place.x;
-        self.y[lane] = body.place.y;
+        self.x.set_place(lane, body.place.x);
+        self.y.set_place(lane, body.place.y);
         self.steer(lane, body.velocity);
         self.radius[lane] = body.radius;
         self.details[lane] = details;
@@ -159,6 +161,7 @@ impl<T, const N: usize> IndexMut<usize> for Bodies<T, N> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::CELL;
 
     fn at(x: i16, y: i16) -> Body {
         Body { place: Vector::new(x, y), velocity: Vector::ZERO, radius: 4 }
@@ -168,7 +171,8 @@ mod tests {
     fn bodies_are_round_and_touch_across_an_edge() {
         let mut bodies = Bodies::<(), 8>::new();
         bodies.add(at(i16::MAX, 0), ());
-        let near = |x, y| bodies.touching(Vector::new(i16::MIN + x * CELL, y * CELL), 2);
+        let near =
+            |x, y| bodies.touching(Vector::new(i16::MAX.wrapping_add(x * CELL), y * CELL), 2);
         assert_eq!([near(5, 0), near(0, -5), near(4, 4)], [Some(0); 3]);
         assert_eq!([near(6, 0), near(0, -6), near(5, 5)], [None; 3]);
     }

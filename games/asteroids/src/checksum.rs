@@ -16,6 +16,8 @@ pub fn of(state: &impl Hash) -> i64 {
 struct Fnv(u64);
 
 impl Hasher for Fnv {
+    /// Inlined into every field, this would be half of the module.
+    #[inline(never)]
     fn write(&mut self, bytes: &[u8]) {
         for &byte in bytes {
             self.0 = (self.0 ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);

@@ -2,7 +2,7 @@
 
 use core::ops::{Add, Sub};
 
-/// The unit of radii. A distance across the field, in cells, can be squared within 16 bits.
+/// The unit of radii and of collisions. The field is 256 cells across, so a byte names one.
 pub const CELL: i16 = 256;
 
 /// A place, an offset or a velocity. The origin is the field's centre, and `y` grows downwards.

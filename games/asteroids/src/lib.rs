@@ -5,6 +5,7 @@
 
 #![no_std]
 
+mod axis;
 mod bodies;
 mod checksum;
 mod collisions;

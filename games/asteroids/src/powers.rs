@@ -4,7 +4,7 @@ use crate::{Body, Vector, World, events::Happening, rocks::Size};
 
 const PICKUP_FRAMES: u32 = 600;
 /// Wider than it looks, so that flying close is enough.
-const PICKUP_RADIUS: u16 = 8;
+const PICKUP_RADIUS: u8 = 8;
 const PICKUP_SPEED: i16 = 24;
 const PICKUP_POINTS: u32 = 100;
 const NOVA_DAMAGE: u32 = 5;

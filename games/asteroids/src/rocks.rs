@@ -11,7 +11,7 @@ pub enum Size {
 }
 
 struct Traits {
-    radius: u16,
+    radius: u8,
     speed: u32,
     points: u32,
     pieces: &'static [Size],

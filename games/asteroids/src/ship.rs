@@ -44,7 +44,7 @@ pub struct Ship {
 
 impl Ship {
     /// In cells. It is smaller than the ship looks, so a near miss goes the player's way.
-    pub const RADIUS: u16 = 3;
+    pub const RADIUS: u8 = 3;
 
     pub(crate) const AT_START: Self =
         Self { place: Vector::ZERO, heading: Angle::UP, fine_velocity: Vector::ZERO, turning: 0 };

@@ -24,10 +24,10 @@ pub struct World {
     pub(crate) tally: Tally,
     pub(crate) ship: Ship,
     pub(crate) rocks: Bodies<Rock, 64>,
-    pub(crate) enemies: Bodies<Enemy, 8>,
-    pub(crate) shots: Bodies<Projectile, 24>,
+    pub(crate) enemies: Bodies<Enemy, 16>,
+    pub(crate) shots: Bodies<Projectile, 32>,
     pub(crate) bolts: Bodies<Projectile, 48>,
-    pub(crate) pickups: Bodies<Pickup, 8>,
+    pub(crate) pickups: Bodies<Pickup, 16>,
     pub(crate) events: Events,
 }
 

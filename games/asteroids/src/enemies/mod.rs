@@ -23,7 +23,7 @@ pub enum Kind {
 }
 
 struct Traits {
-    radius: u16,
+    radius: u8,
     points: u32,
 }
 
