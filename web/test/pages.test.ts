@@ -29,7 +29,7 @@ test("a board pages both ways, has a tab per board, and marks the player's exact
   const page = await visit(url);
   await button(page, "Play").click();
   await page.getByText("rank 1").waitFor();
-  await page.getByRole("link", { name: "All of desc" }).click();
+  await page.getByRole("link", { name: "Full board" }).click();
 
   const ranks = async () => (await page.locator("tbody .rank").allTextContents()).map(Number);
   const span = (first: number, length: number) => Array.from({ length }, (_, n) => first + n);

@@ -39,7 +39,7 @@ function Masthead() {
       </nav>
       {player && (
         <p class="playing-as">
-          Playing as <bdi>{player.name}</bdi>
+          <span>Playing as</span> <bdi>{player.name}</bdi>
         </p>
       )}
     </header>

@@ -1,5 +1,5 @@
 import type { Board } from "@reprise/sdk";
-import { label, sentence } from "../format.ts";
+import { sentence } from "../format.ts";
 import { useBoard } from "../hooks/board.ts";
 import { href } from "../routes.ts";
 import { Entries } from "./entries.tsx";
@@ -14,7 +14,7 @@ export function TopRuns({ game, board }: { game: string; board: Board }) {
     <section class="paper" aria-label="Top runs">
       <header>
         <h2>Top runs</h2>
-        <a href={href.board(game, board.name)}>All of {label(board.name)}</a>
+        <a href={href.board(game, board.name)}>Full board</a>
       </header>
       {load.state === "loading" && <Busy>Loading</Busy>}
       {load.state === "loaded" && <Entries board={board} {...load.value} />}
