@@ -15,12 +15,16 @@ export interface Layout {
 
 const MARGIN = 10;
 const HUD_COLUMN = 104;
+const HUD_SCALE = { least: 0.8, most: 1.3 };
 const HUD_ROW = 78;
 const THUMB_ROOM = 76;
 
 /** Puts the HUD beside the field or above it, whichever leaves the larger field. */
 export function layOut(width: number, height: number, hasThumbs: boolean): Layout {
-  const beside = Math.min(height - 2 * MARGIN, width - 2 * (HUD_COLUMN + 2 * MARGIN));
+  const beside = Math.min(
+    height - 2 * MARGIN,
+    width - 2 * (HUD_COLUMN * HUD_SCALE.least + 2 * MARGIN),
+  );
   const below = Math.min(height - HUD_ROW - 2 * MARGIN, width - MARGIN);
   const side = Math.max(beside, below, 1);
   const isWide = beside > below;
@@ -29,7 +33,7 @@ export function layOut(width: number, height: number, hasThumbs: boolean): Layou
   const spare = height - side - HUD_ROW - 2 * MARGIN;
   const hudTop = isWide ? (height - side) / 2 + MARGIN : MARGIN + (hasThumbs ? 0 : spare / 2);
   const top = isWide ? (height - side) / 2 : hudTop + HUD_ROW;
-  const scale = isWide ? Math.min(1.3, (gap - 2 * MARGIN) / HUD_COLUMN) : 1;
+  const scale = isWide ? Math.min(HUD_SCALE.most, (gap - 2 * MARGIN) / HUD_COLUMN) : 1;
   const inset = isWide ? gap - MARGIN - HUD_COLUMN * scale : gap + MARGIN;
   const thumbY = height - Math.max(THUMB_ROOM, isWide ? 0 : spare / 2);
 
