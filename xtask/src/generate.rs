@@ -8,7 +8,7 @@ use xshell::{Shell, cmd};
 use crate::{target_dir, tools};
 
 const EMBEDDED: &str = "crates/reprise-server/generated";
-const API_TYPES: &str = "sdk/js/src/generated";
+const API_TYPES: &str = "sdk/js/src/api/schema.ts";
 /// A small stack keeps a game's memory to a few pages, which are quick to set up for each run.
 const WASM_FLAGS: &str = "-C target-feature=+simd128 -C link-arg=-zstack-size=65536";
 

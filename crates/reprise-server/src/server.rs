@@ -46,13 +46,15 @@ impl Server {
         let listener = listen(config.listen)?;
         let metrics_listener = config.metrics_listen.map(listen).transpose()?;
 
-        let store = Store::open(&config.database)?;
+        let slots = Slots::new(config.replay_slots, config.slot_wait);
+        let queue = slots.clone();
+        let store = Store::open(&config.database, move || queue.waiting() > 0)?;
         let metrics = Metrics::new()?;
         let sandbox = Sandbox::new(config.replay_slots.get())?;
         let compilations = metrics.compilations.clone();
         let app = App {
             catalog: Catalog::new(store.clone(), sandbox, config.module_cache_bytes, compilations),
-            slots: Slots::new(config.replay_slots, config.slot_wait, store.backlog()),
+            slots,
             body_bytes: Quota::new(config.body_bytes, config.body_bytes / 4),
             rate_limits: RateLimits::new(config.rate_limits),
             config,

@@ -28,6 +28,13 @@ fn defaults_are_the_contracts() {
 }
 
 #[test]
+fn the_manuals_example_is_valid_and_shows_the_defaults() {
+    let manual = include_str!("../../../../docs/games.md");
+    let example = manual.split("```toml").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
+    assert_eq!(package(example, b"").unwrap().manifest.limits, manifest("").limits);
+}
+
+#[test]
 fn the_frame_cap_keeps_a_tape_within_8_mib() {
     let wide = Package::load(vector("walker-64.toml")).unwrap();
     assert_eq!(wide.manifest.limits.max_frames, 1 << 20);

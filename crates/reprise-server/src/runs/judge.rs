@@ -1,4 +1,4 @@
-//! Everything below the contract's line: the replay in its slot, then one transaction.
+//! From an admitted run to a verdict on disk: the wait for a slot, the replay, one transaction.
 
 use std::{sync::Arc, time::Instant};
 
@@ -6,7 +6,7 @@ use axum::http::StatusCode;
 use reprise_replay::{CheckedRun, Verified};
 
 use super::{
-    AcceptedRun, Slot, Verdict,
+    AcceptedRun, Verdict,
     admission::{Admitted, first_verdict},
     queries::{self, NewRun},
 };
@@ -34,21 +34,15 @@ struct Replayed {
     compressed_tape: Option<Vec<u8>>,
 }
 
-pub(super) async fn judge(
-    app: Arc<App>,
-    slot: Slot,
-    admitted: Admitted,
-) -> Result<Settled, Problem> {
+pub(super) async fn judge(app: &Arc<App>, admitted: Admitted) -> Result<Settled, Problem> {
     let Admitted { ticket, fingerprint, arrived_at, run, .. } = admitted;
-    let worker = slot.run({
+    let worker = app.slots.run(ticket.player, {
         let app = app.clone();
         move || replay(&app, &ticket, run)
     });
-    let replayed =
-        worker.await.unwrap_or_else(|_| Err(Code::WorkerFailed.because("the worker died")));
-    let Replayed { game, verdict, fuel, compressed_tape } = match replayed {
+    let Replayed { game, verdict, fuel, compressed_tape } = match worker.await.flatten() {
         Ok(replayed) => replayed,
-        Err(problem) => return Err(note_failure(&app, &ticket, problem).await),
+        Err(problem) => return Err(note_failure(app, &ticket, problem).await),
     };
 
     let new = NewRun { ticket: ticket.id, arrived_at, fingerprint, verdict, compressed_tape };

@@ -14,7 +14,7 @@ use utoipa_axum::routes;
 
 pub(crate) use queries::accepted_after;
 pub(crate) use quota::Quota;
-pub use slots::{Slot, Slots};
+pub use slots::{Slot, Slots, WorkerDied};
 
 use crate::{
     app::Routes,

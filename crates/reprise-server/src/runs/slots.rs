@@ -1,16 +1,23 @@
-use std::{num::NonZeroU16, sync::Arc, time::Duration};
+//! The bound on replays at a time, with a short and fair queue in front of it.
+//!
+//! A thread that finishes one piece of work takes the next from the queue itself. Handing the slot
+//! on through the async runtime would leave it idle just when the runtime is busiest.
 
-use tokio::{
-    sync::{OwnedSemaphorePermit, Semaphore},
-    task::JoinError,
-    time::timeout,
+use std::{
+    collections::BTreeMap,
+    num::NonZeroU16,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+    time::Duration,
 };
 
-use super::Quota;
+use parking_lot::Mutex;
+use tokio::{sync::oneshot, task::spawn_blocking, time::timeout};
+
+use super::{Quota, quota::Lease};
 use crate::{
     http::{Code, Problem},
     players::PlayerId,
-    store::Backlog,
 };
 
 /// About what a slot clears within the wait when runs are a few minutes long.
@@ -18,68 +25,150 @@ const WAITING_PER_SLOT: u64 = 128;
 /// A few runs that a device saved up, and a small part of the whole.
 const WAITING_PER_PLAYER: u64 = 4;
 
-/// The bound on replays at a time, with a short and fair queue in front of it.
+/// Does some work, and returns what tells its caller.
+type Job = Box<dyn FnOnce() -> Reply + Send>;
+type Reply = Box<dyn FnOnce()>;
+
+/// The replay slots of a server.
 #[derive(Clone)]
 pub struct Slots {
     count: usize,
-    free: Arc<Semaphore>,
-    waiting: Quota,
     wait: Duration,
-    backlog: Backlog,
+    places: Quota,
+    state: Arc<Mutex<State>>,
 }
 
-/// The right to use one core.
-pub struct Slot(OwnedSemaphorePermit);
+#[derive(Default)]
+struct State {
+    in_use: usize,
+    /// By order of arrival. Empty unless every slot is in use.
+    queue: BTreeMap<u64, (Job, Lease)>,
+    arrivals: u64,
+}
+
+/// The right to use one core. Dropping it passes it on.
+pub struct Slot(Option<Arc<Mutex<State>>>);
+
+/// The work panicked.
+#[derive(Debug, thiserror::Error)]
+#[error("the worker died")]
+pub struct WorkerDied;
 
 impl Slots {
-    pub(crate) fn new(count: NonZeroU16, wait: Duration, backlog: Backlog) -> Self {
-        let waiting = Quota::new(WAITING_PER_SLOT * u64::from(count.get()), WAITING_PER_PLAYER);
-        let count = count.get().into();
-        Self { count, free: Arc::new(Semaphore::new(count)), waiting, wait, backlog }
+    pub(crate) fn new(count: NonZeroU16, wait: Duration) -> Self {
+        let places = Quota::new(WAITING_PER_SLOT * u64::from(count.get()), WAITING_PER_PLAYER);
+        Self { count: count.get().into(), wait, places, state: Arc::default() }
     }
 
-    /// A slot, if one is free and nobody is waiting for it.
+    /// A slot, if one is free.
     pub fn try_take(&self) -> Option<Slot> {
-        self.free.clone().try_acquire_owned().ok().map(Slot)
-    }
-
-    pub(crate) async fn take(&self, player: PlayerId) -> Result<Slot, Problem> {
-        if let Some(slot) = self.try_take() {
-            return Ok(slot);
-        }
-        let mut place = self.waiting.lease(player);
-        if !place.grow(1) {
-            return Err(Code::Busy.because("the queue for replays, or your share of it, is full"));
-        }
-        let _will_write = self.backlog.join();
-        match timeout(self.wait, self.free.clone().acquire_owned()).await {
-            Ok(Ok(permit)) => Ok(Slot(permit)),
-            _ => Err(Code::Busy.because("no replay slot came free in time")),
-        }
+        self.take_from(&mut self.state.lock())
     }
 
     /// How many are taken.
     pub fn in_use(&self) -> usize {
-        self.count - self.free.available_permits()
+        self.state.lock().in_use
     }
 
     /// How many runs are waiting for one.
-    pub fn waiting(&self) -> u64 {
-        self.waiting.used()
+    pub fn waiting(&self) -> usize {
+        self.state.lock().queue.len()
+    }
+
+    /// Does a player's work in the next free slot, unless the wait for one is too long.
+    pub(crate) async fn run<T: Send + 'static>(
+        &self,
+        player: PlayerId,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, Problem> {
+        let (job, mut done) = job(work);
+        let queued = self.start_or_queue(player, job)?;
+        let result = match (timeout(self.wait, &mut done).await, queued) {
+            (Ok(result), _) => result,
+            (Err(_), Some(arrival)) if self.state.lock().queue.remove(&arrival).is_some() => {
+                return Err(Code::Busy.because("no replay slot came free in time"));
+            }
+            (Err(_), _) => done.await,
+        };
+        result.map_err(|_| Code::WorkerFailed.because(WorkerDied.to_string()))
+    }
+
+    /// Returns the job's number in the queue, if it has to wait.
+    fn start_or_queue(&self, player: PlayerId, job: Job) -> Result<Option<u64>, Problem> {
+        let mut state = self.state.lock();
+        if let Some(slot) = self.take_from(&mut state) {
+            drop(state);
+            slot.start(job);
+            return Ok(None);
+        }
+        let mut place = self.places.lease(player);
+        if !place.grow(1) {
+            return Err(Code::Busy.because("the queue for replays, or your share of it, is full"));
+        }
+        state.arrivals += 1;
+        let arrival = state.arrivals;
+        state.queue.insert(arrival, (job, place));
+        Ok(Some(arrival))
+    }
+
+    fn take_from(&self, state: &mut State) -> Option<Slot> {
+        (state.in_use < self.count).then(|| {
+            state.in_use += 1;
+            Slot(Some(self.state.clone()))
+        })
     }
 }
 
 impl Slot {
-    /// Does `work` on a thread of its own, and fails if it panics. The thread holds the slot, so
-    /// it is free exactly when the work has stopped, whatever becomes of the caller.
+    /// Does `work` on a thread of its own. The thread holds the slot, so it is passed on exactly
+    /// when the work has stopped, whatever becomes of the caller.
     pub async fn run<T: Send + 'static>(
         self,
         work: impl FnOnce() -> T + Send + 'static,
-    ) -> Result<T, JoinError> {
-        tokio::task::spawn_blocking(move || {
-            let _held = self.0;
-            work()
-        })
-        .await
+    ) -> Result<T, WorkerDied> {
+        let (job, done) = job(work);
+        self.start(job);
+        done.await.map_err(|_| WorkerDied)
     }
+
+    fn start(mut self, first: Job) {
+        let Some(state) = self.0.take() else { return };
+        spawn_blocking(move || {
+            let mut next = Some(first);
+            while let Some(job) = next {
+                let reply = job();
+                next = state.lock().next_or_release();
+                reply();
+            }
+        });
+    }
+}
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        let next = self.0.as_ref().and_then(|state| state.lock().next_or_release());
+        if let Some(job) = next {
+            Self(self.0.take()).start(job);
+        }
+    }
+}
+
+impl State {
+    fn next_or_release(&mut self) -> Option<Job> {
+        let next = self.queue.pop_first().map(|(_, (job, _))| job);
+        self.in_use -= usize::from(next.is_none());
+        next
+    }
+}
+
+/// The receiver fails if the work panics.
+fn job<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> (Job, oneshot::Receiver<T>) {
+    let (reply, done) = oneshot::channel();
+    let job: Job = Box::new(|| {
+        let result = catch_unwind(AssertUnwindSafe(work));
+        Box::new(|| drop(result.map(|value| reply.send(value))))
+    });
+    (job, done)
 }

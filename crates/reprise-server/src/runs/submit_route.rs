@@ -99,13 +99,12 @@ async fn submit(
         Admission::Repeat(verdict) => return Ok((frames, Settled::Earlier(verdict))),
         Admission::Admitted(admitted) => admitted,
     };
-    let slot = app.slots.take(player).await.inspect_err(count)?;
 
     // A task of its own, so that hanging up dodges neither a verdict nor a cool-off.
     let app = app.clone();
     let judged = tokio::spawn(async move {
         let _memory = memory;
-        judge(app.clone(), slot, admitted).await.inspect_err(|p| app.metrics.reject(p.code))
+        judge(&app, admitted).await.inspect_err(|p| app.metrics.reject(p.code))
     });
     let settled = judged.await.map_err(|_| Code::WorkerFailed.because("the worker died"))??;
     Ok((frames, settled))

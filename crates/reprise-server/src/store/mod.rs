@@ -14,8 +14,7 @@ use rusqlite::Connection;
 use tokio::sync::Semaphore;
 
 pub(crate) use sql::{Json, Row, Sql};
-pub(crate) use writer::Backlog;
-use writer::Writer;
+use writer::{Backlog, Writer};
 
 /// Each holds a thread, a connection and possibly a whole tape.
 const MAX_SCANS: usize = 4;
@@ -51,7 +50,7 @@ struct Connections {
 }
 
 impl Store {
-    pub fn open(database: &str) -> StoreResult<Self> {
+    pub fn open(database: &str, backlog: impl Backlog) -> StoreResult<Self> {
         let path = sqlite::path(database)?;
         let connection = sqlite::open_writer(&path).map_err(|error| {
             StoreError(format!("cannot open the database {}: {error}", path.display()))
@@ -60,7 +59,7 @@ impl Store {
             path,
             idle_readers: Mutex::default(),
             scans: Arc::new(Semaphore::new(MAX_SCANS)),
-            writer: Writer::start(connection).map_err(StoreError::new)?,
+            writer: Writer::start(connection, backlog).map_err(StoreError::new)?,
         })))
     }
 
@@ -68,7 +67,7 @@ impl Store {
         if !sqlite::path(database)?.exists() {
             return Err(StoreError(format!("there is no database at {database}")));
         }
-        Self::open(database)
+        Self::open(database, || false)
     }
 
     /// Reads a few small rows by their keys. SQLite does that in less time than it takes to reach
@@ -106,9 +105,5 @@ impl Store {
         transaction: impl FnOnce(&Sql) -> StoreResult<T> + Send + 'static,
     ) -> StoreResult<T> {
         self.0.writer.write(transaction).await
-    }
-
-    pub fn backlog(&self) -> Backlog {
-        self.0.writer.backlog()
     }
 }

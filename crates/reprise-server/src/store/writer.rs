@@ -4,7 +4,6 @@
 use std::{
     io,
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::Arc,
     thread::{self, JoinHandle},
     time::Duration,
 };
@@ -21,20 +20,9 @@ const MAX_WAITING: usize = 256;
 const LINGER_STEP: Duration = Duration::from_millis(4);
 const LINGER_STEPS: usize = 4;
 
-/// Says whether work is queued that will soon have something to write: each piece of such work
-/// holds a [`Backlog::join`].
-#[derive(Clone, Default)]
-pub(crate) struct Backlog(Arc<Arc<()>>);
-
-impl Backlog {
-    pub fn join(&self) -> impl Send + use<> {
-        Arc::clone(&*self.0)
-    }
-
-    fn is_empty(&self) -> bool {
-        Arc::strong_count(&*self.0) == 1
-    }
-}
+/// Says whether work is queued that will soon have something to write.
+pub(crate) trait Backlog: Fn() -> bool + Send + 'static {}
+impl<F: Fn() -> bool + Send + 'static> Backlog for F {}
 
 /// Runs a transaction, and returns what tells its caller how the commit went.
 type Job = Box<dyn FnOnce(&Sql) -> Reply + Send>;
@@ -42,20 +30,16 @@ type Reply = Box<dyn FnOnce(StoreResult<()>)>;
 
 pub(super) struct Writer {
     jobs: mpsc::Sender<Job>,
-    backlog: Backlog,
     // After `jobs`, whose closing is what ends the thread.
     _thread: JoinOnDrop,
 }
 
 impl Writer {
-    pub fn start(connection: Connection) -> io::Result<Self> {
+    pub fn start(connection: Connection, backlog: impl Backlog) -> io::Result<Self> {
         let (jobs, queue) = mpsc::channel(MAX_WAITING);
-        let backlog = Backlog::default();
-        let thread = thread::Builder::new().name("store-writer".into()).spawn({
-            let backlog = backlog.clone();
-            move || run(&Sql(&connection), queue, &backlog)
-        })?;
-        Ok(Self { jobs, backlog, _thread: JoinOnDrop(Some(thread)) })
+        let thread = thread::Builder::new().name("store-writer".into());
+        let thread = thread.spawn(move || run(&Sql(&connection), queue, backlog))?;
+        Ok(Self { jobs, _thread: JoinOnDrop(Some(thread)) })
     }
 
     pub async fn write<T: Send + 'static>(
@@ -70,15 +54,11 @@ impl Writer {
         self.jobs.send(job).await.map_err(StoreError::new)?;
         answer.await.map_err(StoreError::new)?
     }
-
-    pub fn backlog(&self) -> Backlog {
-        self.backlog.clone()
-    }
 }
 
-fn run(sql: &Sql, mut queue: mpsc::Receiver<Job>, backlog: &Backlog) {
+fn run(sql: &Sql, mut queue: mpsc::Receiver<Job>, backlog: impl Backlog) {
     while let Some(first) = queue.blocking_recv() {
-        for _ in (0..LINGER_STEPS).take_while(|_| !backlog.is_empty()) {
+        for _ in (0..LINGER_STEPS).take_while(|_| backlog()) {
             thread::sleep(LINGER_STEP);
         }
         let rest = std::iter::from_fn(|| queue.try_recv().ok());

@@ -1,6 +1,6 @@
 use std::{sync::mpsc, time::Duration};
 
-use tokio::{io::AsyncWriteExt, sync::oneshot, time::timeout};
+use tokio::{sync::oneshot, time::timeout};
 
 use crate::util::{BOUND, Run, TestApp, Ticket, echo, until};
 
@@ -75,19 +75,6 @@ async fn a_panicked_workers_slot_comes_back() {
     }
     until(async || app.slots.in_use() == 0).await;
     player.play(&app, &[1]).await.expect(201);
-}
-
-#[tokio::test]
-async fn a_client_that_hangs_up_in_the_queue_gives_up_its_place() {
-    let (app, player) = TestApp::with_player().await;
-    let (ticket, body) = (player.ticket(&app, "echo").await, Run::of(&[1]).0.to_string());
-    let _held = app.hold_every_slot();
-    let length = format!("content-length: {}", body.len());
-    let mut stream = player.begin_submitting(&app, &ticket, &length).await;
-    stream.write_all(body.as_bytes()).await.unwrap();
-    until(async || app.slots.waiting() == 1).await;
-    drop(stream);
-    timeout(BOUND / 2, until(async || app.slots.waiting() == 0)).await.unwrap();
 }
 
 #[tokio::test]
