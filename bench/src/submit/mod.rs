@@ -25,14 +25,15 @@ const TWO_MINUTES: u32 = 7_200;
 const GAMES: usize = 256;
 const CLIENTS: usize = 32;
 const OVERLOAD: f64 = 10.0;
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 5;
 const RUNS_PER_ROUND: usize = 4_000;
-const OVERLOAD_TIME: Duration = Duration::from_secs(3);
+const OVERLOAD_TIME: Duration = Duration::from_secs(4);
 
 struct Round {
     bare_cpu: f64,
     server_cpu: f64,
     peak_rate: f64,
+    crowded_rate: f64,
     offered_rate: f64,
     overloaded_rate: f64,
 }
@@ -52,7 +53,7 @@ pub async fn run() -> Result<()> {
     );
     for _ in 0..ROUNDS {
         let round = measure(&mut server, &game, &runs).await?;
-        let Round { bare_cpu, server_cpu, peak_rate, offered_rate, overloaded_rate } = round;
+        let Round { bare_cpu, server_cpu, peak_rate, offered_rate, overloaded_rate, .. } = round;
         let (bare, served) = (bare_cpu * 1e3, server_cpu * 1e3);
         println!(
             "{bare:>12.3} {served:>12.3} {peak_rate:>9.0} {offered_rate:>10.0} {overloaded_rate:>12.0}"
@@ -68,6 +69,7 @@ pub async fn run() -> Result<()> {
         ("peak_rss_mib", process::peak_rss_mib(server.pid())?, Target::AtMost(150.0)),
         ("bare_cpu_ms_per_run", of_rounds(|r| r.bare_cpu * 1e3), Target::None),
         ("peak_runs_per_second", of_rounds(|r| r.peak_rate), Target::None),
+        ("crowd_goodput", of_rounds(|r| r.crowded_rate / r.peak_rate), Target::None),
         ("offered_over_peak", of_rounds(|r| r.offered_rate / r.peak_rate), Target::None),
     ]);
     Ok(())
@@ -83,11 +85,14 @@ async fn measure(server: &mut Server, game: &Game, runs: &[Run]) -> Result<Round
     let peak_rate = load::closed(server.address, requests, CLIENTS).await?;
     let server_cpu = (process::cpu_seconds(server.pid())? - cpu_before) / RUNS_PER_ROUND as f64;
 
+    let requests = server.aged_submissions(RUNS_PER_ROUND)?;
+    let crowded_rate = load::closed(server.address, requests, OVERLOAD as usize * CLIENTS).await?;
+
     let enough = (2.0 * peak_rate * OVERLOAD_TIME.as_secs_f64()) as usize + load::MAX_CONNECTIONS;
     let requests = server.aged_submissions(enough)?;
     let (offered_rate, overloaded_rate) =
         load::open(server.address, requests, OVERLOAD * peak_rate, OVERLOAD_TIME).await?;
-    Ok(Round { bare_cpu, server_cpu, peak_rate, offered_rate, overloaded_rate })
+    Ok(Round { bare_cpu, server_cpu, peak_rate, crowded_rate, offered_rate, overloaded_rate })
 }
 
 fn bare_cpu_per_run(game: &Game, runs: &[Run]) -> Result<f64> {

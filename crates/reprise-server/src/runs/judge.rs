@@ -6,20 +6,19 @@ use axum::http::StatusCode;
 use reprise_replay::{CheckedRun, Verified};
 
 use super::{
-    AcceptedRun, Verdict,
+    AcceptedRun, Fingerprint, Verdict, WorkerDied,
     admission::{Admitted, first_verdict},
     queries::{self, NewRun},
+    quota::Lease,
 };
 use crate::{
     app::App,
     boards,
+    config::Millis,
     http::{Code, Problem},
     store::{Sql, StoreResult},
     tickets::{self, Ticket},
 };
-
-/// The fastest ordinary level. Higher ones gain little on tapes.
-const ZSTD_LEVEL: i32 = 1;
 
 /// A verdict that is on disk.
 pub(super) enum Settled {
@@ -34,17 +33,39 @@ struct Replayed {
     compressed_tape: Option<Vec<u8>>,
 }
 
-pub(super) async fn judge(app: &Arc<App>, admitted: Admitted) -> Result<Settled, Problem> {
+/// Holds `memory` for as long as the run is in memory, and counts a failure under its reason.
+pub(super) async fn judge(
+    app: &Arc<App>,
+    admitted: Admitted,
+    memory: Lease,
+) -> Result<Settled, Problem> {
     let Admitted { ticket, fingerprint, arrived_at, run, .. } = admitted;
     let worker = app.slots.run(ticket.player, {
         let app = app.clone();
         move || replay(&app, &ticket, run)
     });
-    let Replayed { game, verdict, fuel, compressed_tape } = match worker.await.flatten() {
-        Ok(replayed) => replayed,
-        Err(problem) => return Err(note_failure(app, &ticket, problem).await),
-    };
+    let worker = worker.inspect_err(|busy| app.metrics.reject(busy.code))?;
 
+    // A task of its own, so that hanging up dodges neither a verdict nor a cool-off.
+    let app = app.clone();
+    let judged = tokio::spawn(async move {
+        let settled = match worker.await.flatten() {
+            Ok(replayed) => record(&app, ticket, fingerprint, arrived_at, replayed).await,
+            Err(problem) => Err(note_failure(&app, &ticket, problem).await),
+        };
+        drop(memory);
+        settled.inspect_err(|problem| app.metrics.reject(problem.code))
+    });
+    judged.await.map_err(|_| WorkerDied)?
+}
+
+async fn record(
+    app: &App,
+    ticket: Ticket,
+    fingerprint: Fingerprint,
+    arrived_at: Millis,
+    Replayed { game, verdict, fuel, compressed_tape }: Replayed,
+) -> Result<Settled, Problem> {
     let new = NewRun { ticket: ticket.id, arrived_at, fingerprint, verdict, compressed_tape };
     let settled = app.store.write(move |sql| settle(sql, &game, &ticket, new)).await??;
     match &settled {
@@ -71,7 +92,7 @@ fn replay(app: &App, ticket: &Ticket, run: CheckedRun) -> Result<Replayed, Probl
     let deadline = Instant::now() + app.config.backstop;
     match compiled.verify(ticket.seed, run, deadline).map_err(Problem::from) {
         Ok(Verified { outcome, tape }) => {
-            let compressed = zstd::bulk::compress(&tape, ZSTD_LEVEL)
+            let compressed = super::compression::compress(&tape)
                 .map_err(|error| Code::WorkerFailed.because(error.to_string()))?;
             let verdict = Verdict::Accepted { finished: outcome.finished, stats: outcome.stats };
             Ok(Replayed { game, verdict, fuel: outcome.fuel, compressed_tape: Some(compressed) })
@@ -92,7 +113,7 @@ fn settle(
     run: NewRun,
 ) -> StoreResult<Result<Settled, Problem>> {
     let Some(id) = queries::insert_unless_spent(sql, &run)? else {
-        let winner = queries::winner(sql, ticket.id)?;
+        let winner = queries::held_by(sql, ticket.id)?;
         return Ok(first_verdict(winner, run.fingerprint).map(Settled::Earlier));
     };
     if let Verdict::Accepted { finished, stats } = run.verdict.clone() {

@@ -1,6 +1,7 @@
 //! Runs: the way from a submission to a stored verdict, and back out as a replay file.
 
 mod admission;
+mod compression;
 mod judge;
 mod queries;
 mod quota;

@@ -35,17 +35,14 @@ pub(super) fn insert_unless_spent(sql: &Sql, run: &NewRun) -> StoreResult<Option
     )
 }
 
-pub(super) fn held_by(sql: &Sql, ticket: TicketId) -> StoreResult<Option<HeldRun>> {
+/// The run of a ticket that is known to be spent.
+pub(super) fn held_by(sql: &Sql, ticket: TicketId) -> StoreResult<HeldRun> {
     let query = "SELECT frames, sha256, verdict FROM runs WHERE ticket_id = $1";
-    sql.optional(query, &[&ticket.0], |row| {
+    let held = sql.optional(query, &[&ticket.0], |row| {
         let fingerprint = Fingerprint { frames: row.take()?, sha256: row.take()? };
         Ok(HeldRun { fingerprint, verdict: row.take_json()? })
-    })
-}
-
-/// The run of a ticket that is known to be spent.
-pub(super) fn winner(sql: &Sql, ticket: TicketId) -> StoreResult<HeldRun> {
-    held_by(sql, ticket)?.ok_or_else(|| StoreError::new("a spent ticket has no run"))
+    });
+    held?.ok_or_else(|| StoreError::new("a spent ticket has no run"))
 }
 
 /// A run is known by its ticket's public id. One that was rejected has no tape, and is not found.

@@ -53,7 +53,7 @@ pub(super) async fn get_replay(
 fn unpack(run: StoredRun) -> StoreResult<Replay> {
     let StoredRun { game, version, player, seed, frames, verdict, compressed_tape } = run;
     let (finished, stats) = verdict.expect_accepted()?;
-    let tape = zstd::decode_all(&compressed_tape[..]).map_err(StoreError::new)?;
+    let tape = super::compression::decompress(&compressed_tape).map_err(StoreError::new)?;
     let (format, seed, tape) = (ReplayFile::FORMAT, Seed(seed), BASE64_STANDARD.encode(tape));
     Ok(Replay { format, game, version, player, seed, frames, finished, stats, tape })
 }

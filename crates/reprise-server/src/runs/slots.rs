@@ -54,6 +54,12 @@ pub struct Slot(Option<Arc<Mutex<State>>>);
 #[error("the worker died")]
 pub struct WorkerDied;
 
+impl From<WorkerDied> for Problem {
+    fn from(died: WorkerDied) -> Self {
+        Code::WorkerFailed.because(died.to_string())
+    }
+}
+
 impl Slots {
     pub(crate) fn new(count: NonZeroU16, wait: Duration) -> Self {
         let places = Quota::new(WAITING_PER_SLOT * u64::from(count.get()), WAITING_PER_PLAYER);
@@ -75,22 +81,26 @@ impl Slots {
         self.state.lock().queue.len()
     }
 
-    /// Does a player's work in the next free slot, unless the wait for one is too long.
-    pub(crate) async fn run<T: Send + 'static>(
+    /// Does a player's work in the next free slot. Fails at once if there is no place to wait, and
+    /// later if the wait is too long.
+    pub(crate) fn run<T: Send + 'static>(
         &self,
         player: PlayerId,
         work: impl FnOnce() -> T + Send + 'static,
-    ) -> Result<T, Problem> {
+    ) -> Result<impl Future<Output = Result<T, Problem>> + 'static, Problem> {
         let (job, mut done) = job(work);
         let queued = self.start_or_queue(player, job)?;
-        let result = match (timeout(self.wait, &mut done).await, queued) {
-            (Ok(result), _) => result,
-            (Err(_), Some(arrival)) if self.state.lock().queue.remove(&arrival).is_some() => {
-                return Err(Code::Busy.because("no replay slot came free in time"));
-            }
-            (Err(_), _) => done.await,
-        };
-        result.map_err(|_| Code::WorkerFailed.because(WorkerDied.to_string()))
+        let (wait, state) = (self.wait, self.state.clone());
+        Ok(async move {
+            let result = match (timeout(wait, &mut done).await, queued) {
+                (Ok(result), _) => result,
+                (Err(_), Some(arrival)) if state.lock().queue.remove(&arrival).is_some() => {
+                    return Err(Code::Busy.because("no replay slot came free in time"));
+                }
+                (Err(_), _) => done.await,
+            };
+            result.map_err(|_| WorkerDied.into())
+        })
     }
 
     /// Returns the job's number in the queue, if it has to wait.

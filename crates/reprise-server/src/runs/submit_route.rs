@@ -92,22 +92,15 @@ async fn submit(
     let submission = receive(app, body, limit, &mut memory).await.inspect_err(count)?;
     let frames = submission.frames;
 
-    let held = app.store.lookup(move |sql| queries::held_by(sql, ticket.id)).await?;
+    let held = app.store.lookup(move |sql| queries::held_by(sql, ticket.id));
+    let held = if ticket.spent { Some(held.await?) } else { None };
     let admitted = match admission::check(ticket, held, &manifest, submission, arrived_at)
         .inspect_err(count)?
     {
         Admission::Repeat(verdict) => return Ok((frames, Settled::Earlier(verdict))),
         Admission::Admitted(admitted) => admitted,
     };
-
-    // A task of its own, so that hanging up dodges neither a verdict nor a cool-off.
-    let app = app.clone();
-    let judged = tokio::spawn(async move {
-        let _memory = memory;
-        judge(&app, admitted).await.inspect_err(|p| app.metrics.reject(p.code))
-    });
-    let settled = judged.await.map_err(|_| Code::WorkerFailed.because("the worker died"))??;
-    Ok((frames, settled))
+    Ok((frames, judge(app, admitted, memory).await?))
 }
 
 async fn receive(

@@ -17,7 +17,7 @@ use super::{Sql, StoreError, StoreResult};
 const MAX_WAITING: usize = 256;
 /// A commit costs about as much CPU as a short replay. While there is a backlog, one is put off by
 /// up to `LINGER_STEPS * LINGER_STEP`, which its callers would have spent queueing anyway.
-const LINGER_STEP: Duration = Duration::from_millis(4);
+const LINGER_STEP: Duration = Duration::from_millis(5);
 const LINGER_STEPS: usize = 4;
 
 /// Says whether work is queued that will soon have something to write.

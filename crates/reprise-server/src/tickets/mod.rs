@@ -21,6 +21,7 @@ pub(crate) struct Ticket {
     pub seed: u64,
     pub issued_at: Millis,
     pub expires_at: Millis,
+    pub spent: bool,
     /// How often a replay of it has passed the backstop.
     pub timeouts: u32,
     pub cooling_until: Millis,

@@ -27,7 +27,8 @@ pub(super) fn insert(sql: &Sql, ticket: &NewTicket) -> StoreResult<()> {
 
 pub(crate) fn find(sql: &Sql, public_id: &str) -> StoreResult<Option<Ticket>> {
     sql.optional(
-        "SELECT id, player_id, version_id, seed, issued_at, expires_at, timeouts, cooling_until
+        "SELECT id, player_id, version_id, seed, issued_at, expires_at, timeouts, cooling_until,
+                EXISTS (SELECT 1 FROM runs WHERE ticket_id = tickets.id)
          FROM tickets WHERE public_id = $1",
         &[&public_id],
         |row| {
@@ -40,6 +41,7 @@ pub(crate) fn find(sql: &Sql, public_id: &str) -> StoreResult<Option<Ticket>> {
                 expires_at: row.take()?,
                 timeouts: row.take()?,
                 cooling_until: row.take()?,
+                spent: row.take()?,
             })
         },
     )
