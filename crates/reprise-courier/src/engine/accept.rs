@@ -1,0 +1,150 @@
+//! Whether a message that arrives is stored, and what its sender is told.
+
+use alloc::vec::Vec;
+use core::time::Duration;
+
+use super::Courier;
+use crate::{
+    BlobId, Capacity, File, MessageId, Received,
+    inbox::{Entry, State, Window},
+    store::Subject,
+    wire::{Chunks, Frame, Kind, Reply},
+};
+
+/// Every lane of a peer's present store and of three before it.
+const MAX_STREAMS_PER_PEER: usize = 28;
+/// A file that has not grown for this long gives up its room when another needs it.
+const STALLED: Duration = Duration::from_hours(1);
+
+impl Courier {
+    pub(super) fn on_message(&mut self, id: MessageId, floor: u64, kind: Kind, payload: &[u8]) {
+        self.raise_floor(id.with_seq(floor));
+        let reply = self.reply_to_duplicate(id).unwrap_or_else(|| self.accept(id, kind, payload));
+        if !matches!(kind, Kind::WantsNoAck) {
+            self.reply(id, reply);
+        }
+        self.release_in_order(id);
+    }
+
+    pub(super) fn reply(&mut self, id: MessageId, reply: Reply) {
+        if matches!(reply, Reply::Full) {
+            self.state.pushed_back[id.class() as usize].insert(id.peer);
+        }
+        self.links.reply(id.peer, &Frame::Reply { number: id.number, reply });
+    }
+
+    fn reply_to_duplicate(&self, id: MessageId) -> Option<Reply<'static>> {
+        let (inbox, seq) = (&self.state.inbox, id.number.seq);
+        inbox.get(id).map(Entry::reply).or_else(|| {
+            let window = inbox.window(id)?;
+            let answer = window.answers.get(&seq).cloned().map(Reply::from);
+            answer.or_else(|| window.has_seen(seq).then_some(Reply::DELIVERED))
+        })
+    }
+
+    fn accept(&mut self, id: MessageId, kind: Kind, payload: &[u8]) -> Reply<'static> {
+        let (file, state) = match kind {
+            Kind::Offer(offer) => (
+                Some(File {
+                    blob: BlobId(self.rng.u64(..)),
+                    size: offer.size,
+                    sha256: offer.sha256,
+                }),
+                State::Arriving {
+                    offer,
+                    arrived: Chunks::default(),
+                    last_chunk_at: self.clock.now(),
+                },
+            ),
+            Kind::WantsAck | Kind::WantsNoAck => (None, State::Held),
+        };
+        let entry = Entry { message: Received { id, payload: payload.into(), file }, state };
+        let size = Capacity::one(entry.bytes());
+        if payload.len() > self.max_payload_bytes()
+            || !self.config.inbox_for(id.class()).holds(size)
+        {
+            return Reply::TooLarge;
+        }
+
+        let (seq, window) = (id.number.seq, self.state.inbox.window(id));
+        let early = id.lane().is_ordered() && seq != window.map_or(0, Window::next);
+        let refused = self.is_cramped() || window.is_some_and(|window| !window.has_room_for(seq));
+        if refused || !self.make_inbox_room(id, size, early) {
+            return Reply::Full;
+        }
+        if let Some(file) = file {
+            self.write_blob(file.blob, 0, Vec::new());
+        }
+        if early || file.is_some() {
+            return self.store_entry(entry);
+        }
+        self.make_ready(entry.message, matches!(kind, Kind::WantsAck))
+    }
+
+    /// What the app can read never makes way. What is unacknowledged may, since it will be sent
+    /// again; and early messages get half the inbox at most, so that it seldom has to.
+    fn make_inbox_room(&mut self, id: MessageId, size: Capacity, early: bool) -> bool {
+        let (class, now) = (id.class(), self.clock.now());
+        let capacity = self.config.inbox_for(class);
+        if early {
+            return capacity.half().holds(self.state.inbox.used(class) + size);
+        }
+        while !capacity.holds(self.state.inbox.used(class) + size) {
+            let spare = self.state.inbox.unready(class, ..).rfind(|entry| match entry.state {
+                State::Arriving { last_chunk_at, .. } => now.since(last_chunk_at) >= STALLED,
+                _ => true,
+            });
+            let Some(spare) = spare else { return false };
+            self.discard(spare.message.id);
+        }
+        true
+    }
+
+    /// Nothing below `floor` will come, so what was held for it goes on and half a file is useless.
+    fn raise_floor(&mut self, floor: MessageId) {
+        if floor.number.seq <= self.state.inbox.window(floor).map_or(0, Window::floor) {
+            return;
+        }
+        for seq in self.window_mut(floor).raise_floor(floor.number.seq) {
+            self.state.journal.note(Subject::Answer(floor.with_seq(seq)));
+        }
+        let first_passed = |courier: &Self| {
+            let mut passed = courier.state.inbox.unready(floor.class(), floor.with_seq(0)..floor);
+            passed.next().map(|entry| (entry.message.id, entry.state))
+        };
+        while let Some((id, state)) = first_passed(self) {
+            if state == State::Held { self.release_stored(id) } else { self.discard(id) }
+        }
+        self.release_in_order(floor);
+    }
+
+    /// The window of the stream that `id` is in, marked as changed.
+    pub(super) fn window_mut(&mut self, id: MessageId) -> &mut Window {
+        let (serial, MessageId { peer, number }) = (self.serial(), id);
+        if self.state.inbox.window(id).is_none() {
+            self.forget_oldest_stream_if_many(id);
+        }
+        self.state.journal.note(Subject::Window(peer, number.stream));
+        let window = self.state.inbox.windows.entry((peer, number.stream)).or_default();
+        window.last_used = serial;
+        window
+    }
+
+    fn forget_oldest_stream_if_many(&mut self, MessageId { peer, .. }: MessageId) {
+        let super::State { inbox, journal, .. } = &mut self.state;
+        if inbox.windows_of(peer).count() >= MAX_STREAMS_PER_PEER
+            && let Some((stream, _)) =
+                inbox.windows_of(peer).min_by_key(|(_, window)| window.last_used)
+            && let Some(window) = inbox.windows.remove(&(peer, stream))
+        {
+            journal.note(Subject::Window(peer, stream));
+            for seq in window.answers.into_keys() {
+                journal.note(Subject::Answer(MessageId { peer, number: stream.at(seq) }));
+            }
+        }
+    }
+
+    pub(super) fn is_cramped(&self) -> bool {
+        self.clock.now() < self.cramped_until
+    }
+}

@@ -1,0 +1,151 @@
+//! Files. A transfer is one message, with one record and one ending; its chunks are not messages,
+//! but the way in which an attempt is made.
+
+use alloc::vec::Vec;
+
+use super::{ChunkRequest, Courier, Notice, Output};
+use crate::{
+    BlobId, Failure, LinkId, MessageId, PeerId,
+    id::Class,
+    inbox::{Entry, State},
+    outbox::{Phase, Queue, Step},
+    store::{BlobWrite, Subject},
+    wire::{Chunks, Fragments, Frame, Malformed, Reply},
+};
+
+/// The sending end.
+impl Courier {
+    pub(super) fn on_have(&mut self, id: MessageId, link: LinkId, arrived: Chunks) {
+        let Some(record) = self.state.outbox.get(id) else { return };
+        let Some((_, offer)) = record.file.filter(|(_, offer)| arrived.missing < offer.chunks())
+        else {
+            return;
+        };
+        let (next, moved) = match record.phase {
+            Phase::Active { step: Step::Streaming { arrived: known, next }, .. } => {
+                if !arrived.is_further_than(&known) {
+                    return;
+                }
+                (next, true)
+            }
+            _ => (0, false),
+        };
+
+        let until = self.ack_deadline();
+        let had_failures = self.state.outbox.update(id, |record| {
+            record.phase = Phase::Active { link, until, step: Step::Streaming { arrived, next } };
+            // The limit is on attempts that get nowhere, or a long file could never arrive.
+            record.rests = if moved { 0 } else { record.rests };
+            moved && core::mem::take(&mut record.unanswered) > 0
+        });
+        if had_failures == Some(true) {
+            self.state.journal.note(Subject::Outgoing(id));
+        }
+        self.links.wake(link);
+        self.notify(Notice::Sending { id, done: offer.offset(arrived.missing), total: offer.size });
+    }
+
+    pub(super) fn request_chunk(&mut self, link: LinkId, peer: PeerId) -> Option<Output> {
+        let outgoing = &mut self.links.get_mut(link)?.outgoing;
+        let (outbox, queue) = (&mut self.state.outbox, Queue::Chunks(link));
+        let id = outbox
+            .index()
+            .queued(peer, queue..=queue)
+            .next()
+            .filter(|_| !outgoing.reading_chunk)?;
+        let request = outbox.update(id, |record| {
+            let (index, (blob, offer)) = (record.next_chunk()?, record.file?);
+            if let Phase::Active { step: Step::Streaming { next, .. }, .. } = &mut record.phase {
+                *next = index + 1;
+            }
+            Some(ChunkRequest {
+                blob,
+                offset: offer.offset(index),
+                len: offer.len(index),
+                link,
+                id,
+                index,
+            })
+        })??;
+        outgoing.reading_chunk = true;
+        Some(Output::ReadChunk(request))
+    }
+
+    pub(super) fn on_chunk_read(&mut self, request: ChunkRequest, bytes: Option<&[u8]>) {
+        let ChunkRequest { link: link_id, id, index, len, .. } = request;
+        let bytes = bytes.filter(|bytes| bytes.len() == len);
+        if let Some(link) = self.links.get_mut(link_id) {
+            let frame =
+                bytes.map(|bytes| Frame::Chunk { number: id.number, index, bytes }.encode());
+            link.outgoing.chunk = frame.map(|frame| (id, Fragments::new(frame)));
+            link.outgoing.reading_chunk = false;
+            self.links.wake(link_id);
+        }
+        if bytes.is_none() {
+            self.fail(id, Failure::FileUnreadable);
+        }
+    }
+}
+
+/// The receiving end.
+impl Courier {
+    pub(super) fn on_chunk(
+        &mut self,
+        id: MessageId,
+        index: u64,
+        bytes: &[u8],
+    ) -> Result<(), Malformed> {
+        // A chunk of an unknown file needs no reply: its sender will time out and offer it again.
+        let Some(entry) = self.state.inbox.get(id) else { return Ok(()) };
+        let (State::Arriving { offer, mut arrived, .. }, Some(file)) =
+            (entry.state, entry.message.file)
+        else {
+            return Ok(());
+        };
+        if index >= offer.chunks() || bytes.len() != offer.len(index) {
+            return Err(Malformed);
+        }
+        if !arrived.wants(index) || self.is_cramped() {
+            let reply = if self.is_cramped() { Reply::Full } else { entry.reply() };
+            self.reply(id, reply);
+            return Ok(());
+        }
+
+        arrived.add(index);
+        self.write_blob(file.blob, offer.offset(index), bytes.into());
+        let state = State::Arriving { offer, arrived, last_chunk_at: self.clock.now() };
+        if let Some(entry) = self.state.inbox.remove(id) {
+            let reply = self.store_entry(Entry { state, ..entry });
+            self.reply(id, reply);
+        }
+        self.notify(Notice::Receiving {
+            id,
+            done: offer.offset(arrived.missing),
+            total: offer.size,
+        });
+        Ok(())
+    }
+
+    pub(super) fn on_file_hashed(&mut self, blob: BlobId, sha256: Option<[u8; 32]>) {
+        let whole =
+            self.state.inbox.unready(Class::Media, ..).filter(|entry| entry.needs_hashing());
+        let mut files = whole.filter_map(|entry| Some((entry.message.id, entry.message.file?)));
+        let Some((id, file)) = files.find(|(_, file)| file.blob == blob) else { return };
+        drop(files);
+        if sha256 == Some(file.sha256) {
+            self.release_stored(id);
+        } else {
+            self.discard(id);
+            self.reply(id, Reply::HashMismatch);
+        }
+    }
+
+    pub(super) fn write_blob(&mut self, blob: BlobId, offset: u64, bytes: Vec<u8>) {
+        self.state.journal.batch.blob_writes.push(BlobWrite { blob, offset, bytes });
+    }
+
+    pub(super) fn hash_if_whole(&mut self, entry: &Entry) {
+        let whole = entry.message.file.filter(|_| entry.needs_hashing());
+        self.state.after_commit.extend(whole.map(|file| Output::HashFile(file.blob)));
+    }
+}

@@ -1,0 +1,198 @@
+//! The engine's one way in and one way out. Each other file here is one thing that it does.
+
+mod accept;
+mod deliver;
+mod io;
+mod load;
+mod media;
+mod persist;
+mod replies;
+mod retry;
+mod sealing;
+mod send;
+mod settle;
+mod transmit;
+
+use alloc::collections::{BTreeMap, BTreeSet, VecDeque};
+
+pub use io::{ChunkRequest, Input, LoadError, Notice, Output, Stats};
+
+use crate::{
+    Config, LinkId, MessageId, PeerId, Reservation, Timestamp,
+    clock::{Clock, Instant},
+    codec,
+    id::Class,
+    inbox::Inbox,
+    links::Links,
+    outbox::Outbox,
+    store::Journal,
+    wire::{Frame, MAX_FRAME_BYTES, Malformed},
+};
+
+/// The delivery engine.
+///
+/// A host [restores](crate::store::Store::restore) it, then goes round a loop: tell it what
+/// happened with [`handle`](Self::handle) or one of the app's calls, do what [`poll`](Self::poll)
+/// asks until it has nothing more, and sleep until [`next_deadline`](Self::next_deadline). A call
+/// has taken effect once the next commit has; the more calls share one, the cheaper each is.
+#[derive(Debug)]
+pub struct Courier {
+    config: Config,
+    rng: fastrand::Rng,
+    clock: Clock,
+    links: Links,
+    state: State,
+    reservations: Reservations,
+    /// As they were when nothing was uncommitted, to go back to if a commit fails.
+    committed_reservations: Reservations,
+    /// The one count that orders sends, events and arrivals.
+    next_serial: u64,
+    /// After a failed commit nothing new is accepted until then, so that the writes which free
+    /// space do not share the fate of those which need it.
+    cramped_until: Instant,
+    timers_due: bool,
+    malformed: u64,
+    corrupt: u64,
+}
+
+/// The bytes that each one holds.
+type Reservations = BTreeMap<Reservation, u64>;
+
+/// All that follows from the store, and is thrown away when a commit fails.
+#[derive(Debug, Default)]
+struct State {
+    loaded: BTreeSet<PeerId>,
+    outbox: Outbox,
+    inbox: Inbox,
+    journal: Journal,
+    stored_clock: Clock,
+    /// Events and arrivals with a lower serial are on disk, and the app may see them.
+    visible_below: u64,
+    /// What `visible_below` and `committed_reservations` become when the commit under way is done.
+    committing: Option<(u64, Reservations)>,
+    /// Peers that may have a message due and room for it.
+    to_dispatch: BTreeSet<PeerId>,
+    /// Peers that were told that an inbox is full.
+    pushed_back: [BTreeSet<PeerId>; 2],
+    after_commit: VecDeque<Output>,
+}
+
+impl Courier {
+    /// A courier with nothing loaded. `seed` must differ from one start to the next: it draws the
+    /// epochs by which a peer tells a fresh store from the one before.
+    pub fn new(config: Config, seed: u64) -> Self {
+        Self {
+            config,
+            rng: fastrand::Rng::with_seed(seed),
+            clock: Clock::default(),
+            links: Links::default(),
+            state: State::default(),
+            reservations: Reservations::new(),
+            committed_reservations: Reservations::new(),
+            next_serial: 0,
+            cramped_until: Instant::default(),
+            timers_due: false,
+            malformed: 0,
+            corrupt: 0,
+        }
+    }
+
+    /// Tells the engine the time, and something that happened.
+    pub fn handle(&mut self, now: Timestamp, input: Input) {
+        self.clock.tell(now);
+        // Timers wait for `poll`, so that an ACK in the same round of inputs beats its timeout.
+        self.timers_due = true;
+        match input {
+            Input::Tick => {}
+            Input::Committed => self.on_committed(),
+            Input::CommitFailed => self.on_commit_failed(),
+            Input::LinkUp(link, info) => self.on_link_up(link, info),
+            Input::LinkDown(link) => self.on_link_down(link),
+            Input::LinkFull(link) => self.set_link_full(link, true),
+            Input::LinkReady(link) => self.set_link_full(link, false),
+            Input::Packet(link, packet) => {
+                self.malformed += u64::from(self.on_packet(link, packet).is_err());
+            }
+            Input::ChunkRead(request, bytes) => self.on_chunk_read(request, bytes),
+            Input::FileHashed(blob, sha256) => self.on_file_hashed(blob, sha256),
+        }
+    }
+
+    /// The next thing for the host to do.
+    pub fn poll(&mut self) -> Option<Output> {
+        if self.state.committing.is_some() {
+            return None;
+        }
+        if core::mem::take(&mut self.timers_due) {
+            self.fire_timers();
+        }
+        self.dispatch();
+        let commit = self.begin_commit().map(Output::Commit);
+        commit.or_else(|| self.state.after_commit.pop_front()).or_else(|| self.transmit())
+    }
+
+    /// When to send an [`Input::Tick`] if nothing else has happened.
+    pub fn next_deadline(&self) -> Option<Timestamp> {
+        let (deadline, _) = self.state.outbox.index().first_deadline()?;
+        Some(self.clock.host_time(deadline))
+    }
+
+    /// What it holds, and what it has dropped.
+    pub fn stats(&self) -> Stats {
+        let State { outbox, inbox, loaded, .. } = &self.state;
+        Stats {
+            outbox: outbox.index().used(Class::Messages) + self.reserved(Class::Messages),
+            media_outbox: outbox.index().used(Class::Media),
+            inbox: inbox.used(Class::Messages),
+            media_inbox: inbox.used(Class::Media),
+            scheduled: outbox.index().scheduled(),
+            events: outbox.event_count(),
+            loaded_peers: loaded.len(),
+            malformed: self.malformed,
+            corrupt: self.corrupt,
+        }
+    }
+
+    /// Rebuilds every index from the records and names any that differs. It is slow, and for tests.
+    pub fn audit(&self) -> Result<(), &'static str> {
+        self.state.outbox.audit().and(self.state.inbox.audit())
+    }
+
+    fn on_packet(&mut self, link: LinkId, packet: &[u8]) -> Result<(), Malformed> {
+        let (serial, now, max_frame) = (self.serial(), self.clock.now(), self.max_frame_bytes());
+        let Some(link) = self.links.get_mut(link) else { return Ok(()) };
+        let Some(bytes) = link.reassembly.add(packet, max_frame)? else { return Ok(()) };
+        let (frame, peer) = (Frame::decode(&bytes)?, link.info.peer);
+        link.last_heard = serial;
+        if matches!(frame, Frame::Reply { .. }) {
+            link.suspect_until = now;
+        }
+        if !self.is_loaded(peer) {
+            return Ok(());
+        }
+        let id = |number| MessageId { peer, number };
+        match frame {
+            Frame::Message { number, above_floor, kind, payload } => {
+                self.on_message(id(number), number.seq - above_floor, kind, payload);
+            }
+            Frame::Reply { number, reply } => self.on_reply(id(number), reply),
+            Frame::Chunk { number, index, bytes } => self.on_chunk(id(number), index, bytes)?,
+            Frame::Room => self.on_room(peer),
+        }
+        Ok(())
+    }
+
+    /// The longest frame that is put together from fragments. A chunk always fits.
+    fn max_frame_bytes(&self) -> usize {
+        self.max_payload_bytes().max(u16::MAX.into()) + codec::MAX_OVERHEAD
+    }
+
+    fn max_payload_bytes(&self) -> usize {
+        (self.config.max_message_bytes as usize).min(MAX_FRAME_BYTES - codec::MAX_OVERHEAD)
+    }
+
+    fn serial(&mut self) -> u64 {
+        self.next_serial += 1;
+        self.next_serial - 1
+    }
+}

@@ -1,0 +1,51 @@
+//! What a sender does with the receiver's replies.
+
+use core::time::Duration;
+
+use super::Courier;
+use crate::{
+    Failure, MessageId, Outcome,
+    outbox::{Phase, Step},
+    wire::Reply,
+};
+
+impl Courier {
+    pub(super) fn on_reply(&mut self, id: MessageId, reply: Reply) {
+        let sent =
+            self.state.outbox.get(id).filter(|record| record.left_device && record.wants_ack);
+        let Some(record) = sent else { return };
+        // An ending holds whichever attempt it answers. Anything less is news only of this one.
+        let awaited_on = match record.phase {
+            Phase::Active { link, step: Step::AwaitingReply | Step::Streaming { .. }, .. } => {
+                Some(link)
+            }
+            _ => None,
+        };
+        match (reply, awaited_on) {
+            (Reply::Delivered(answer), _) => {
+                self.settle(id, |_| Outcome::Delivered { answer: answer.into() });
+            }
+            (Reply::Rejected(answer), _) => {
+                self.settle(id, |_| Outcome::Rejected { answer: answer.into() });
+            }
+            (Reply::TooLarge, _) => drop(self.fail(id, Failure::TooLarge)),
+            (Reply::HashMismatch, _) => drop(self.fail(id, Failure::HashMismatch)),
+            // The receiver will write again unasked, so asking is only against that being lost.
+            (Reply::NotYet, Some(_)) => {
+                self.back_off(id, self.config.ack_timeout, |until| Phase::Resting {
+                    until,
+                    heard: true,
+                });
+            }
+            (Reply::Full, Some(link)) => {
+                self.back_off(id, Duration::ZERO, |until| Phase::Active {
+                    link,
+                    until,
+                    step: Step::Refused,
+                });
+            }
+            (Reply::Have(arrived), Some(link)) => self.on_have(id, link, arrived),
+            (Reply::NotYet | Reply::Full | Reply::Have(_), None) => {}
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! When a message is tried, on which link, and when it is given up.
+
+use alloc::vec::Vec;
+use core::{ops::RangeInclusive, time::Duration};
+
+use super::Courier;
+use crate::{
+    Failure, LinkId, LinkInfo, MessageId, Outcome, PeerId,
+    clock::Instant,
+    id::Class,
+    outbox::{Phase, Queue, Record, Step},
+    store::Subject,
+};
+
+const RESTING_OR_ACTIVE: RangeInclusive<Queue> = Queue::Resting..=Queue::Chunks(LinkId(u64::MAX));
+const ACTIVE: RangeInclusive<Queue> = Queue::Waiting..=Queue::Chunks(LinkId(u64::MAX));
+
+impl Courier {
+    /// Gives due messages to each peer's best link, as far as its windows allow.
+    pub(super) fn dispatch(&mut self) {
+        while let Some(peer) = self.state.to_dispatch.pop_first() {
+            let Some(link) = self.links.best(peer, self.clock.now()) else { continue };
+            for (class, due) in
+                [(Class::Messages, Queue::DueMessages), (Class::Media, Queue::DueFiles)]
+            {
+                let in_window = self.state.outbox.index().in_window(peer, class);
+                for _ in in_window..self.config.window_for(class) {
+                    let Some(id) = self.state.outbox.index().queued(peer, due..=due).next() else {
+                        break;
+                    };
+                    self.begin_attempt(id, link);
+                }
+            }
+        }
+    }
+
+    fn begin_attempt(&mut self, id: MessageId, link: LinkId) {
+        let (serial, until) = (self.serial(), self.ack_deadline());
+        let had_left = self.state.outbox.update(id, |record| {
+            record.phase = Phase::Active { link, until, step: Step::Sending };
+            record.last_sent = serial;
+            core::mem::replace(&mut record.left_device, true)
+        });
+        if had_left == Some(false) {
+            self.state.journal.note(Subject::Outgoing(id));
+        }
+        self.links.wake(link);
+    }
+
+    pub(super) fn fire_timers(&mut self) {
+        let now = self.clock.now();
+        while let Some((deadline, id)) = self.state.outbox.index().first_deadline()
+            && deadline <= now
+            && let Some(record) = self.state.outbox.get(id)
+        {
+            match record.phase {
+                Phase::Active { step: Step::AwaitingReply, .. } if !record.wants_ack => {
+                    self.settle(id, |_| Outcome::Sent);
+                }
+                _ if record.expires_at <= now => drop(self.fail(id, Failure::Expired)),
+                Phase::Active { link, step, .. } if step != Step::Refused => {
+                    self.time_out(id, link)
+                }
+                _ => self.make_due(id),
+            }
+        }
+    }
+
+    /// An attempt is used up only here: it went out whole, its link stayed up, and nothing came back.
+    fn time_out(&mut self, id: MessageId, link_id: LinkId) {
+        let (now, until) = (self.clock.now(), self.ack_deadline());
+        let (Some(record), Some(link)) = (self.state.outbox.get(id), self.links.get_mut(link_id))
+        else {
+            return self.make_due(id);
+        };
+        let mid_chunk = link.outgoing.chunk.as_ref().is_some_and(|&(sending, _)| sending == id);
+        let unsent = record.queue() != Queue::Waiting || mid_chunk;
+        if unsent && now.since(link.last_transmit) < self.config.ack_timeout {
+            // The link is slow, not dead.
+            return self.extend(id, until);
+        }
+        link.suspect_until = now.after(self.config.max_backoff);
+
+        if !unsent {
+            if !record.pinned && record.unanswered + 1 >= self.config.max_attempts.get() {
+                return drop(self.fail(id, Failure::RetriesExhausted));
+            }
+            self.state
+                .outbox
+                .update(id, |record| record.unanswered = record.unanswered.saturating_add(1));
+            self.state.journal.note(Subject::Outgoing(id));
+        }
+        self.back_off(id, Duration::ZERO, |until| Phase::Resting { until, heard: false });
+    }
+
+    /// Waits for `at_least` and then the message's next backoff, in the phase that `phase` makes.
+    pub(super) fn back_off(
+        &mut self,
+        id: MessageId,
+        at_least: Duration,
+        phase: impl FnOnce(Instant) -> Phase,
+    ) {
+        let from = self.clock.now().after(at_least);
+        self.state.outbox.update(id, |record| {
+            record.phase = phase(from.after(self.config.backoff(record.rests, &mut self.rng)));
+            record.rests = record.rests.saturating_add(1);
+        });
+        self.state.to_dispatch.insert(id.peer);
+    }
+
+    pub(super) fn extend(&mut self, id: MessageId, to: Instant) {
+        self.state.outbox.update(id, |record| {
+            if let Phase::Active { until, .. } = &mut record.phase {
+                *until = to;
+            }
+        });
+    }
+
+    pub(super) fn make_due(&mut self, id: MessageId) {
+        self.state.outbox.update(id, |record| record.phase = Phase::Due);
+        self.state.to_dispatch.insert(id.peer);
+    }
+
+    pub(super) fn ack_deadline(&self) -> Instant {
+        self.clock.now().after(self.config.ack_timeout.max(Duration::from_millis(1)))
+    }
+
+    pub(super) fn on_link_up(&mut self, new: LinkId, info: LinkInfo) {
+        self.on_link_down(new);
+        self.links.insert(new, info, self.clock.now());
+        let is_best = self.links.best(info.peer, self.clock.now()) == Some(new);
+        self.make_due_where(info.peer, RESTING_OR_ACTIVE, |record| match record.phase {
+            Phase::Active { step: Step::Sending | Step::AwaitingReply, .. } => false,
+            // A long transfer should not stay on a dearer link.
+            Phase::Active { step: Step::Streaming { .. }, .. } => is_best,
+            _ => true,
+        });
+    }
+
+    pub(super) fn on_link_down(&mut self, gone: LinkId) {
+        let Some(peer) = self.links.remove(gone) else { return };
+        self.make_due_where(peer, ACTIVE, |record| match record.phase {
+            Phase::Active { step: Step::AwaitingReply, .. } if !record.wants_ack => false,
+            Phase::Active { link, .. } => link == gone,
+            _ => false,
+        });
+    }
+
+    pub(super) fn on_room(&mut self, peer: PeerId) {
+        let refused =
+            |record: &Record| matches!(record.phase, Phase::Active { step: Step::Refused, .. });
+        self.make_due_where(peer, ACTIVE, refused);
+    }
+
+    fn make_due_where(
+        &mut self,
+        peer: PeerId,
+        among: RangeInclusive<Queue>,
+        wanted: impl Fn(&Record) -> bool,
+    ) {
+        let outbox = &self.state.outbox;
+        let candidates = outbox.index().queued(peer, among);
+        let chosen: Vec<_> = candidates.filter(|&id| outbox.get(id).is_some_and(&wanted)).collect();
+        chosen.into_iter().for_each(|id| self.make_due(id));
+        self.state.to_dispatch.insert(peer);
+    }
+}

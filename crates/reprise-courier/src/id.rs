@@ -1,0 +1,195 @@
+use core::{array, fmt, ops::RangeInclusive};
+
+use serde::{Deserialize, Serialize};
+
+/// Another courier. The host decides what the 32 bytes mean; a public key fits.
+// Words, because every index compares these, and an array of bytes is compared by a call.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PeerId([u64; 4]);
+
+impl PeerId {
+    /// What belongs to no peer is stored under this one.
+    pub(crate) const NOBODY: Self = Self([0; 4]);
+
+    /// The peer that these bytes name.
+    pub fn from_bytes(bytes: [u8; 32]) -> Self {
+        let (words, _) = bytes.as_chunks();
+        Self(array::from_fn(|at| u64::from_be_bytes(words[at])))
+    }
+
+    /// The bytes that name it.
+    pub fn to_bytes(self) -> [u8; 32] {
+        let words = self.0.map(u64::to_be_bytes);
+        array::from_fn(|at| words[at / 8][at % 8])
+    }
+}
+
+impl fmt::Display for PeerId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|word| write!(f, "{word:016x}"))
+    }
+}
+
+impl fmt::Debug for PeerId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:08x}…", self.0[0] >> 32)
+    }
+}
+
+/// What goes first. Each priority has an order of its own.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[allow(missing_docs)]
+pub enum Priority {
+    High,
+    #[default]
+    Normal,
+    Low,
+}
+
+/// A kind of traffic that is numbered on its own, so that it holds up no other kind.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "u8")]
+pub(crate) struct Lane(u8);
+
+impl Lane {
+    pub const MEDIA: Self = Self(6);
+
+    pub fn new(priority: Priority, ordered: bool) -> Self {
+        Self(priority as u8 * 2 + u8::from(!ordered))
+    }
+
+    pub fn is_ordered(self) -> bool {
+        self != Self::MEDIA && self.0.is_multiple_of(2)
+    }
+
+    /// Lower goes first, and media last.
+    pub fn rank(self) -> u8 {
+        self.0 / 2
+    }
+
+    pub fn class(self) -> Class {
+        if self == Self::MEDIA { Class::Media } else { Class::Messages }
+    }
+}
+
+impl TryFrom<u8> for Lane {
+    type Error = &'static str;
+
+    fn try_from(lane: u8) -> Result<Self, Self::Error> {
+        if lane <= Self::MEDIA.0 { Ok(Self(lane)) } else { Err("no such lane") }
+    }
+}
+
+/// Messages and media have caps and windows of their own. It indexes a pair of either.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Class {
+    Messages,
+    Media,
+}
+
+/// One run of numbers in a lane. A sender that has lost its store draws another epoch, so that its
+/// new messages are not taken for duplicates of its old ones.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct Stream {
+    pub lane: Lane,
+    #[serde(with = "postcard::fixint::le")]
+    pub epoch: u32,
+}
+
+impl Stream {
+    pub const ALL: RangeInclusive<Self> =
+        Self { lane: Lane(0), epoch: 0 }..=Self { lane: Lane::MEDIA, epoch: u32::MAX };
+
+    pub fn at(self, seq: u64) -> Number {
+        Number { stream: self, seq }
+    }
+}
+
+/// A message's name between two peers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct Number {
+    pub stream: Stream,
+    pub seq: u64,
+}
+
+impl Number {
+    /// Never reached by counting, and far enough from the end that no sum overflows.
+    pub const MAX_SEQ: u64 = 1 << 62;
+
+    pub fn to_bytes(self) -> [u8; 13] {
+        let mut bytes = [self.stream.lane.0; 13];
+        bytes[1..5].copy_from_slice(&self.stream.epoch.to_be_bytes());
+        bytes[5..].copy_from_slice(&self.seq.to_be_bytes());
+        bytes
+    }
+
+    pub fn from_bytes([lane, a, b, c, d, seq @ ..]: [u8; 13]) -> Option<Self> {
+        let stream =
+            Stream { lane: lane.try_into().ok()?, epoch: u32::from_be_bytes([a, b, c, d]) };
+        Some(stream.at(u64::from_be_bytes(seq))).filter(|number| number.seq <= Self::MAX_SEQ)
+    }
+}
+
+/// Names a message, for good. Its peer is the other end: the recipient of a message that is sent,
+/// and the sender of one that is received.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MessageId {
+    pub(crate) peer: PeerId,
+    pub(crate) number: Number,
+}
+
+impl MessageId {
+    /// The other end.
+    pub fn peer(self) -> PeerId {
+        self.peer
+    }
+
+    /// The id that the same message has at the other end, where this end is known as `here`.
+    pub fn at_other_end(self, here: PeerId) -> Self {
+        Self { peer: here, ..self }
+    }
+
+    /// A form that an app can store.
+    pub fn to_bytes(self) -> [u8; 45] {
+        let mut bytes = [0; 45];
+        bytes[..32].copy_from_slice(&self.peer.to_bytes());
+        bytes[32..].copy_from_slice(&self.number.to_bytes());
+        bytes
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote.
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let (peer, number) = bytes.split_first_chunk()?;
+        let number = Number::from_bytes(number.try_into().ok()?)?;
+        Some(Self { peer: PeerId::from_bytes(*peer), number })
+    }
+
+    pub(crate) fn lane(self) -> Lane {
+        self.number.stream.lane
+    }
+
+    pub(crate) fn class(self) -> Class {
+        self.lane().class()
+    }
+
+    /// Another message of the same stream.
+    pub(crate) fn with_seq(self, seq: u64) -> Self {
+        Self { peer: self.peer, number: self.number.stream.at(seq) }
+    }
+
+    pub(crate) fn all_of(peer: PeerId) -> RangeInclusive<Self> {
+        let (first, last) = Stream::ALL.into_inner();
+        Self { peer, number: first.at(0) }..=Self { peer, number: last.at(u64::MAX) }
+    }
+}
+
+impl fmt::Debug for MessageId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Number { stream: Stream { lane, epoch }, seq } = self.number;
+        write!(f, "{:?}/{}.{epoch:08x}.{seq}", self.peer, lane.0)
+    }
+}
+
+/// Names the bytes of a file in the host's store.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct BlobId(pub u64);

@@ -1,0 +1,171 @@
+//! The ways to each peer that are up. None of this is stored.
+
+use alloc::{
+    collections::{BTreeMap, BTreeSet, VecDeque},
+    vec::Vec,
+};
+
+use crate::{
+    MessageId, PeerId,
+    clock::Instant,
+    wire::{Fragments, Frame, Reassembly},
+};
+
+/// Many windows' worth. A reply that is dropped costs the peer a retry.
+const MAX_QUEUED_REPLIES: usize = 4_096;
+
+/// The host's name for a link.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LinkId(pub u64);
+
+/// The largest packet that a link takes. Larger frames are sent in fragments.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Mtu(usize);
+
+impl Mtu {
+    /// What Bluetooth Low Energy guarantees.
+    pub const MIN: Self = Self(20);
+    /// Every frame is one packet.
+    pub const UNLIMITED: Self = Self(usize::MAX);
+
+    /// `None` below [`MIN`](Self::MIN).
+    pub const fn new(bytes: usize) -> Option<Self> {
+        if bytes >= Self::MIN.0 { Some(Self(bytes)) } else { None }
+    }
+
+    /// In bytes.
+    pub const fn get(self) -> usize {
+        self.0
+    }
+}
+
+/// A way to one peer. It may lose, repeat, reorder and damage packets. Something that reaches many
+/// peers is a link to each.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct LinkInfo {
+    /// Who is at the other end. The engine takes the host's word for it.
+    pub peer: PeerId,
+    /// The largest packet.
+    pub mtu: Mtu,
+    /// Of a peer's links that work, the cheapest is used.
+    pub cost: u32,
+}
+
+impl LinkInfo {
+    /// A free link with no limit on packets.
+    pub fn to(peer: PeerId) -> Self {
+        Self { peer, mtu: Mtu::UNLIMITED, cost: 0 }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Link {
+    pub info: LinkInfo,
+    pub full: bool,
+    pub last_transmit: Instant,
+    pub last_heard: u64,
+    /// After an attempt goes unanswered, any other link is preferred until then.
+    pub suspect_until: Instant,
+    pub reassembly: Reassembly,
+    pub outgoing: Outgoing,
+}
+
+/// What a link is in the middle of sending, most urgent first. Packets of the three interleave, so
+/// that a long frame delays nothing more urgent.
+#[derive(Debug, Default)]
+pub(crate) struct Outgoing {
+    pub replies: VecDeque<Fragments>,
+    pub message: Option<(MessageId, Fragments)>,
+    pub chunk: Option<(MessageId, Fragments)>,
+    pub reading_chunk: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Links {
+    by_id: BTreeMap<LinkId, Link>,
+    by_peer: BTreeMap<PeerId, Vec<LinkId>>,
+    /// Those that may have something to send.
+    awake: BTreeSet<LinkId>,
+}
+
+impl Links {
+    pub fn insert(&mut self, id: LinkId, info: LinkInfo, now: Instant) {
+        self.by_peer.entry(info.peer).or_default().push(id);
+        let link = Link {
+            info,
+            full: false,
+            last_transmit: now,
+            last_heard: 0,
+            suspect_until: now,
+            reassembly: Reassembly::default(),
+            outgoing: Outgoing::default(),
+        };
+        self.by_id.insert(id, link);
+    }
+
+    /// Returns the peer that it led to.
+    pub fn remove(&mut self, id: LinkId) -> Option<PeerId> {
+        let peer = self.by_id.remove(&id)?.info.peer;
+        let mut others = self.by_peer.remove(&peer).unwrap_or_default();
+        others.retain(|&other| other != id);
+        if !others.is_empty() {
+            self.by_peer.insert(peer, others);
+        }
+        Some(peer)
+    }
+
+    pub fn get(&self, id: LinkId) -> Option<&Link> {
+        self.by_id.get(&id)
+    }
+
+    pub fn get_mut(&mut self, id: LinkId) -> Option<&mut Link> {
+        self.by_id.get_mut(&id)
+    }
+
+    pub fn peers(&self) -> impl Iterator<Item = PeerId> {
+        self.by_peer.keys().copied()
+    }
+
+    pub fn reaches(&self, peer: PeerId) -> bool {
+        self.by_peer.contains_key(&peer)
+    }
+
+    /// The cheapest that is not suspect or, if all are, the one that failed longest ago.
+    pub fn best(&self, peer: PeerId, now: Instant) -> Option<LinkId> {
+        let links = self.of(peer);
+        links
+            .min_by_key(|(_, link)| (link.suspect_until.max(now), link.info.cost))
+            .map(|(id, _)| id)
+    }
+
+    /// Replies go back the way that the peer last came, which is the way most likely to work.
+    pub fn reply(&mut self, peer: PeerId, frame: &Frame) {
+        let Some((id, _)) = self.of(peer).max_by_key(|(_, link)| link.last_heard) else { return };
+        let replies = self.by_id.get_mut(&id).map(|link| &mut link.outgoing.replies);
+        if let Some(replies) = replies.filter(|replies| replies.len() < MAX_QUEUED_REPLIES) {
+            replies.push_back(Fragments::new(frame.encode()));
+            self.wake(id);
+        }
+    }
+
+    pub fn wake(&mut self, id: LinkId) {
+        self.awake.insert(id);
+    }
+
+    pub fn first_awake(&self) -> Option<LinkId> {
+        self.awake.first().copied()
+    }
+
+    pub fn let_sleep(&mut self, id: LinkId) {
+        self.awake.remove(&id);
+    }
+
+    pub fn drop_outgoing(&mut self) {
+        self.by_id.values_mut().for_each(|link| link.outgoing = Outgoing::default());
+    }
+
+    fn of(&self, peer: PeerId) -> impl Iterator<Item = (LinkId, &Link)> {
+        let ids = self.by_peer.get(&peer).into_iter().flatten();
+        ids.filter_map(|&id| Some((id, self.by_id.get(&id)?)))
+    }
+}

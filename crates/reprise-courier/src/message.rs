@@ -1,0 +1,116 @@
+use alloc::{string::String, vec::Vec};
+use core::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{BlobId, Priority, id::Lane};
+
+/// Something to send. By default it is ordered, acknowledged and of normal priority.
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct Message {
+    pub(crate) payload: Vec<u8>,
+    pub(crate) file: Option<File>,
+    pub(crate) key: Option<String>,
+    pub(crate) lifetime: Option<Duration>,
+    pub(crate) reservation: Option<Reservation>,
+    pub(crate) pinned: bool,
+    pub(crate) no_ack: bool,
+    pub(crate) needs_sealing: bool,
+    priority: Priority,
+    unordered: bool,
+}
+
+impl Message {
+    /// Room for a UUID, a hash or a path.
+    pub const MAX_KEY_BYTES: usize = 256;
+
+    /// A message that carries `payload`.
+    pub fn new(payload: impl Into<Vec<u8>>) -> Self {
+        Self { payload: payload.into(), ..Self::default() }
+    }
+
+    /// Sets what it goes before, and which messages it is in order with.
+    pub fn priority(self, priority: Priority) -> Self {
+        Self { priority, ..self }
+    }
+
+    /// Lets it pass the messages sent before it, and them pass it.
+    pub fn unordered(self) -> Self {
+        Self { unordered: true, ..self }
+    }
+
+    /// Sends it once, unordered, and settles it as [`Sent`](crate::Outcome::Sent).
+    pub fn without_ack(self) -> Self {
+        Self { no_ack: true, unordered: true, ..self }
+    }
+
+    /// Spares it from eviction and from the limit on attempts. It still has a lifetime.
+    pub fn pinned(self) -> Self {
+        Self { pinned: true, ..self }
+    }
+
+    /// Pins it, in room that was reserved for it.
+    pub fn into_room(self, reservation: Reservation) -> Self {
+        Self { reservation: Some(reservation), ..self.pinned() }
+    }
+
+    /// Sets how long it lives, from the send.
+    pub fn lifetime(self, lifetime: Duration) -> Self {
+        Self { lifetime: Some(lifetime), ..self }
+    }
+
+    /// Makes sending it again harmless: until its terminal event is confirmed, a send to the same
+    /// peer with the same key returns the first id. The event carries the key.
+    pub fn key(self, key: impl Into<String>) -> Self {
+        Self { key: Some(key.into()), ..self }
+    }
+
+    /// Attaches a file that is already in the store, and makes the payload a note about it. Files
+    /// are always acknowledged, are in no order, and go after every message.
+    pub fn with_file(self, file: File) -> Self {
+        Self { file: Some(file), ..self }
+    }
+
+    /// Keeps it from every link until [`Courier::seal`](crate::Courier::seal) gives the bytes that
+    /// go out in its payload's place.
+    pub fn needs_sealing(self) -> Self {
+        Self { needs_sealing: true, ..self }
+    }
+
+    pub(crate) fn lane(&self) -> Lane {
+        if self.file.is_some() { Lane::MEDIA } else { Lane::new(self.priority, !self.unordered) }
+    }
+}
+
+/// A file in the host's store. The engine deletes it when it has no more use for it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct File {
+    pub blob: BlobId,
+    pub size: u64,
+    pub sha256: [u8; 32],
+}
+
+/// Room in the outbox for one pinned message. It lasts until it is used or released, or the
+/// courier stops.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Reservation(pub(crate) u64);
+
+/// Why a message was not queued. It will never go out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum SendError {
+    #[error("it has {bytes} bytes, and the limit is {limit}")]
+    TooLarge { bytes: u64, limit: u64 },
+    #[error("its key is longer than {} bytes", Message::MAX_KEY_BYTES)]
+    KeyTooLong,
+    #[error("the outbox is full")]
+    OutboxFull,
+    #[error("too many terminal events are waiting to be confirmed")]
+    TooManyEvents,
+    #[error("its reservation was used or released")]
+    NotReserved,
+    #[error("the host has not loaded the peer's records")]
+    NotLoaded,
+}

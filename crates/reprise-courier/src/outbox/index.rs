@@ -1,0 +1,129 @@
+//! The retry timers, the send queues and the eviction order.
+//!
+//! None of them holds anything of its own. Each entry is computed from a record by [`Place::of`],
+//! and [`Index::relocate`] is the only code that changes them, so they cannot disagree with the
+//! records or with each other.
+
+use alloc::collections::{BTreeMap, BTreeSet};
+use core::ops::RangeInclusive;
+
+use super::{Queue, Record};
+use crate::{
+    Capacity, MessageId, PeerId,
+    clock::Instant,
+    id::{Class, Number, Stream},
+};
+
+/// Where a record stands in each index.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Place {
+    queue: Queue,
+    serial: u64,
+    deadline: Instant,
+    /// A pinned message has no turn to be evicted.
+    eviction_turn: Option<u64>,
+    bytes: u64,
+}
+
+impl Place {
+    pub fn of(record: &Record) -> Self {
+        Self {
+            queue: record.queue(),
+            serial: record.serial,
+            deadline: record.deadline(),
+            eviction_turn: (!record.pinned).then_some(record.last_sent),
+            bytes: record.bytes(),
+        }
+    }
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct Index {
+    peers: BTreeMap<PeerId, PeerIndex>,
+    deadlines: BTreeSet<(Instant, u64, MessageId)>,
+    eviction: [BTreeSet<(u64, MessageId)>; 2],
+    used: [Capacity; 2],
+    pinned: [Capacity; 2],
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+struct PeerIndex {
+    /// Each queue by priority, then by age.
+    queues: BTreeSet<(Queue, u8, u64, Number)>,
+    in_window: [usize; 2],
+}
+
+impl Index {
+    pub(super) fn relocate(&mut self, id: MessageId, from: Option<Place>, to: Option<Place>) {
+        let class = id.class() as usize;
+        let peer = self.peers.entry(id.peer).or_default();
+        let queue = |place: Place| Some((place.queue, id.lane().rank(), place.serial, id.number));
+        replace(&mut peer.queues, from.and_then(queue), to.and_then(queue));
+        let in_window = |place: Option<Place>| place.is_some_and(|at| at.queue >= Queue::Waiting);
+        peer.in_window[class] += usize::from(in_window(to));
+        peer.in_window[class] -= usize::from(in_window(from));
+        if peer.queues.is_empty() {
+            self.peers.remove(&id.peer);
+        }
+
+        let deadline = |place: Place| Some((place.deadline, place.serial, id));
+        replace(&mut self.deadlines, from.and_then(deadline), to.and_then(deadline));
+        let turn = |place: Place| Some((place.eviction_turn?, id));
+        replace(&mut self.eviction[class], from.and_then(turn), to.and_then(turn));
+
+        let size = |place: Option<Place>| {
+            place.map_or_else(Capacity::default, |at| Capacity::one(at.bytes))
+        };
+        let if_pinned = |place: Option<Place>| size(place.filter(|at| at.eviction_turn.is_none()));
+        self.used[class] = self.used[class] - size(from) + size(to);
+        self.pinned[class] = self.pinned[class] - if_pinned(from) + if_pinned(to);
+    }
+
+    pub fn queued(
+        &self,
+        peer: PeerId,
+        queues: RangeInclusive<Queue>,
+    ) -> impl Iterator<Item = MessageId> {
+        let (first, last) = Stream::ALL.into_inner();
+        let range = (*queues.start(), 0, 0, first.at(0))..(*queues.end(), u8::MAX, 0, last.at(0));
+        let entries = self.peers.get(&peer).map(|index| index.queues.range(range));
+        entries.into_iter().flatten().map(move |&(.., number)| MessageId { peer, number })
+    }
+
+    pub fn peers(&self) -> impl Iterator<Item = PeerId> {
+        self.peers.keys().copied()
+    }
+
+    pub fn in_window(&self, peer: PeerId, class: Class) -> usize {
+        self.peers.get(&peer).map_or(0, |index| index.in_window[class as usize])
+    }
+
+    pub fn first_deadline(&self) -> Option<(Instant, MessageId)> {
+        self.deadlines.first().map(|&(deadline, _, id)| (deadline, id))
+    }
+
+    pub fn scheduled(&self) -> usize {
+        self.deadlines.len()
+    }
+
+    pub fn least_recently_sent(&self, class: Class) -> Option<MessageId> {
+        self.eviction[class as usize].first().map(|&(_, id)| id)
+    }
+
+    pub fn used(&self, class: Class) -> Capacity {
+        self.used[class as usize]
+    }
+
+    pub fn pinned(&self, class: Class) -> Capacity {
+        self.pinned[class as usize]
+    }
+}
+
+fn replace<T: Ord>(set: &mut BTreeSet<T>, old: Option<T>, new: Option<T>) {
+    if old != new {
+        if let Some(old) = old {
+            set.remove(&old);
+        }
+        set.extend(new);
+    }
+}

@@ -1,0 +1,153 @@
+//! Messages that were sent: one record each until it settles, then one event until it is confirmed.
+
+mod index;
+mod record;
+
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    string::String,
+};
+
+use serde::{Deserialize, Serialize};
+
+use index::{Index, Place};
+pub(crate) use record::{Phase, Queue, Record, Sealing, Step};
+
+use crate::{
+    MessageId, Outcome, PeerId, Settled,
+    id::{Lane, Number},
+};
+
+#[derive(Debug, Default)]
+pub(crate) struct Outbox {
+    records: BTreeMap<MessageId, Record>,
+    index: Index,
+    events: BTreeMap<MessageId, (u64, Settled)>,
+    event_order: BTreeSet<(u64, MessageId)>,
+    /// Idempotency keys, of records and of events.
+    keys: BTreeMap<(PeerId, String), MessageId>,
+    /// The number that the next message of each lane will have.
+    pub counters: BTreeMap<(PeerId, Lane), Number>,
+}
+
+/// What is stored under a message's key. It is generic so that writing can borrow.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Stored<R, K, O> {
+    Pending(R),
+    Settled { serial: u64, key: K, outcome: O },
+}
+
+impl Outbox {
+    pub fn get(&self, id: MessageId) -> Option<&Record> {
+        self.records.get(&id)
+    }
+
+    pub fn records(&self) -> impl Iterator<Item = (MessageId, &Record)> {
+        self.records.iter().map(|(&id, record)| (id, record))
+    }
+
+    pub fn index(&self) -> &Index {
+        &self.index
+    }
+
+    /// The lowest unsettled message of the stream that `id` is in.
+    pub fn floor(&self, id: MessageId) -> Option<MessageId> {
+        self.records.range(id.with_seq(0)..=id.with_seq(u64::MAX)).next().map(|(&floor, _)| floor)
+    }
+
+    pub fn with_key(&self, peer: PeerId, key: &str) -> Option<MessageId> {
+        self.keys.get(&(peer, key.into())).copied()
+    }
+
+    pub fn insert(&mut self, id: MessageId, record: Record) {
+        self.remember_key(id, record.key.as_ref());
+        self.index.relocate(id, None, Some(Place::of(&record)));
+        self.records.insert(id, record);
+    }
+
+    /// The only way to change a record, so that the indexes always follow.
+    pub fn update<T>(&mut self, id: MessageId, change: impl FnOnce(&mut Record) -> T) -> Option<T> {
+        let record = self.records.get_mut(&id)?;
+        let from = Place::of(record);
+        let result = change(record);
+        self.index.relocate(id, Some(from), Some(Place::of(record)));
+        Some(result)
+    }
+
+    /// The only way to remove a record, and it leaves the event in its place.
+    pub fn settle(
+        &mut self,
+        id: MessageId,
+        serial: u64,
+        outcome: impl FnOnce(&Record) -> Outcome,
+    ) -> Option<Record> {
+        let mut record = self.records.remove(&id)?;
+        self.index.relocate(id, Some(Place::of(&record)), None);
+        self.insert_event(
+            serial,
+            Settled { id, outcome: outcome(&record), key: record.key.take() },
+        );
+        Some(record)
+    }
+
+    pub fn insert_event(&mut self, serial: u64, event: Settled) {
+        self.remember_key(event.id, event.key.as_ref());
+        self.event_order.insert((serial, event.id));
+        self.events.insert(event.id, (serial, event));
+    }
+
+    pub fn event(&self, id: MessageId) -> Option<(u64, &Settled)> {
+        self.events.get(&id).map(|(serial, event)| (*serial, event))
+    }
+
+    /// Oldest first.
+    pub fn events(&self) -> impl Iterator<Item = (u64, &Settled)> {
+        self.event_order.iter().filter_map(|&(_, id)| self.event(id))
+    }
+
+    pub fn event_count(&self) -> usize {
+        self.events.len()
+    }
+
+    pub fn remove_event(&mut self, id: MessageId) {
+        let Some((serial, event)) = self.events.remove(&id) else { return };
+        self.event_order.remove(&(serial, id));
+        if let Some(key) = event.key {
+            self.keys.remove(&(id.peer, key));
+        }
+    }
+
+    pub fn stored(&self, id: MessageId) -> Option<Stored<&Record, &Option<String>, &Outcome>> {
+        self.get(id).map(Stored::Pending).or_else(|| {
+            let (serial, Settled { key, outcome, .. }) = self.event(id)?;
+            Some(Stored::Settled { serial, key, outcome })
+        })
+    }
+
+    pub fn has_work_for(&self, peer: PeerId) -> bool {
+        let ids = || MessageId::all_of(peer);
+        self.records.range(ids()).next().is_some() || self.events.range(ids()).next().is_some()
+    }
+
+    /// Builds every index afresh from the records, and compares.
+    pub fn audit(&self) -> Result<(), &'static str> {
+        let mut rebuilt = Self::default();
+        for (id, record) in self.records() {
+            rebuilt.remember_key(id, record.key.as_ref());
+            rebuilt.index.relocate(id, None, Some(Place::of(record)));
+        }
+        for (serial, event) in self.events.values() {
+            rebuilt.insert_event(*serial, event.clone());
+        }
+        if self.events.keys().any(|id| self.records.contains_key(id)) {
+            return Err("a settled message is still in the outbox");
+        }
+        let same = (&rebuilt.index, &rebuilt.event_order, &rebuilt.keys)
+            == (&self.index, &self.event_order, &self.keys);
+        same.then_some(()).ok_or("an index of the outbox differs from its records")
+    }
+
+    fn remember_key(&mut self, id: MessageId, key: Option<&String>) {
+        self.keys.extend(key.map(|key| ((id.peer, key.clone()), id)));
+    }
+}

@@ -1,0 +1,32 @@
+use alloc::vec::Vec;
+use core::mem;
+
+use super::{Batch, Subject};
+
+/// What has changed since the last batch. It names records and holds no copy of them, so however
+/// often one changes it is written once, as it then stands.
+#[derive(Debug, Default)]
+pub(crate) struct Journal {
+    changed: Vec<Subject>,
+    /// The next batch, but for its records.
+    pub batch: Batch,
+}
+
+impl Journal {
+    pub fn note(&mut self, subject: Subject) {
+        self.changed.push(subject);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.changed.is_empty()
+            && self.batch.set_aside.is_empty()
+            && self.batch.blob_deletes.is_empty()
+    }
+
+    pub fn take(&mut self) -> (Vec<Subject>, Batch) {
+        let Self { mut changed, batch } = mem::take(self);
+        changed.sort_unstable();
+        changed.dedup();
+        (changed, batch)
+    }
+}
