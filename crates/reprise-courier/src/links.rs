@@ -63,7 +63,7 @@ pub(crate) struct Link {
     pub info: LinkInfo,
     pub full: bool,
     pub last_transmit: Instant,
-    pub last_heard: u64,
+    pub last_heard: Option<u64>,
     /// After an attempt goes unanswered, any other link is preferred until then.
     pub suspect_until: Instant,
     pub reassembly: Reassembly,
@@ -95,7 +95,7 @@ impl Links {
             info,
             full: false,
             last_transmit: now,
-            last_heard: 0,
+            last_heard: None,
             suspect_until: now,
             reassembly: Reassembly::default(),
             outgoing: Outgoing::default(),

@@ -163,7 +163,7 @@ impl Courier {
         let Some(link) = self.links.get_mut(link) else { return Ok(()) };
         let Some(bytes) = link.reassembly.add(packet, max_frame)? else { return Ok(()) };
         let (frame, peer) = (Frame::decode(&bytes)?, link.info.peer);
-        link.last_heard = serial;
+        link.last_heard = Some(serial);
         if matches!(frame, Frame::Reply { .. }) {
             link.suspect_until = now;
         }

@@ -28,14 +28,15 @@ impl Courier {
             (Reply::Rejected(answer), _) => {
                 self.settle(id, |_| Outcome::Rejected { answer: answer.into() });
             }
-            (Reply::TooLarge, _) => drop(self.fail(id, Failure::TooLarge)),
-            (Reply::HashMismatch, _) => drop(self.fail(id, Failure::HashMismatch)),
+            (Reply::TooLarge, _) => self.fail(id, Failure::TooLarge),
+            (Reply::HashMismatch, _) => self.fail(id, Failure::HashMismatch),
             // The receiver will write again unasked, so asking is only against that being lost.
             (Reply::NotYet, Some(_)) => {
                 self.back_off(id, self.config.ack_timeout, |until| Phase::Resting {
                     until,
                     heard: true,
                 });
+                self.announce_floor(id);
             }
             (Reply::Full, Some(link)) => {
                 self.back_off(id, Duration::ZERO, |until| Phase::Active {

@@ -57,7 +57,7 @@ impl Courier {
                 Phase::Active { step: Step::AwaitingReply, .. } if !record.wants_ack => {
                     self.settle(id, |_| Outcome::Sent);
                 }
-                _ if record.expires_at <= now => drop(self.fail(id, Failure::Expired)),
+                _ if record.expires_at <= now => self.fail(id, Failure::Expired),
                 Phase::Active { link, step, .. } if step != Step::Refused => {
                     self.time_out(id, link)
                 }
@@ -75,15 +75,15 @@ impl Courier {
         };
         let mid_chunk = link.outgoing.chunk.as_ref().is_some_and(|&(sending, _)| sending == id);
         let unsent = record.queue() != Queue::Waiting || mid_chunk;
-        if unsent && now.since(link.last_transmit) < self.config.ack_timeout {
-            // The link is slow, not dead.
+        let stalled = link.full && now.since(link.last_transmit) >= self.config.ack_timeout;
+        if unsent && !stalled {
             return self.extend(id, until);
         }
         link.suspect_until = now.after(self.config.max_backoff);
 
         if !unsent {
             if !record.pinned && record.unanswered + 1 >= self.config.max_attempts.get() {
-                return drop(self.fail(id, Failure::RetriesExhausted));
+                return self.fail(id, Failure::RetriesExhausted);
             }
             self.state
                 .outbox

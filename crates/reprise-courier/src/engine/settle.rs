@@ -10,7 +10,9 @@ use crate::{
 impl Courier {
     /// Gives a message up. False if it has already settled.
     pub fn cancel(&mut self, id: MessageId) -> bool {
-        self.fail(id, Failure::Cancelled)
+        let pending = self.state.outbox.get(id).is_some();
+        self.fail(id, Failure::Cancelled);
+        pending
     }
 
     /// The terminal events that are on disk and not confirmed, oldest first.
@@ -30,38 +32,33 @@ impl Courier {
         seen
     }
 
-    pub(super) fn fail(&mut self, id: MessageId, reason: Failure) -> bool {
-        self.settle(id, |record| Outcome::Failed { reason, may_have_arrived: record.left_device })
+    pub(super) fn fail(&mut self, id: MessageId, reason: Failure) {
+        self.settle(id, |record| Outcome::Failed { reason, may_have_arrived: record.left_device });
     }
 
     /// Every ending comes through here. The record holds the message's timers, its transfer and its
     /// sealed bytes, so removing it removes them all; and its event is written over it, so the two
     /// cannot part. With no record there is nothing to do, which is why a late ACK changes nothing.
-    pub(super) fn settle(
-        &mut self,
-        id: MessageId,
-        outcome: impl FnOnce(&Record) -> Outcome,
-    ) -> bool {
+    pub(super) fn settle(&mut self, id: MessageId, outcome: impl FnOnce(&Record) -> Outcome) {
         let serial = self.serial();
-        let Some(record) = self.state.outbox.settle(id, serial, outcome) else { return false };
+        let Some(record) = self.state.outbox.settle(id, serial, outcome) else { return };
         self.state.journal.note(Subject::Outgoing(id));
         self.state.journal.batch.blob_deletes.extend(record.file.map(|(blob, _)| blob));
         self.state.to_dispatch.insert(id.peer);
-        if id.lane().is_ordered() {
-            self.unblock_successor(id);
-        }
-        true
+        self.announce_floor(id);
     }
 
-    /// The receiver may be holding the next message until this one comes. Sending that one again
-    /// tells it the new floor.
-    fn unblock_successor(&mut self, settled: MessageId) {
-        let Some(next) = self.state.outbox.floor(settled).filter(|&next| next > settled) else {
-            return;
+    /// The receiver may be holding a message for earlier ones that have settled since. Sending it
+    /// again says that it is now the lowest.
+    pub(super) fn announce_floor(&mut self, in_stream_of: MessageId) {
+        let held = |record: &Record| {
+            matches!(record.phase, Phase::Resting { heard: true, .. }) && !record.sent_as_floor
         };
-        let waiting = |record: &Record| matches!(record.phase, Phase::Resting { heard: true, .. });
-        if self.state.outbox.get(next).is_some_and(waiting) {
-            self.make_due(next);
+        if in_stream_of.lane().is_ordered()
+            && let Some(floor) = self.state.outbox.floor(in_stream_of)
+            && self.state.outbox.get(floor).is_some_and(held)
+        {
+            self.make_due(floor);
         }
     }
 }

@@ -59,17 +59,16 @@ impl Courier {
         Some(Output::Transmit { link: link_id, packet, message: Some(id) })
     }
 
-    fn next_message_frame(&self, link: LinkId, peer: PeerId) -> Option<(MessageId, Fragments)> {
-        let (outbox, queue) = (&self.state.outbox, Queue::Frames(link));
+    fn next_message_frame(&mut self, link: LinkId, peer: PeerId) -> Option<(MessageId, Fragments)> {
+        let (outbox, queue) = (&mut self.state.outbox, Queue::Frames(link));
         let id = outbox.index().queued(peer, queue..=queue).next()?;
-        let record = outbox.get(id)?;
-        let frame = Frame::Message {
-            number: id.number,
-            above_floor: id.number.seq - outbox.floor(id)?.number.seq,
-            kind: record.kind(),
-            payload: record.wire_payload()?,
-        };
-        Some((id, Fragments::new(frame.encode())))
+        let (number, above_floor) = (id.number, id.number.seq - outbox.floor(id)?.number.seq);
+        let frame = outbox.update(id, |record| {
+            record.sent_as_floor = above_floor == 0;
+            let (kind, payload) = (record.kind(), record.wire_payload()?);
+            Some(Frame::Message { number, above_floor, kind, payload }.encode())
+        })??;
+        Some((id, Fragments::new(frame)))
     }
 
     /// A message that wants no ACK settles at the next tick: settling now would take a commit

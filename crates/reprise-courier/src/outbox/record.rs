@@ -33,6 +33,9 @@ pub(crate) struct Record {
     /// How often it has backed off, which sets the length of the next time.
     #[serde(skip)]
     pub rests: u32,
+    /// Whether its last frame told the receiver that nothing comes before it.
+    #[serde(skip)]
+    pub sent_as_floor: bool,
 }
 
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
