@@ -22,6 +22,8 @@ pub(crate) struct ManifestFile {
     input_bits: InputBits,
     stats: Vec<String>,
     #[serde(default)]
+    hidden_stats: Vec<String>,
+    #[serde(default)]
     rules: Vec<Rule>,
     #[serde(default)]
     limits: WrittenLimits,
@@ -79,6 +81,7 @@ impl ManifestFile {
             tick_rate: self.tick_rate,
             input_bits: self.input_bits,
             stats: self.stats,
+            hidden_stats: self.hidden_stats,
             rules: self.rules,
             limits: Limits { max_frames, fuel_per_frame, fuel_per_run, memory_mib },
             boards,

@@ -31,6 +31,10 @@ pub struct Manifest {
     pub input_bits: InputBits,
     /// The stats' names, in index order.
     pub stats: Vec<String>,
+    /// The stats that a site leaves off its screens; may be empty.
+    #[serde(default)]
+    #[cfg_attr(feature = "openapi", schema(required))]
+    pub hidden_stats: Vec<String>,
     /// The rules, in index order.
     pub rules: Vec<Rule>,
     /// What one replay may use.

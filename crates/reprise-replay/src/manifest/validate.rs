@@ -31,6 +31,10 @@ pub(super) fn manifest(manifest: &Manifest) -> Check {
     within("limits.memory_mib", limits.memory_mib.into(), 1..=MAX_MEMORY_MIB)?;
 
     names("stats", MAX_STATS, manifest.stats.iter())?;
+    names("hidden_stats", MAX_STATS, manifest.hidden_stats.iter())?;
+    if let Some(stat) = manifest.hidden_stats.iter().find(|stat| !manifest.stats.contains(stat)) {
+        return Err(format!("hidden_stats has {stat:?}, which is not in stats"));
+    }
     names("rules", MAX_RULES, manifest.rules.iter().map(|rule| &rule.name))?;
     names("boards", MAX_BOARDS, manifest.boards.iter().map(|board| &board.name))?;
     manifest.boards.iter().try_for_each(|each| board(each, &manifest.stats))

@@ -49,6 +49,7 @@ fn a_version_covers_what_can_change_a_verdict_and_no_more() {
         format!("\u{feff}{}", HEAD.replace('\n', "\r\n\r\n")),
         format!("{HEAD}title = 'Test'\nview = 'view.js'\n[[boards]]\nname = 'other'"),
         format!("{HEAD}[limits]\nmemory_mib = 64"),
+        format!("{HEAD}hidden_stats = ['level']"),
     ] {
         assert_eq!(version(&same, b"a"), plain, "{same}");
     }
@@ -88,6 +89,8 @@ fn a_fault_is_named() {
         (HEAD.replace("level", "score"), "\"score\" appears twice in stats"),
         (HEAD.replace("\"score\", \"level\"", ""), "stats is empty"),
         (HEAD.replace("\"score\", \"level\"", &many_stats), "257 stats; the limit is 256"),
+        (format!("{HEAD}hidden_stats = ['time']"), "hidden_stats has \"time\""),
+        (format!("{HEAD}hidden_stats = ['level', 'level']"), "twice in hidden_stats"),
         (format!("{HEAD}tick_rate = 0"), "tick_rate is 0"),
         (format!("{HEAD}tick_rate = 1001"), "tick_rate is 1001"),
         (format!("{HEAD}tickrate = 60"), "line 6"),

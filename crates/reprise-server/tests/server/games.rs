@@ -79,3 +79,13 @@ async fn seeds_use_all_their_bits_and_tickets_say_when_they_expire() {
     }
     assert_eq!(seeds.iter().fold(0, |bits, seed| bits | seed), u64::MAX);
 }
+
+#[tokio::test]
+async fn a_manifest_always_lists_its_hidden_stats() {
+    for (line, hidden) in [("", json!([])), ("hidden_stats = ['moves']", json!(["moves"]))] {
+        let (app, player) = TestApp::with(vec![echo(line)], |_| {}).await;
+        let version = player.ticket(&app, "echo").await.version;
+        let manifest = app.get(&format!("/v1/games/echo/versions/{version}")).await.json();
+        assert_eq!(manifest["hidden_stats"], hidden);
+    }
+}
