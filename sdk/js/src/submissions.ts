@@ -31,7 +31,7 @@ const storedRun = v.pipe(
   }),
   v.object({
     game: v.string(),
-    ticket: answers.ticket,
+    ticket: v.object({ ...answers.ticket.entries, token: v.optional(v.string()) }),
     frames: answers.count,
     tape: v.string(),
     claimed: v.optional(answers.stats),

@@ -21,6 +21,8 @@ export interface ViewContext {
 }
 
 export interface Control {
+  /** The keyboard, if absent. */
+  device?: "keyboard" | "touch" | "gamepad";
   keys: string;
   action: string;
 }
@@ -37,7 +39,7 @@ export interface View {
   stepped?(game: Game, input: bigint): void;
   /** Called once per display frame, also while paused, before the start and after the end. */
   draw(game: Game): void;
-  /** A new run, or a seek: drop particles and held keys. */
+  /** A new run, or a seek: drop particles and unread taps. */
   reset?(): void;
   setMuted?(muted: boolean): void;
   /** Stop continuous sounds. */

@@ -43,6 +43,16 @@ test("a token that the server has forgotten is replaced", async () => {
   expect(requests.map(({ token }) => token)).toEqual(["old", "old", undefined, "new", "new"]);
 });
 
+test("a replaced token is kept, and is the player's again once the server knows it", async () => {
+  const me = json('{"id":"p0","name":"First"}');
+  const replies = [forgotten, signedUp, ticket, forgotten, me, ticket];
+  const { client, requests } = scripted(replies);
+  await client.ticket(WALKER);
+  expect(await client.player()).toEqual({ id: "p0", name: "First" });
+  await client.ticket(WALKER);
+  expect(requests.slice(2).map(({ token }) => token)).toEqual(["new", "new", "old", "old"]);
+});
+
 test("a tab that loses the race to sign up plays as the winner", async () => {
   const store = memoryStore();
   const overtaken: Reply = (request) => {

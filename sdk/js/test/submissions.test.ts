@@ -1,6 +1,15 @@
 import { browserStore, type Submission, Submissions } from "@reprise/sdk";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { accepted, lost, problem, type Reply, RUN, scripted, signedIn } from "./support/network.ts";
+import {
+  accepted,
+  json,
+  lost,
+  problem,
+  type Reply,
+  RUN,
+  scripted,
+  signedIn,
+} from "./support/network.ts";
 
 const states = (list: Submission[]) => list.map(({ state }) => state);
 
@@ -39,8 +48,21 @@ test("a run is stored before it is sent, exactly, beside other runs", async () =
   expect(new Submissions(scripted([], { store }).client).list()).toHaveLength(1);
 });
 
+test("a kept run is sent as the player who drew its ticket", async () => {
+  const { client, requests } = scripted([json(JSON.stringify(RUN.ticket), 201), lost]);
+  const ticket = await client.ticket({ name: "walker", version: "v1" });
+  client.store.set("reprise.token", "successor");
+  await new Submissions(client).submit({ ...RUN, ticket });
+
+  const afterReload = new Submissions(client);
+  expect(states(afterReload.list())).toEqual(["kept"]);
+  for (const { run } of afterReload.list()) await afterReload.submit(run);
+  expect(new Set(requests.map(({ token }) => token))).toEqual(new Set(["old"]));
+});
+
 test.each([
   [401, "unauthenticated", "kept"],
+  [403, "not_your_ticket", "kept"],
   [403, "too_fast", "kept"],
   [429, "rate_limited", "kept"],
   [500, "internal", "kept"],

@@ -36,6 +36,7 @@ export const manifest = v.object({
   tick_rate: v.optional(count),
   input_bits: count,
   stats: v.array(text),
+  hidden_stats: v.array(text),
   rules: v.array(v.object({ name: text, value: v.bigint() })),
   limits: v.object({
     max_frames: count,

@@ -6,7 +6,7 @@ import * as answers from "./answers.ts";
 import { type Retrying, realRetrying, type Wait, withBackoff } from "./backoff.ts";
 import { ApiError } from "./errors.ts";
 import { Http, path } from "./http.ts";
-import { Identity, isUnauthenticated } from "./identity.ts";
+import { Identity } from "./identity.ts";
 import type {
   BoardPage,
   Entry,
@@ -59,15 +59,10 @@ export class Client {
   }
 
   /** This device's player, if the server knows one. A ticket or a name makes one. */
-  async player(): Promise<Player | undefined> {
-    const { token } = this.#identity;
-    if (token === undefined) return undefined;
-    try {
-      return await this.#http.json({ path: "/v1/players/me", token }, answers.player);
-    } catch (error) {
-      if (isUnauthenticated(error)) return undefined;
-      throw error;
-    }
+  player(): Promise<Player | undefined> {
+    return this.#identity.asKnownPlayer((token) =>
+      this.#http.json({ path: "/v1/players/me", token }, answers.player),
+    );
   }
 
   rename(name: string): Promise<Player> {
@@ -103,16 +98,20 @@ export class Client {
       path: path`/v1/games/${name}/tickets`,
       body: { version },
     } as const;
-    const draw = (token: string) => this.#http.json({ ...call, token }, answers.ticket);
+    const draw = async (token: string) => ({
+      ...(await this.#http.json({ ...call, token }, answers.ticket)),
+      token,
+    });
     return withBackoff(() => this.#identity.asPlayer(draw), this.#retrying, onWait);
   }
 
-  /** Sending a run again is always safe. A ticket is its player's, so this never makes a new one. */
+  /** Sending a run again is always safe. It goes as the player who drew its ticket. */
   async submit(run: RecordedRun, { onWait }: WaitListener = {}): Promise<Verdict> {
     const { ticket, frames, tape, claimed } = run;
     const body = { frames, tape, sha256: hex.encode(sha256(base64.decode(tape))), claimed };
     const call = { method: "PUT", path: path`/v1/tickets/${ticket.id}/run`, body } as const;
-    const send = () => this.#http.json({ ...call, token: this.#identity.token }, answers.verdict);
+    const token = ticket.token ?? this.#identity.token;
+    const send = () => this.#http.json({ ...call, token }, answers.verdict);
     return withBackoff(send, this.#retrying, onWait);
   }
 

@@ -1,5 +1,8 @@
 import type { ProblemCode } from "./types.ts";
 
+/** A ticket ages, and a server may get back the database that knows its player. */
+const MAY_HEAL: ProblemCode[] = ["too_fast", "unauthenticated", "not_your_ticket"];
+
 /** The server's own refusal. `message` is the problem's detail. */
 export class ApiError extends Error {
   override readonly name = "ApiError";
@@ -21,9 +24,9 @@ export class ApiError extends Error {
     return this.status === 503 || this.status === 429 || this.status === 408;
   }
 
-  /** Sending the same run again can never help. `too_fast` heals as the ticket ages. */
+  /** Sending the same run again can never help. */
   get final(): boolean {
-    return !this.transient && this.status < 500 && this.status !== 401 && this.code !== "too_fast";
+    return !this.transient && this.status < 500 && !MAY_HEAL.includes(this.code);
   }
 }
 

@@ -4,8 +4,14 @@ import { ApiError } from "./errors.ts";
 import type { Http } from "./http.ts";
 
 const TOKEN_KEY = "reprise.token";
+const FORMER_TOKENS_KEY = "reprise.former-tokens";
 
-/** The player's token: made when first needed, and again when the server has forgotten it. */
+type Call<T> = (token: string) => Promise<T>;
+
+/**
+ * The player's token: made when first needed, and again when the server has forgotten it. None is
+ * ever thrown away, since a server that was started on the wrong database may get its own back.
+ */
 export class Identity {
   readonly #http: Http;
   readonly #store: Store;
@@ -20,14 +26,24 @@ export class Identity {
     return this.#store.get(TOKEN_KEY);
   }
 
-  async asPlayer<T>(call: (token: string) => Promise<T>): Promise<T> {
-    const token = this.token ?? (await this.#replace(undefined));
-    try {
-      return await call(token);
-    } catch (error) {
-      if (!isUnauthenticated(error)) throw error;
-      return call(await this.#replace(token));
+  /** Calls with the latest of this device's tokens that the server knows, if there is one. */
+  async asKnownPlayer<T>(call: Call<T>): Promise<T | undefined> {
+    const current = this.token;
+    for (const token of this.#tokens()) {
+      try {
+        const answer = await call(token);
+        if (token !== current) this.#adopt(token);
+        return answer;
+      } catch (error) {
+        if (!(error instanceof ApiError && error.code === "unauthenticated")) throw error;
+      }
     }
+    return undefined;
+  }
+
+  async asPlayer<T>(call: Call<T>): Promise<T> {
+    const stale = this.token;
+    return (await this.asKnownPlayer(call)) ?? call(await this.#replace(stale));
   }
 
   async #replace(stale: string | undefined): Promise<string> {
@@ -43,11 +59,18 @@ export class Identity {
     // Another tab may have signed up meanwhile, and may already hold a ticket.
     const stored = this.token;
     if (stored !== undefined && stored !== stale) return stored;
-    this.#store.set(TOKEN_KEY, token);
+    this.#adopt(token);
     return token;
   }
-}
 
-export function isUnauthenticated(error: unknown): boolean {
-  return error instanceof ApiError && error.code === "unauthenticated";
+  #tokens(): string[] {
+    const former = this.#store.get(FORMER_TOKENS_KEY)?.split(" ") ?? [];
+    return [this.token, ...former].filter((token) => token !== undefined);
+  }
+
+  #adopt(token: string): void {
+    const former = this.#tokens().filter((other) => other !== token);
+    if (former.length > 0) this.#store.set(FORMER_TOKENS_KEY, former.join(" "));
+    this.#store.set(TOKEN_KEY, token);
+  }
 }

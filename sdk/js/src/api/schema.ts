@@ -82,6 +82,8 @@ export interface components {
             boards: components["schemas"]["Board"][];
             /** @description A line or two about the game; may be empty. */
             description: string;
+            /** @description The stats that a site leaves off its screens; may be empty. */
+            hidden_stats: string[];
             /**
              * Format: int32
              * @description The width of one frame's input.

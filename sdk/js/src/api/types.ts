@@ -10,7 +10,10 @@ export type Manifest = Schemas["GameVersion"];
 export type Player = Schemas["Player"];
 export type Replay = Schemas["Replay"];
 export type Stats = Verdict["stats"];
-export type Ticket = Schemas["Ticket"];
+export type Ticket = Schemas["Ticket"] & {
+  /** The secret of the player who drew it, and who alone can spend it. */
+  token?: string;
+};
 export type Verdict = Schemas["Run"];
 
 /** A newer server may have codes that this SDK does not know. */
