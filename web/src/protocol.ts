@@ -22,9 +22,11 @@ export type StageCommand =
   | { type: "seek"; frame: number }
   | { type: "speed"; speed: number };
 
+export const DEVICES = ["keyboard", "touch", "gamepad"] as const;
+
 /** The base64 of the contract's longest tape, 8 MiB. */
 const MAX_TAPE_LENGTH = 11_184_812;
-const MAX_CONTROLS = 12;
+const MAX_CONTROLS = 24;
 
 const textUpTo = (length: number) =>
   v.pipe(
@@ -37,7 +39,9 @@ const stats = v.record(
   v.pipe(v.bigint(), v.minValue(-(2n ** 63n)), v.maxValue(2n ** 63n - 1n)),
 );
 const controls = v.pipe(
-  v.array(v.object({ keys: textUpTo(40), action: textUpTo(60) })),
+  v.array(
+    v.object({ device: v.optional(v.picklist(DEVICES)), keys: textUpTo(40), action: textUpTo(60) }),
+  ),
   v.transform((list) => list.slice(0, MAX_CONTROLS)),
 );
 const recording = v.object({

@@ -13,6 +13,8 @@ const visit = useBrowser();
 const GAME_TOML = join(ROOT, "crates/reprise-server/generated/games/asteroids/game.toml");
 const TEN_MINUTES = 36_000;
 
+const visible = ({ checksum: _, ...stats }: Stats) => formatted(stats);
+
 test("the bundled game is played by keys, ranked, and watched to the same stats", async () => {
   const { url, client } = await serve();
   const page = await visit(url);
@@ -30,6 +32,7 @@ test("the bundled game is played by keys, ranked, and watched to the same stats"
   await page.keyboard.press("Escape");
   await button(page, "End run and submit").click();
   await page.getByText("Your best run takes rank 1.").waitFor();
+  expect(await page.getByText("checksum").count()).toBe(0);
 
   const { version, boards } = await client.game("asteroids");
   const { input_bits } = await client.manifest("asteroids", version);
@@ -42,7 +45,8 @@ test("the bundled game is played by keys, ranked, and watched to the same stats"
   await page.getByRole("link", { name: "Watch the run by" }).click();
   await page.locator(".transport").getByRole("button", { name: "Play" }).waitFor();
   expect(await page.getByRole("slider").inputValue()).toBe(String(replay.frames));
-  expect(await shownStats(page.locator(".readout"))).toEqual(formatted(replay.stats));
+  expect(await shownStats(page.locator(".readout"))).toEqual(visible(replay.stats));
+  expect(await shownStats(page.locator(".certificate"))).toEqual(visible(replay.stats));
 });
 
 async function botGame(seed: string) {
@@ -121,5 +125,5 @@ test("the viewer, with the game's own view drawing, takes a bot's game to the sa
   await expect.poll(position).toBeGreaterThan(600);
   await page.getByRole("slider").fill(String(take.frames - 600));
   await expect.poll(position).toBe(take.frames);
-  await expect.poll(() => shownStats(page.locator(".readout"))).toEqual(formatted(stats));
+  await expect.poll(() => shownStats(page.locator(".readout"))).toEqual(visible(stats));
 });

@@ -74,6 +74,21 @@ test("a pause holds the game, hands the keyboard back and forth, and can end the
   });
 });
 
+test.each(["a link", "Back"])("leaving by %s in mid-run submits the run", async (way) => {
+  const { url, client } = await serve(await walker());
+  const page = await visit(`${url}/#/games`);
+  await page.goto(`${url}/#/games/walker`);
+  await startWalking(page);
+  await walkUntil(page, 10);
+  await (way === "Back" ? page.goBack() : page.getByRole("link", { name: "Games" }).click());
+  await page.locator(".cabinet").waitFor({ state: "detached" });
+
+  const entries = async () => (await client.board("walker", "main")).entries;
+  await expect.poll(entries).toHaveLength(1);
+  const [entry] = await entries();
+  expect((await client.replay(entry?.run ?? "")).frames).toBeGreaterThanOrEqual(10);
+});
+
 test("on a phone at a plain-http address, the run fills the screen and touch plays it", async () => {
   const { url } = await serve(await walker());
   const page = await visit(url.replace("127.0.0.1", LAN_HOST), PHONE);

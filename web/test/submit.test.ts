@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Route } from "playwright-core";
 import { expect, test } from "vitest";
 import { output, REPRISE, scratchFolder } from "./support/binaries.ts";
-import { button, FAILED_REQUESTS, useBrowser } from "./support/browser.ts";
+import { button, FAILED_REQUESTS, SIDEWAYS_PHONE, useBrowser } from "./support/browser.ts";
 import { serve, walker } from "./support/server.ts";
 import { startWalking, stumble } from "./support/walking.ts";
 
@@ -17,7 +17,7 @@ function busy(route: Route, retryAfter: number) {
   });
 }
 
-test("a run that a busy server turned away outlasts a new run and a reload, then ranks", async () => {
+test("a run that a busy server turned away outlasts a new run and a reload, which sends it", async () => {
   const { url, manifests } = await serve(await walker());
   const page = await visit(url, { expectedErrors: FAILED_REQUESTS });
   const sent: string[] = [];
@@ -25,9 +25,12 @@ test("a run that a busy server turned away outlasts a new run and a reload, then
   const waiting = page.getByText("The server is busy. Trying again in 1 s");
   await page.route(SUBMISSIONS, (route) => busy(route, sent.length === 1 ? 1 : 60));
 
+  const drawn = page.waitForResponse("**/tickets");
   await startWalking(page);
   await Promise.all([waiting.waitFor(), stumble(page)]);
   await page.getByText("Every replay slot is taken. Your run is kept on this device.").waitFor();
+  const { expires_at } = await (await drawn).json();
+  expect(await page.locator(".kept time").getAttribute("datetime")).toBe(expires_at);
 
   const file = join(await scratchFolder(), "kept.json");
   const [download] = await Promise.all([
@@ -45,10 +48,24 @@ test("a run that a busy server turned away outlasts a new run and a reload, then
   await page.getByText("rank 1").waitFor();
 
   await page.reload();
-  await button(page, "Send again").click();
   await page.getByRole("region", { name: "Earlier runs" }).getByText("Verified").waitFor();
   expect(sent.map((ticket) => ticket === sent[0])).toEqual([true, true, false, true]);
   expect(await page.evaluate(() => Object.keys(localStorage))).toEqual(["reprise.token"]);
+});
+
+test("on a phone held sideways, a kept run and its verdict leave every button whole", async () => {
+  const { url } = await serve();
+  const page = await visit(url, { ...SIDEWAYS_PHONE, expectedErrors: FAILED_REQUESTS });
+  const hiddenHeight = () =>
+    page.getByRole("dialog").evaluate((screen) => screen.scrollHeight - screen.clientHeight);
+  await page.route(SUBMISSIONS, (route) => busy(route, 60), { times: 1 });
+  for (const name of ["Play", "Pause", "End run and submit"]) await button(page, name).tap();
+  await button(page, "Send again").waitFor();
+  expect(await hiddenHeight()).toBe(0);
+
+  await button(page, "Send again").tap();
+  await page.getByText("rank 1").waitFor();
+  expect(await hiddenHeight()).toBe(0);
 });
 
 test("a 201 that is lost on the way back makes one run, with one verdict", async () => {

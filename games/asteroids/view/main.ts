@@ -17,6 +17,12 @@ export default function createView({ root, mode, pause }: ViewContext): View {
       { keys: "← → or A D", action: "Turn" },
       { keys: "↑ or W", action: "Thrust" },
       { keys: "Space", action: "Fire" },
+      { device: "touch", keys: "Drag on the left", action: "Fly" },
+      { device: "touch", keys: "Hold on the right", action: "Fire" },
+      { device: "gamepad", keys: "Stick", action: "Fly" },
+      { device: "gamepad", keys: "A", action: "Fire" },
+      { device: "gamepad", keys: "B", action: "Thrust" },
+      { device: "gamepad", keys: "Start", action: "Pause" },
     ],
 
     input: () => BigInt(input?.read(heading) ?? 0),
@@ -32,7 +38,8 @@ export default function createView({ root, mode, pause }: ViewContext): View {
     draw: (game) => picture.draw(readScene(game.scene()), game),
 
     reset() {
-      input?.release();
+      // A thumb or a key that is already down was put there for this run.
+      input?.forgetTaps();
       picture.reset();
       sound.stopEngine();
     },
@@ -40,6 +47,7 @@ export default function createView({ root, mode, pause }: ViewContext): View {
     setMuted: (muted) => sound.setMuted(muted),
 
     setPaused() {
+      picture.pause();
       input?.forgetTaps();
       sound.stopEngine();
     },

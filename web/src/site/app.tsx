@@ -1,5 +1,6 @@
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { Notice } from "./components/notice.tsx";
+import { useHash } from "./hooks/navigation.ts";
 import { PlayerProvider, usePlayer } from "./hooks/player.tsx";
 import { BoardPage } from "./pages/board.tsx";
 import { GamesPage } from "./pages/games.tsx";
@@ -61,15 +62,4 @@ function Page({ route }: { route: Route }) {
     case "unknown":
       return <Notice title="Not found">There is no page at this address.</Notice>;
   }
-}
-
-function useHash(): string {
-  const [hash, setHash] = useState(location.hash);
-  useEffect(() => {
-    const follow = () => setHash(location.hash);
-    follow();
-    addEventListener("hashchange", follow);
-    return () => removeEventListener("hashchange", follow);
-  }, []);
-  return hash;
 }

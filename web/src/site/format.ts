@@ -1,7 +1,24 @@
+import type { Manifest } from "@reprise/sdk";
+
 const numbers = new Intl.NumberFormat();
+const moments = new Intl.DateTimeFormat(undefined, {
+  month: "short",
+  day: "numeric",
+  hour: "numeric",
+  minute: "2-digit",
+});
 
 export function formatNumber(value: bigint | number): string {
   return numbers.format(value);
+}
+
+export function formatMoment(rfc3339: string): string {
+  return moments.format(new Date(rfc3339));
+}
+
+/** The stats that are meant for players. */
+export function shownStats({ stats, hidden_stats }: Manifest): string[] {
+  return stats.filter((name) => !hidden_stats.includes(name));
 }
 
 /** Minutes and seconds, or moves for a turn-based game. */

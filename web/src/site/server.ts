@@ -3,6 +3,8 @@ import type { StageSetup } from "../protocol.ts";
 
 export const client = new Client({ url: location.origin, store: browserStore() });
 export const submissions = new Submissions(client);
+/** The runs that earlier visits left without a verdict. */
+export const leftOver = submissions.list().map(({ run }) => run);
 
 /** What the stage needs of a game version, unless that version has nothing to show. */
 export async function stageSetup(manifest: Manifest): Promise<StageSetup | undefined> {

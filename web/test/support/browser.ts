@@ -13,6 +13,7 @@ import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 export const LAN_HOST = "lan.test";
 
 export const PHONE = { viewport: { width: 390, height: 780 }, hasTouch: true, isMobile: true };
+export const SIDEWAYS_PHONE = { ...PHONE, viewport: { width: 667, height: 375 } };
 
 function findChromium(): string {
   const names = ["chromium", "chromium-browser", "google-chrome"];

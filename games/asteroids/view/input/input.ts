@@ -13,7 +13,7 @@ export class Input {
     this.#keyboard = new Keyboard(signal);
     this.#gamepads = new Gamepads(pause);
     // A key that is let go in another window is never reported.
-    addEventListener("blur", () => this.release(), { signal });
+    addEventListener("blur", () => this.#release(), { signal });
   }
 
   read(heading: number): number {
@@ -25,7 +25,7 @@ export class Input {
     for (const device of [this.#keyboard, this.touch, this.#gamepads]) device.forgetTaps();
   }
 
-  release(): void {
+  #release(): void {
     this.#keyboard.release();
     this.touch.release();
     this.#gamepads.forgetTaps();

@@ -19,6 +19,7 @@ export class Picture {
   readonly #touch: Touch | undefined;
   #stage: { key: string; layout: Layout; sky: HTMLCanvasElement } | undefined;
   #thrusting = false;
+  #running = false;
 
   constructor(root: HTMLElement, touch: Touch | undefined) {
     this.#touch = touch;
@@ -31,6 +32,7 @@ export class Picture {
   }
 
   stepped({ ship, events }: Scene, thrusting: boolean): void {
+    this.#running = true;
     this.#thrusting = thrusting;
     this.#effects.advance();
     if (thrusting) this.#effects.exhaust(ship);
@@ -52,7 +54,12 @@ export class Picture {
       drawNotices(pen, scene.status);
     });
     drawHud(pen, layout, scene.status, game.stat("score"));
-    if (this.#touch?.available) drawThumbs(pen, layout, this.#touch);
+    if (this.#touch?.available && this.#running && !game.over) drawThumbs(pen, layout, this.#touch);
+  }
+
+  /** Takes the touch controls out from under the host's screens, until the next step. */
+  pause(): void {
+    this.#running = false;
   }
 
   reset(): void {

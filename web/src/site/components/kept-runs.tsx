@@ -1,14 +1,15 @@
 import type { RecordedRun } from "@reprise/sdk";
 import { useRef } from "preact/hooks";
-import { formatNumber, label } from "../format.ts";
+import { formatNumber, label, shownStats } from "../format.ts";
+import { useLoad } from "../hooks/load.ts";
 import { useSubmissions } from "../hooks/submissions.ts";
-import { submissions } from "../server.ts";
+import { client, leftOver, submissions } from "../server.ts";
 import { SubmissionStatus } from "./submission.tsx";
 
 /** Runs that have no rank yet, but for the one whose result is on show. */
 export function KeptRuns({ except }: { except?: RecordedRun }) {
   // A run that gets through while listed stays, to say so.
-  const listed = useRef(new Set<string>()).current;
+  const listed = useRef(new Set(leftOver.map(({ ticket }) => ticket.id))).current;
   const runs = useSubmissions().filter(
     ({ run, state }) => run !== except && (state !== "accepted" || listed.has(run.ticket.id)),
   );
@@ -21,7 +22,7 @@ export function KeptRuns({ except }: { except?: RecordedRun }) {
       {runs.map((submission) => (
         <article key={submission.run.ticket.id}>
           <header>
-            <h3>{summary(submission.run)}</h3>
+            <Summary run={submission.run} />
             {(submission.state === "kept" || submission.state === "refused") && (
               <button type="button" class="link" onClick={() => discard(submission.run)}>
                 Discard
@@ -39,7 +40,13 @@ function discard(run: RecordedRun): void {
   if (confirm("Discard this run? It will never be ranked.")) submissions.discard(run);
 }
 
-function summary({ game, frames, claimed = {} }: RecordedRun): string {
-  const [stat, value] = Object.entries(claimed)[0] ?? ["frames", frames];
-  return `${label(game)}, ${label(stat)} ${formatNumber(value)}`;
+function Summary({ run: { game, ticket, frames, claimed } }: { run: RecordedRun }) {
+  const manifest = useLoad(() => client.manifest(game, ticket.version), []);
+  const [stat] = manifest.state === "loaded" ? shownStats(manifest.value) : [];
+  const [name, value] = stat && claimed ? [stat, claimed[stat] ?? 0n] : ["frames", frames];
+  return (
+    <h3>
+      {label(game)}, {label(name)} {formatNumber(value)}
+    </h3>
+  );
 }

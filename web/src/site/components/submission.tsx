@@ -1,6 +1,6 @@
 import { replayFile, type Submission, type Wait } from "@reprise/sdk";
 import { useRef } from "preact/hooks";
-import { sentence } from "../format.ts";
+import { formatMoment, sentence } from "../format.ts";
 import { submissions } from "../server.ts";
 import { DownloadReplay } from "./download.tsx";
 import { Icon } from "./icon.tsx";
@@ -46,7 +46,8 @@ function Message({ submission }: { submission: Submission }) {
           <strong>Not ranked yet.</strong> {submission.cause && sentence(submission.cause)}{" "}
           {submission.durable
             ? "Your run is kept on this device."
-            : "This browser could not store your run: it is kept only while this page is open."}
+            : "This browser could not store your run: it is kept only while this page is open."}{" "}
+          <Deadline at={submission.run.ticket.expires_at} />
         </p>
       );
     case "refused":
@@ -63,6 +64,15 @@ function Message({ submission }: { submission: Submission }) {
         </p>
       );
   }
+}
+
+function Deadline({ at }: { at: string }) {
+  return (
+    <>
+      It {Date.parse(at) > Date.now() ? "expires" : "expired"} on{" "}
+      <time dateTime={at}>{formatMoment(at)}</time>.
+    </>
+  );
 }
 
 export function Waiting({ wait }: { wait: Wait }) {

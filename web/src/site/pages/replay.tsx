@@ -4,7 +4,7 @@ import { Icon } from "../components/icon.tsx";
 import { Unloaded } from "../components/notice.tsx";
 import { StatList } from "../components/stat-list.tsx";
 import { TopRuns } from "../components/top-runs.tsx";
-import { formatFrames } from "../format.ts";
+import { formatFrames, shownStats } from "../format.ts";
 import { useLoad } from "../hooks/load.ts";
 import { useTitle } from "../hooks/title.ts";
 import { boardFor } from "../play/board-for.ts";
@@ -63,7 +63,7 @@ function Certificate({
         {replay.finished ? "Played to the end" : "Ended early"}, in{" "}
         {formatFrames(replay.frames, manifest.tick_rate)}
       </p>
-      <StatList names={manifest.stats} stats={replay.stats} />
+      <StatList names={shownStats(manifest)} stats={replay.stats} />
       <div class="actions">
         {manifest.has_view && (
           <a class="button primary" href={href.play(manifest.name)}>

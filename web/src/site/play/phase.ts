@@ -6,9 +6,10 @@ import {
   type Ticket,
   type Wait,
 } from "@reprise/sdk";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { StageEvent, StageSetup } from "../../protocol.ts";
 import { sentence } from "../format.ts";
+import { useLeaveGuard } from "../hooks/navigation.ts";
 import { type Stage, useStage } from "../hooks/stage.ts";
 import { client, submissions } from "../server.ts";
 
@@ -90,7 +91,8 @@ export function usePlay(setup: StageSetup): Play {
     enter({ is: "playing", ticket: latest.current.ticket });
   }
 
-  useLeaveWarning("ticket" in phase);
+  const end = () => stage.send({ type: "end" });
+  useLeaveGuard("ticket" in phase, end);
   return {
     phase,
     stage,
@@ -98,15 +100,6 @@ export function usePlay(setup: StageSetup): Play {
     start,
     resume,
     pause: () => stage.send({ type: "pause" }),
-    end: () => stage.send({ type: "end" }),
+    end,
   };
-}
-
-function useLeaveWarning(runInProgress: boolean): void {
-  useEffect(() => {
-    if (!runInProgress) return;
-    const warn = (event: Event) => event.preventDefault();
-    addEventListener("beforeunload", warn);
-    return () => removeEventListener("beforeunload", warn);
-  }, [runInProgress]);
 }

@@ -2,7 +2,7 @@ import type { Board, Manifest, Verdict } from "@reprise/sdk";
 import { NameForm } from "../components/name-form.tsx";
 import { StatList } from "../components/stat-list.tsx";
 import { SubmissionStatus } from "../components/submission.tsx";
-import { formatNumber, label } from "../format.ts";
+import { formatNumber, label, shownStats } from "../format.ts";
 import { useLoad } from "../hooks/load.ts";
 import { usePlayer } from "../hooks/player.tsx";
 import { useSubmissions } from "../hooks/submissions.ts";
@@ -23,34 +23,39 @@ export function Result({ manifest, ended: { run, finished, crash }, playAgain }:
   const verdict = submission?.state === "accepted" ? submission.verdict : undefined;
   const stats = verdict?.stats ?? run.claimed;
   const board = boardFor(manifest, verdict?.finished ?? finished, stats);
-  const headline = board?.stat ?? manifest.stats[0] ?? "";
+  const names = shownStats(manifest);
+  const headline = names.find((name) => name === board?.stat) ?? names[0];
 
   return (
     <div class="screen result">
-      <h2 id="screen-title">{finished ? "Game over" : "Run ended"}</h2>
-      {crash && <p class="trouble">The game broke. {crash}</p>}
-      {stats && (
-        <>
-          <p class="headline">
-            <strong>{formatNumber(stats[headline] ?? 0n)}</strong> {label(headline)}
-          </p>
-          <StatList names={manifest.stats.filter((name) => name !== headline)} stats={stats} />
-        </>
-      )}
-      {submission && <SubmissionStatus submission={submission} />}
-      <p class="standing" role="status">
-        {verdict && board && <Standing game={manifest.name} board={board} verdict={verdict} />}
-        {verdict && !board && "No board takes this run."}
-      </p>
-      <div class="actions">
-        {crash ? <ReloadButton /> : <MainButton onClick={playAgain}>Play again</MainButton>}
-        {verdict && (
-          <a class="button" href={href.replay(verdict.id)}>
-            Watch this run
-          </a>
+      <div>
+        <h2 id="screen-title">{finished ? "Game over" : "Run ended"}</h2>
+        {crash && <p class="trouble">The game broke. {crash}</p>}
+        {stats && headline && (
+          <>
+            <p class="headline">
+              <strong>{formatNumber(stats[headline] ?? 0n)}</strong> {label(headline)}
+            </p>
+            <StatList names={names.filter((name) => name !== headline)} stats={stats} />
+          </>
         )}
       </div>
-      {verdict && <NameForm />}
+      <div>
+        {submission && <SubmissionStatus submission={submission} />}
+        <p class="standing" role="status">
+          {verdict && board && <Standing game={manifest.name} board={board} verdict={verdict} />}
+          {verdict && !board && "No board takes this run."}
+        </p>
+        <div class="actions">
+          {crash ? <ReloadButton /> : <MainButton onClick={playAgain}>Play again</MainButton>}
+          {verdict && (
+            <a class="button" href={href.replay(verdict.id)}>
+              Watch this run
+            </a>
+          )}
+        </div>
+        {verdict && <NameForm />}
+      </div>
     </div>
   );
 }

@@ -1,14 +1,10 @@
-import type { Control, Manifest } from "@reprise/sdk";
+import type { Manifest } from "@reprise/sdk";
 import { Busy } from "../components/notice.tsx";
 import { Waiting } from "../components/submission.tsx";
 import { MainButton, ReloadButton } from "./buttons.tsx";
+import { Controls } from "./controls.tsx";
 import type { Play } from "./phase.ts";
 import { Result } from "./result.tsx";
-
-const SITE_CONTROLS: Control[] = [
-  { keys: "Esc", action: "Pause" },
-  { keys: "M", action: "Mute" },
-];
 
 /** What lies over the stage whenever the game is not running. */
 export function Screen({ manifest, play }: { manifest: Manifest; play: Play }) {
@@ -65,19 +61,4 @@ export function Screen({ manifest, play }: { manifest: Manifest; play: Play }) {
         </div>
       );
   }
-}
-
-function Controls({ controls }: { controls: Control[] }) {
-  return (
-    <dl class="controls">
-      {[...controls, ...SITE_CONTROLS].map(({ keys, action }) => (
-        <div key={keys + action}>
-          <dt>
-            <kbd>{keys}</kbd>
-          </dt>
-          <dd>{action}</dd>
-        </div>
-      ))}
-    </dl>
-  );
 }

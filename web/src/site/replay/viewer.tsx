@@ -3,7 +3,7 @@ import type { StageSetup } from "../../protocol.ts";
 import { IconButton } from "../components/icon.tsx";
 import { MuteButton, StageFrame } from "../components/stage-frame.tsx";
 import { StatList } from "../components/stat-list.tsx";
-import { formatFrames } from "../format.ts";
+import { formatFrames, shownStats } from "../format.ts";
 import { SPEEDS, type Transport, useTransport } from "./transport.ts";
 
 export function Viewer({ setup, replay }: { setup: StageSetup; replay: Replay }) {
@@ -31,7 +31,7 @@ export function Viewer({ setup, replay }: { setup: StageSetup; replay: Replay })
       </div>
       <Controls transport={transport} frames={replay.frames} tickRate={manifest.tick_rate} />
       <div class="readout">
-        <StatList names={manifest.stats} stats={stats} />
+        <StatList names={shownStats(manifest)} stats={stats} />
         <p class="key-hint">
           <kbd>Space</kbd> pause <kbd>← →</kbd> seek <kbd>− +</kbd> speed
         </p>

@@ -1,0 +1,77 @@
+import { Tape } from "@reprise/sdk";
+import type { Page } from "playwright-core";
+import { expect, test } from "vitest";
+import { FIRE, LEFT, RIGHT, THRUST } from "../../games/asteroids/view/input/controls.ts";
+import { button, PHONE, phase, useBrowser } from "./support/browser.ts";
+import { serve } from "./support/server.ts";
+
+const visit = useBrowser();
+const INPUT_BITS = 4;
+
+const stageOf = (page: Page) => page.frameLocator("iframe").locator("body");
+
+/** Lets the run go on for a while, ends it, and gives the inputs that were submitted. */
+async function playOut(page: Page): Promise<number[]> {
+  await stageOf(page).evaluate(async () => {
+    for (let shown = 0; shown < 20; shown++) await new Promise(requestAnimationFrame);
+  });
+  const submitted = page.waitForRequest("**/v1/tickets/*/run");
+  await page.keyboard.press("Escape");
+  await button(page, "End run and submit").press("Enter");
+  const { tape, frames } = (await submitted).postDataJSON();
+  const inputs = Tape.decode(tape, frames, INPUT_BITS);
+  return Array.from({ length: frames }, (_, frame) => Number(inputs.input(frame)));
+}
+
+test.each([
+  ["desktop", {}, ["Keyboard", "Gamepad"]],
+  ["phone", PHONE, ["Touch", "Gamepad"]],
+])("the title screen of a %s lists the controls of its devices", async (_, device, listed) => {
+  const page = await visit((await serve()).url, device);
+  await phase(page, "ready");
+  expect(await page.locator(".controls h3:visible").allTextContents()).toEqual(listed);
+});
+
+test("thumbs reach the tape, even if they land while the run is starting", async () => {
+  const page = await visit((await serve()).url, PHONE);
+  await phase(page, "ready");
+  const start = await stageOf(page).evaluateHandle(() => {
+    const gate = { fingers: 0, open() {} };
+    const opened = new Promise<void>((resolve) => Object.assign(gate, { open: resolve }));
+    const instantiate = WebAssembly.instantiate;
+    Object.assign(WebAssembly, {
+      instantiate: (...args: Parameters<typeof instantiate>) =>
+        opened.then(() => instantiate(...args)),
+    });
+    addEventListener("pointerdown", () => gate.fingers++);
+    addEventListener("pointerup", () => gate.fingers--);
+    return gate;
+  });
+  await button(page, "Play").tap();
+  await phase(page, "playing");
+  await page.locator("iframe").tap();
+
+  const screen = await page.context().newCDPSession(page);
+  const touch = (type: "touchStart" | "touchMove", stickX: number) =>
+    screen.send("Input.dispatchTouchEvent", {
+      type,
+      touchPoints: [stickX, 300].map((x, id) => ({ id, x, y: 700 })),
+    });
+  await touch("touchStart", 80);
+  await touch("touchMove", 140);
+  await expect.poll(() => start.evaluate((gate) => gate.fingers)).toBe(2);
+  await start.evaluate((gate) => gate.open());
+  expect(await playOut(page)).toContain(RIGHT | FIRE);
+});
+
+test("a gamepad's stick and buttons reach the tape", async () => {
+  const page = await visit((await serve()).url);
+  await phase(page, "ready");
+  await stageOf(page).evaluate(() => {
+    const pad = { axes: [-1, 0], buttons: [{ pressed: true }, { pressed: true }] };
+    Object.assign(navigator, { getGamepads: () => [null, pad] });
+  });
+  await button(page, "Play").click();
+  await phase(page, "playing");
+  expect(await playOut(page)).toContain(LEFT | THRUST | FIRE);
+});
