@@ -3,9 +3,9 @@ use std::sync::Arc;
 use crate::{
     Config,
     games::Catalog,
-    http::RateLimits,
+    http::{AnswerBytes, RateLimits},
     metrics::Metrics,
-    runs::{Quota, Slots},
+    runs::{Quota, Slots, Turns},
     store::Store,
 };
 
@@ -15,7 +15,9 @@ pub(crate) struct App {
     pub store: Store,
     pub catalog: Catalog,
     pub slots: Slots,
+    pub turns: Turns,
     pub body_bytes: Quota,
+    pub answer_bytes: AnswerBytes,
     pub rate_limits: RateLimits,
     pub metrics: Metrics,
 }

@@ -33,8 +33,12 @@ pub struct Config {
     pub backstop: Duration,
     /// The bytes of submitted runs held in memory at a time.
     pub body_bytes: u64,
+    /// The bytes of large answers held in memory at a time.
+    pub answer_bytes: usize,
     /// How long a client may stall in the middle of a request, or idle between two.
     pub read_timeout: Duration,
+    /// How long a client may stall in reading an answer.
+    pub write_timeout: Duration,
     /// The source of every stored instant.
     pub clock: Clock,
 }
@@ -53,7 +57,9 @@ impl Default for Config {
             slot_wait: Duration::from_millis(500),
             backstop: reprise_replay::BACKSTOP,
             body_bytes: 48 << 20,
+            answer_bytes: 64 << 20,
             read_timeout: Duration::from_secs(15),
+            write_timeout: Duration::from_secs(15),
             clock: Clock::new(Timestamp::now),
         }
     }

@@ -20,6 +20,5 @@ mod tickets;
 pub use config::{Clock, Config};
 pub use embedded::bundled_games;
 pub use games::{Registry, RetireError, VersionStatus};
-pub use runs::{Slot, Slots, WorkerDied};
 pub use server::{Server, ServerError};
 pub use store::StoreError;

@@ -4,12 +4,12 @@ use reprise_replay::{ModuleError, Package, Sandbox, SandboxError};
 use tokio::sync::watch;
 
 use crate::{
-    Config, Slots, StoreError,
+    Config, StoreError,
     app::App,
     games::{self, Catalog},
-    http::{self, Listener, RateLimits},
+    http::{self, AnswerBytes, Listener, RateLimits},
     metrics::{self, Metrics},
-    runs::Quota,
+    runs::{Quota, Slots, Turns},
     store::Store,
 };
 
@@ -40,22 +40,23 @@ impl Server {
     /// Opens the sockets and the database, creating and migrating it as needed.
     pub async fn bind(config: Config) -> Result<Self, ServerError> {
         let listen = |address| {
-            Listener::bind(address, config.read_timeout)
-                .map_err(|error| ServerError::Listen(address, error))
+            Listener::bind(address, &config).map_err(|error| ServerError::Listen(address, error))
         };
         let listener = listen(config.listen)?;
         let metrics_listener = config.metrics_listen.map(listen).transpose()?;
 
         let slots = Slots::new(config.replay_slots, config.slot_wait);
         let queue = slots.clone();
-        let store = Store::open(&config.database, move || queue.waiting() > 0)?;
+        let store = Store::open(&config.database, move || queue.has_backlog())?;
         let metrics = Metrics::new()?;
         let sandbox = Sandbox::new(config.replay_slots.get())?;
         let compilations = metrics.compilations.clone();
         let app = App {
             catalog: Catalog::new(store.clone(), sandbox, config.module_cache_bytes, compilations),
             slots,
+            turns: Turns::default(),
             body_bytes: Quota::new(config.body_bytes, config.body_bytes / 4),
+            answer_bytes: AnswerBytes::new(config.answer_bytes),
             rate_limits: RateLimits::new(config.rate_limits),
             config,
             store,
@@ -80,9 +81,11 @@ impl Server {
         self.metrics_listener.as_ref().map(Listener::address)
     }
 
-    /// The replay slots, for a host that has other work for the same cores.
-    pub fn slots(&self) -> Slots {
-        self.app.slots.clone()
+    /// For tests: each call takes a free replay slot, until what it returns is dropped.
+    #[doc(hidden)]
+    pub fn slot_taker(&self) -> impl Fn() -> Option<Box<dyn Send>> + use<> {
+        let slots = self.app.slots.clone();
+        move || Some(Box::new(slots.try_take()?))
     }
 
     /// Answers until `shutdown` resolves, then finishes the requests that it has begun.

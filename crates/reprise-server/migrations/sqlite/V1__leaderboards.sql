@@ -43,7 +43,7 @@ CREATE TABLE tickets (
 
 -- A ticket is spent exactly when it has a row here.
 CREATE TABLE runs (
-    id         INTEGER PRIMARY KEY, -- the order of arrival
+    id         INTEGER PRIMARY KEY, -- the order of storing
     ticket_id  INTEGER NOT NULL UNIQUE REFERENCES tickets,
     arrived_at INTEGER NOT NULL,
     frames     INTEGER NOT NULL,
@@ -62,11 +62,12 @@ CREATE TABLE boards (
 
 -- Each player's best run on each board. All of it can be rebuilt from `runs`.
 CREATE TABLE entries (
-    board_id  INTEGER NOT NULL REFERENCES boards ON DELETE CASCADE,
-    player_id INTEGER NOT NULL REFERENCES players,
-    sort_key  INTEGER NOT NULL, -- lower is better, whatever the board's order
-    run_id    INTEGER NOT NULL REFERENCES runs,
+    board_id   INTEGER NOT NULL REFERENCES boards ON DELETE CASCADE,
+    player_id  INTEGER NOT NULL REFERENCES players,
+    sort_key   INTEGER NOT NULL, -- lower is better, whatever the board's order
+    arrived_at INTEGER NOT NULL, -- the run's
+    run_id     INTEGER NOT NULL REFERENCES runs,
     PRIMARY KEY (board_id, player_id)
 ) STRICT, WITHOUT ROWID;
 
-CREATE INDEX entries_by_rank ON entries (board_id, sort_key, run_id);
+CREATE INDEX entries_by_rank ON entries (board_id, sort_key, arrived_at, run_id);

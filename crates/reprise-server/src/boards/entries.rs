@@ -40,12 +40,14 @@ fn fill(sql: &Sql, game: &str, boards: &[StoredBoard]) -> StoreResult<()> {
 
 fn offer(sql: &Sql, board: &StoredBoard, run: &AcceptedRun) -> StoreResult<()> {
     let Some(value) = board.definition.value_of(run.finished, &run.stats) else { return Ok(()) };
+    let sort_key = orient(board.definition.order, value);
     sql.execute(
-        "INSERT INTO entries (board_id, player_id, sort_key, run_id) VALUES ($1, $2, $3, $4)
+        "INSERT INTO entries (board_id, player_id, sort_key, arrived_at, run_id)
+         VALUES ($1, $2, $3, $4, $5)
          ON CONFLICT (board_id, player_id) DO UPDATE
-         SET sort_key = excluded.sort_key, run_id = excluded.run_id
-         WHERE excluded.sort_key < entries.sort_key",
-        &[&board.id, &run.player.0, &orient(board.definition.order, value), &run.id.0],
+         SET sort_key = excluded.sort_key, arrived_at = excluded.arrived_at, run_id = excluded.run_id
+         WHERE (excluded.sort_key, excluded.arrived_at) < (entries.sort_key, entries.arrived_at)",
+        &[&board.id, &run.player.0, &sort_key, &run.arrived_at, &run.id.0],
     )
     .map(drop)
 }

@@ -41,14 +41,14 @@ pub(super) fn find(sql: &Sql, game: &str, name: &str) -> StoreResult<Option<Stor
 impl StoredBoard {
     pub fn page(&self, sql: &Sql, after: Position, limit: u32) -> StoreResult<Page> {
         let mut entries = sql.all(
-            "SELECT e.sort_key, e.run_id, p.public_id, p.name, t.public_id
+            "SELECT e.sort_key, e.arrived_at, e.run_id, p.public_id, p.name, t.public_id
              FROM entries e
              JOIN players p ON p.id = e.player_id
              JOIN runs r ON r.id = e.run_id
              JOIN tickets t ON t.id = r.ticket_id
-             WHERE e.board_id = $1 AND (e.sort_key, e.run_id) > ($2, $3)
-             ORDER BY e.sort_key, e.run_id LIMIT $4",
-            &[&self.id, &after.sort_key, &after.run, &(limit + 1)],
+             WHERE e.board_id = $1 AND (e.sort_key, e.arrived_at, e.run_id) > ($2, $3, $4)
+             ORDER BY e.sort_key, e.arrived_at, e.run_id LIMIT $5",
+            &[&self.id, &after.sort_key, &after.arrived_at, &after.run, &(limit + 1)],
             |row| self.take_unranked(row),
         )?;
         let more = entries.len() > limit as usize;
@@ -60,7 +60,7 @@ impl StoredBoard {
 
     pub fn entry_of(&self, sql: &Sql, player: &str) -> StoreResult<Option<Entry>> {
         let mut entry = sql.optional(
-            "SELECT e.sort_key, e.run_id, p.public_id, p.name, t.public_id
+            "SELECT e.sort_key, e.arrived_at, e.run_id, p.public_id, p.name, t.public_id
              FROM players p
              JOIN entries e ON e.board_id = $1 AND e.player_id = p.id
              JOIN runs r ON r.id = e.run_id
@@ -74,14 +74,17 @@ impl StoredBoard {
     }
 
     fn take_unranked(&self, row: &mut Row) -> StoreResult<Entry> {
-        let position = Position { sort_key: row.take()?, run: row.take()? };
+        let position =
+            Position { sort_key: row.take()?, arrived_at: row.take()?, run: row.take()? };
         let value = orient(self.definition.order, position.sort_key);
         Ok(Entry { rank: 0, player: Player::take(row)?, value, run: row.take()?, position })
     }
 
     /// Ranks neighbouring entries, the first of which may be in the middle of a tie.
     fn assign_ranks(&self, sql: &Sql, entries: &mut [Entry]) -> StoreResult<()> {
-        let Some(Position { sort_key, run }) = entries.first().map(|first| first.position) else {
+        let Some(Position { sort_key, arrived_at, run }) =
+            entries.first().map(|first| first.position)
+        else {
             return Ok(());
         };
         let better: i64 = sql.value(
@@ -89,8 +92,9 @@ impl StoredBoard {
             &[&self.id, &sort_key],
         )?;
         let tied_and_earlier: i64 = sql.value(
-            "SELECT count(*) FROM entries WHERE board_id = $1 AND sort_key = $2 AND run_id < $3",
-            &[&self.id, &sort_key, &run],
+            "SELECT count(*) FROM entries
+             WHERE board_id = $1 AND sort_key = $2 AND (arrived_at, run_id) < ($3, $4)",
+            &[&self.id, &sort_key, &arrived_at, &run],
         )?;
 
         let (mut rank, mut ahead) = (better + 1, better + tied_and_earlier);

@@ -19,7 +19,7 @@ pub(crate) async fn read_body(
     patience: Duration,
     mut make_room: impl FnMut(usize) -> Result<(), Problem>,
 ) -> Result<Vec<u8>, Problem> {
-    let started = Instant::now();
+    let mut deadline = Instant::now() + patience;
     let mut bytes = Vec::new();
     let check_size = |size: u64| {
         if size <= limit {
@@ -28,19 +28,21 @@ pub(crate) async fn read_body(
         Err(Code::TooLarge.because(format!("the body is larger than the limit of {limit} bytes")))
     };
     check_size(body.size_hint().lower())?;
-    loop {
-        let earned = Duration::from_secs_f64(bytes.len() as f64 / MIN_BYTES_PER_SECOND);
-        let deadline = Instant::now().min(started + earned) + patience;
+    while !body.is_end_stream() {
         let chunk = match timeout_at(deadline, body.frame()).await {
             Ok(Some(Ok(frame))) => frame.into_data().unwrap_or_default(),
-            Ok(None) => return Ok(bytes),
+            Ok(None) => break,
             Ok(Some(Err(_))) => return Err(Code::RequestTimeout.because("the body broke off")),
             Err(_) => return Err(Code::RequestTimeout.because("the body arrived too slowly")),
         };
         check_size((bytes.len() + chunk.len()) as u64)?;
         make_room(chunk.len())?;
         bytes.extend_from_slice(&chunk);
+        // Capped, so that a burst cannot pay for a long trickle after it.
+        let earned = Duration::from_secs_f64(chunk.len() as f64 / MIN_BYTES_PER_SECOND);
+        deadline = (deadline + earned).min(Instant::now() + patience);
     }
+    Ok(bytes)
 }
 
 pub(crate) fn parse_object<T: DeserializeOwned>(json: &[u8]) -> Result<T, Problem> {

@@ -16,8 +16,10 @@ use tokio::{
     sync::{Semaphore, watch},
     time::{sleep, timeout},
 };
+use tokio_io_timeout::TimeoutWriter;
 
 use super::Peer;
+use crate::Config;
 
 /// Past this many, new ones wait in the kernel's queue.
 const MAX_CONNECTIONS: u32 = 8_192;
@@ -32,16 +34,18 @@ pub(crate) struct Listener {
     socket: TcpListener,
     address: SocketAddr,
     read_timeout: Duration,
+    write_timeout: Duration,
 }
 
 impl Listener {
-    pub fn bind(address: SocketAddr, read_timeout: Duration) -> io::Result<Self> {
+    pub fn bind(address: SocketAddr, config: &Config) -> io::Result<Self> {
         let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
         // On Windows it would let another program take the port.
         socket.set_reuseaddr(!cfg!(windows))?;
         socket.bind(address)?;
         let socket = socket.listen(ACCEPT_QUEUE)?;
-        Ok(Self { address: socket.local_addr()?, socket, read_timeout })
+        let &Config { read_timeout, write_timeout, .. } = config;
+        Ok(Self { address: socket.local_addr()?, socket, read_timeout, write_timeout })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -53,9 +57,12 @@ impl Listener {
         let mut http = http1::Builder::new();
         http.timer(TokioTimer::new())
             .header_read_timeout(self.read_timeout)
+            // Otherwise an answer may be copied into a buffer that nothing counts.
+            .writev(true)
             .max_buf_size(MAX_BUFFER_BYTES);
         let room = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
-        let connection = Connection { http, router, stopping: stopping.clone() };
+        let write_timeout = self.write_timeout;
+        let connection = Connection { http, router, write_timeout, stopping: stopping.clone() };
         let accept = async {
             while let Ok(seat) = room.clone().acquire_owned().await {
                 let (stream, peer) = self.accept().await;
@@ -93,6 +100,7 @@ impl Listener {
 struct Connection {
     http: http1::Builder,
     router: Router,
+    write_timeout: Duration,
     stopping: watch::Receiver<bool>,
 }
 
@@ -107,7 +115,10 @@ impl Connection {
         let stopped = async { self.stopping.wait_for(|&stop| stop).await.map(drop) };
         let mut stopped = pin!(stopped);
         {
-            let mut requests = pin!(self.http.serve_connection(TokioIo::new(&mut stream), service));
+            let mut stream = TimeoutWriter::new(&mut stream);
+            stream.set_timeout(Some(self.write_timeout));
+            let stream = pin!(stream);
+            let mut requests = pin!(self.http.serve_connection(TokioIo::new(stream), service));
             tokio::select! {
                 ended = &mut requests => if ended.is_err() { return },
                 _ = &mut stopped => {

@@ -1,6 +1,8 @@
 //! What all routes share: the socket, bodies, errors and rate limits.
 
+mod answers;
 mod body;
+mod cors;
 mod extract;
 mod listener;
 mod problem;
@@ -22,6 +24,7 @@ use utoipa::{
 };
 use utoipa_axum::routes;
 
+pub(crate) use answers::AnswerBytes;
 pub(crate) use body::{parse_object, read_body};
 pub(crate) use extract::{Names, Peer, SmallJson};
 pub(crate) use listener::Listener;
@@ -63,7 +66,11 @@ pub(crate) fn router(app: Arc<App>) -> Router {
 async fn around_every_request(app: AppState, peer: Peer, request: Request, next: Next) -> Response {
     let (method, uri) = (request.method().clone(), request.uri().clone());
     let allowed = if uri.path() == "/healthz" { Ok(()) } else { app.rate_limits.request(peer) };
+    let in_api = uri.path().starts_with("/v1/");
     let mut response = match allowed {
+        // A browser would report a refused preflight as a lost connection, without `Retry-After`.
+        _ if in_api && method == Method::OPTIONS => cors::preflight(),
+        Ok(()) if in_api => app.answer_bytes.hold(next.run(request).await).await.into_response(),
         Ok(()) => next.run(request).await,
         Err(problem) => problem.into_response(),
     };
@@ -71,10 +78,7 @@ async fn around_every_request(app: AppState, peer: Peer, request: Request, next:
 
     let headers = response.headers_mut();
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    // The stage has no origin of its own, and what needs no token is public anyway.
-    if method == Method::GET {
-        headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
-    }
+    cors::allow_any_origin(headers);
     response
 }
 

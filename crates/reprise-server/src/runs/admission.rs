@@ -19,6 +19,14 @@ const ENVELOPE_BYTES: u64 = 4 << 10;
 const SLACK_MILLIS: i128 = 2_000;
 const SLACK_PERCENT: i128 = 2;
 
+/// A submission that is well formed for its game.
+pub(super) struct Candidate {
+    pub fingerprint: Fingerprint,
+    pub arrived_at: Millis,
+    pub run: CheckedRun,
+    tick_rate: Option<u32>,
+}
+
 pub(super) enum Admission {
     /// The ticket already holds this run.
     Repeat(Verdict),
@@ -28,9 +36,7 @@ pub(super) enum Admission {
 /// A run that may take a slot. Only [`check`] makes one.
 pub(super) struct Admitted {
     pub ticket: Ticket,
-    pub fingerprint: Fingerprint,
-    pub arrived_at: Millis,
-    pub run: CheckedRun,
+    pub candidate: Candidate,
     _checked: (),
 }
 
@@ -48,26 +54,35 @@ pub(super) fn body_limit(manifest: &Manifest) -> u64 {
     Submission::tape_chars(manifest, manifest.limits.max_frames) + claims as u64 + ENVELOPE_BYTES
 }
 
-pub(super) fn check(
-    ticket: Ticket,
-    held: Option<HeldRun>,
+pub(super) fn well_formed(
     manifest: &Manifest,
     submission: Submission,
     arrived_at: Millis,
-) -> Result<Admission, Problem> {
+) -> Result<Candidate, Problem> {
     let sha256 =
         submission.sha256.ok_or_else(|| Code::InvalidInput.because("sha256 is missing"))?;
     let run = submission.check(manifest)?;
     let fingerprint = Fingerprint { frames: run.frames(), sha256 };
+    Ok(Candidate { fingerprint, arrived_at, run, tick_rate: manifest.tick_rate })
+}
+
+/// `ticket` and `held` are as they were at `read_at`.
+pub(super) fn check(
+    ticket: Ticket,
+    held: Option<HeldRun>,
+    read_at: Millis,
+    candidate: Candidate,
+) -> Result<Admission, Problem> {
+    let Candidate { fingerprint, arrived_at, tick_rate, .. } = candidate;
     if let Some(held) = held {
         return first_verdict(held, fingerprint).map(Admission::Repeat);
     }
     check_expiry(&ticket, arrived_at)?;
-    if let Some(tick_rate) = manifest.tick_rate {
-        check_pace(run.frames(), tick_rate, arrived_at - ticket.issued_at)?;
+    if let Some(tick_rate) = tick_rate {
+        check_pace(fingerprint.frames, tick_rate, arrived_at - ticket.issued_at)?;
     }
-    check_cool_off(&ticket, arrived_at)?;
-    Ok(Admission::Admitted(Admitted { ticket, fingerprint, arrived_at, run, _checked: () }))
+    check_cool_off(&ticket, read_at)?;
+    Ok(Admission::Admitted(Admitted { ticket, candidate, _checked: () }))
 }
 
 /// What a spent ticket says to a submission.

@@ -6,10 +6,12 @@ use axum::http::StatusCode;
 use reprise_replay::{CheckedRun, Verified};
 
 use super::{
-    AcceptedRun, Fingerprint, Verdict, WorkerDied,
-    admission::{Admitted, first_verdict},
+    AcceptedRun, Fingerprint, Verdict,
+    admission::{Admitted, Candidate, first_verdict},
     queries::{self, NewRun},
     quota::Lease,
+    slots::worker_died,
+    turns::Turn,
 };
 use crate::{
     app::App,
@@ -33,13 +35,15 @@ struct Replayed {
     compressed_tape: Option<Vec<u8>>,
 }
 
-/// Holds `memory` for as long as the run is in memory, and counts a failure under its reason.
+/// Holds `memory` and `turn` until the run is settled, and counts a failure under its reason.
 pub(super) async fn judge(
     app: &Arc<App>,
     admitted: Admitted,
     memory: Lease,
+    turn: Turn,
 ) -> Result<Settled, Problem> {
-    let Admitted { ticket, fingerprint, arrived_at, run, .. } = admitted;
+    let Admitted { ticket, candidate: Candidate { fingerprint, arrived_at, run, .. }, .. } =
+        admitted;
     let worker = app.slots.run(ticket.player, {
         let app = app.clone();
         move || replay(&app, &ticket, run)
@@ -53,10 +57,10 @@ pub(super) async fn judge(
             Ok(replayed) => record(&app, ticket, fingerprint, arrived_at, replayed).await,
             Err(problem) => Err(note_failure(&app, &ticket, problem).await),
         };
-        drop(memory);
+        drop((memory, turn));
         settled.inspect_err(|problem| app.metrics.reject(problem.code))
     });
-    judged.await.map_err(|_| WorkerDied)?
+    judged.await.map_err(|_| worker_died())?
 }
 
 async fn record(
@@ -117,7 +121,8 @@ fn settle(
         return Ok(first_verdict(winner, run.fingerprint).map(Settled::Earlier));
     };
     if let Verdict::Accepted { finished, stats } = run.verdict.clone() {
-        boards::rank(sql, game, &AcceptedRun { id, player: ticket.player, finished, stats })?;
+        let (player, arrived_at) = (ticket.player, run.arrived_at);
+        boards::rank(sql, game, &AcceptedRun { id, player, arrived_at, finished, stats })?;
     }
     Ok(Ok(Settled::Now(run.verdict)))
 }

@@ -8,6 +8,7 @@ mod quota;
 mod replay_route;
 mod slots;
 mod submit_route;
+mod turns;
 
 use reprise_replay::Stats;
 use serde::{Deserialize, Serialize};
@@ -15,10 +16,12 @@ use utoipa_axum::routes;
 
 pub(crate) use queries::accepted_after;
 pub(crate) use quota::Quota;
-pub use slots::{Slot, Slots, WorkerDied};
+pub(crate) use slots::Slots;
+pub(crate) use turns::Turns;
 
 use crate::{
     app::Routes,
+    config::Millis,
     http::Code,
     players::PlayerId,
     store::{StoreError, StoreResult},
@@ -38,6 +41,7 @@ pub(crate) struct RunId(pub i64);
 pub(crate) struct AcceptedRun {
     pub id: RunId,
     pub player: PlayerId,
+    pub arrived_at: Millis,
     pub finished: bool,
     pub stats: Stats,
 }

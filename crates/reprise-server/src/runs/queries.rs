@@ -69,20 +69,20 @@ pub(super) fn with_tape(sql: &Sql, public_id: &str) -> StoreResult<Option<Stored
     )
 }
 
-/// The next few accepted runs of a game, in order of arrival.
+/// The next few accepted runs of a game, in the order of their ids.
 pub(crate) fn accepted_after(sql: &Sql, game: &str, after: RunId) -> StoreResult<Vec<AcceptedRun>> {
     // CROSS JOIN keeps SQLite walking `runs` in order, where it would sort them all for each page.
     sql.all(
-        "SELECT r.id, t.player_id, r.verdict
+        "SELECT r.id, t.player_id, r.arrived_at, r.verdict
          FROM runs r CROSS JOIN tickets t CROSS JOIN versions v
          WHERE t.id = r.ticket_id AND v.id = t.version_id
            AND v.game = $1 AND r.id > $2 AND r.tape IS NOT NULL
          ORDER BY r.id LIMIT 1000",
         &[&game, &after.0],
         |row| {
-            let (id, player) = (RunId(row.take()?), PlayerId(row.take()?));
+            let (id, player, arrived_at) = (RunId(row.take()?), PlayerId(row.take()?), row.take()?);
             let (finished, stats) = row.take_json::<Verdict>()?.expect_accepted()?;
-            Ok(AcceptedRun { id, player, finished, stats })
+            Ok(AcceptedRun { id, player, arrived_at, finished, stats })
         },
     )
 }

@@ -31,7 +31,7 @@ type Reply = Box<dyn FnOnce()>;
 
 /// The replay slots of a server.
 #[derive(Clone)]
-pub struct Slots {
+pub(crate) struct Slots {
     count: usize,
     wait: Duration,
     places: Quota,
@@ -47,21 +47,14 @@ struct State {
 }
 
 /// The right to use one core. Dropping it passes it on.
-pub struct Slot(Option<Arc<Mutex<State>>>);
+pub(crate) struct Slot(Option<Arc<Mutex<State>>>);
 
-/// The work panicked.
-#[derive(Debug, thiserror::Error)]
-#[error("the worker died")]
-pub struct WorkerDied;
-
-impl From<WorkerDied> for Problem {
-    fn from(died: WorkerDied) -> Self {
-        Code::WorkerFailed.because(died.to_string())
-    }
+pub(super) fn worker_died() -> Problem {
+    Code::WorkerFailed.because("the worker died")
 }
 
 impl Slots {
-    pub(crate) fn new(count: NonZeroU16, wait: Duration) -> Self {
+    pub fn new(count: NonZeroU16, wait: Duration) -> Self {
         let places = Quota::new(WAITING_PER_SLOT * u64::from(count.get()), WAITING_PER_PLAYER);
         Self { count: count.get().into(), wait, places, state: Arc::default() }
     }
@@ -76,14 +69,25 @@ impl Slots {
         self.state.lock().in_use
     }
 
-    /// How many runs are waiting for one.
-    pub fn waiting(&self) -> usize {
-        self.state.lock().queue.len()
+    /// How many runs are waiting, for a slot or for their ticket's turn.
+    pub fn waiting(&self) -> u64 {
+        self.places.used()
+    }
+
+    pub fn has_backlog(&self) -> bool {
+        !self.state.lock().queue.is_empty()
+    }
+
+    /// A place among the waiting, until it is dropped.
+    pub fn place(&self, player: PlayerId) -> Result<Lease, Problem> {
+        let mut place = self.places.lease(player);
+        let full = || Code::Busy.because("the queue for replays, or your share of it, is full");
+        place.grow(1).then_some(place).ok_or_else(full)
     }
 
     /// Does a player's work in the next free slot. Fails at once if there is no place to wait, and
     /// later if the wait is too long.
-    pub(crate) fn run<T: Send + 'static>(
+    pub fn run<T: Send + 'static>(
         &self,
         player: PlayerId,
         work: impl FnOnce() -> T + Send + 'static,
@@ -99,7 +103,7 @@ impl Slots {
                 }
                 (Err(_), _) => done.await,
             };
-            result.map_err(|_| WorkerDied.into())
+            result.map_err(|_| worker_died())
         })
     }
 
@@ -111,10 +115,7 @@ impl Slots {
             slot.start(job);
             return Ok(None);
         }
-        let mut place = self.places.lease(player);
-        if !place.grow(1) {
-            return Err(Code::Busy.because("the queue for replays, or your share of it, is full"));
-        }
+        let place = self.place(player)?;
         state.arrivals += 1;
         let arrival = state.arrivals;
         state.queue.insert(arrival, (job, place));
@@ -130,17 +131,8 @@ impl Slots {
 }
 
 impl Slot {
-    /// Does `work` on a thread of its own. The thread holds the slot, so it is passed on exactly
-    /// when the work has stopped, whatever becomes of the caller.
-    pub async fn run<T: Send + 'static>(
-        self,
-        work: impl FnOnce() -> T + Send + 'static,
-    ) -> Result<T, WorkerDied> {
-        let (job, done) = job(work);
-        self.start(job);
-        done.await.map_err(|_| WorkerDied)
-    }
-
+    /// The thread holds the slot, so it is passed on exactly when the work has stopped, whatever
+    /// becomes of the caller.
     fn start(mut self, first: Job) {
         let Some(state) = self.0.take() else { return };
         spawn_blocking(move || {
@@ -181,4 +173,43 @@ fn job<T: Send + 'static>(
         Box::new(|| drop(result.map(|value| reply.send(value))))
     });
     (job, done)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use super::*;
+
+    const ADA: PlayerId = PlayerId(1);
+    /// It turns a hang into a failure.
+    const BOUND: Duration = Duration::from_secs(60);
+
+    #[tokio::test]
+    async fn a_cancelled_callers_slot_comes_back_when_its_worker_stops_and_no_sooner() {
+        let slots = Slots::new(NonZeroU16::MIN, BOUND);
+        let (finish, may_finish) = mpsc::channel::<()>();
+        let caller = slots.run(ADA, move || may_finish.recv()).expect("a free slot");
+        assert!(timeout(Duration::ZERO, caller).await.is_err());
+        let next = slots.run(ADA, || 7).expect("a place");
+        assert_eq!((slots.in_use(), slots.waiting()), (1, 1));
+
+        drop(finish);
+        assert_eq!(next.await.ok(), Some(7));
+        assert_eq!((slots.in_use(), slots.waiting()), (0, 0));
+    }
+
+    #[tokio::test]
+    async fn a_panic_is_worker_failed_and_its_slot_goes_to_the_next_in_line() {
+        let slots = Slots::new(NonZeroU16::MIN, BOUND);
+        let held = slots.try_take();
+        let doomed = slots.run(ADA, || -> u8 { panic!("a bug") }).expect("a place");
+        let next = slots.run(ADA, || 7).expect("a place");
+        drop(held);
+
+        let code = doomed.await.expect_err("it panicked").code;
+        assert_eq!((code.status().as_u16(), code), (503, Code::WorkerFailed));
+        assert_eq!(next.await.ok(), Some(7));
+        assert_eq!((slots.in_use(), slots.waiting()), (0, 0));
+    }
 }

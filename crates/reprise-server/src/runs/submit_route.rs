@@ -1,8 +1,9 @@
-use std::sync::Arc;
+use std::{future::poll_fn, pin::pin, sync::Arc};
 
 use axum::{Json, body::Body, extract::State, http::StatusCode};
 use reprise_replay::{Stats, Submission};
 use serde::{Deserialize, Serialize};
+use tokio::time::{Instant, timeout_at};
 use utoipa::ToSchema;
 
 use super::{
@@ -81,26 +82,55 @@ async fn submit(
     body: Body,
 ) -> Result<(u64, Settled), Problem> {
     let count = |problem: &Problem| app.metrics.reject(problem.code);
-    // Taken before the body is read, so that sending slowly buys a run no time.
-    let arrived_at = app.config.clock.now();
-    let ticket = app.store.lookup(|sql| tickets::find(sql, id)).await?;
-    let ticket = admission::own_ticket(ticket, player)?;
+    let read_ticket = async || {
+        let now = app.config.clock.now();
+        let ticket = app.store.lookup(|sql| tickets::find(sql, id)).await?;
+        admission::own_ticket(ticket, player).map(|ticket| (ticket, now))
+    };
+    // Timed before the body is read, so that sending slowly buys a run no time.
+    let (mut ticket, arrived_at) = read_ticket().await?;
     let manifest = app.catalog.manifest(ticket.version).await?;
 
     let mut memory = app.body_bytes.lease(player);
     let limit = admission::body_limit(&manifest);
-    let submission = receive(app, body, limit, &mut memory).await.inspect_err(count)?;
+    let (submission, mut waited) = noting_waits(receive(app, body, limit, &mut memory)).await;
+    let submission = submission.inspect_err(count)?;
     let frames = submission.frames;
+    let mut candidate =
+        admission::well_formed(&manifest, submission, arrived_at).inspect_err(count)?;
 
-    let held = app.store.lookup(move |sql| queries::held_by(sql, ticket.id));
-    let held = if ticket.spent { Some(held.await?) } else { None };
-    let admitted = match admission::check(ticket, held, &manifest, submission, arrived_at)
-        .inspect_err(count)?
-    {
-        Admission::Repeat(verdict) => return Ok((frames, Settled::Earlier(verdict))),
-        Admission::Admitted(admitted) => admitted,
-    };
-    Ok((frames, judge(app, admitted, memory).await?))
+    let (mut read_at, mut deadline) = (arrived_at, None);
+    loop {
+        if waited {
+            (ticket, read_at) = read_ticket().await?;
+        }
+        let held = app.store.lookup(move |sql| queries::held_by(sql, ticket.id));
+        let held = if ticket.spent { Some(held.await?) } else { None };
+        let admitted =
+            match admission::check(ticket, held, read_at, candidate).inspect_err(count)? {
+                Admission::Repeat(verdict) => return Ok((frames, Settled::Earlier(verdict))),
+                Admission::Admitted(admitted) => admitted,
+            };
+        let earlier_run = match app.turns.take(ticket.id) {
+            Ok(turn) => return Ok((frames, judge(app, admitted, memory, turn).await?)),
+            Err(earlier_run) => earlier_run,
+        };
+        let _place = app.slots.place(player).inspect_err(count)?;
+        let deadline = *deadline.get_or_insert_with(|| Instant::now() + app.config.slot_wait);
+        let busy = |_| Code::Busy.because("an earlier run for this ticket is still being judged");
+        timeout_at(deadline, earlier_run).await.map_err(busy).inspect_err(count)?;
+        (candidate, waited) = (admitted.candidate, true);
+    }
+}
+
+/// Also says whether `work` had to wait, which leaves what was read before it out of date.
+async fn noting_waits<T>(work: impl Future<Output = T>) -> (T, bool) {
+    let (mut work, mut polls) = (pin!(work), 0u64);
+    let done = poll_fn(|context| {
+        polls += 1;
+        work.as_mut().poll(context)
+    });
+    (done.await, polls > 1)
 }
 
 async fn receive(

@@ -4,19 +4,30 @@ use crate::util::{Reply, Run, TestApp, TestPlayer, Ticket, echo, until};
 
 const TWO_BOARDS: &str = "boards = [{ name = 'main' }, { name = 'moves', stat = 'moves' }]";
 
-/// Every run passes admission and is replayed before any is stored, so only the transaction can
-/// tell them apart.
+/// Each run goes to a server of its own and is replayed before any is stored, so only the
+/// transaction can tell them apart.
 async fn race(app: &TestApp, player: &TestPlayer, ticket: &Ticket, runs: &[Run]) -> Vec<Reply> {
+    let mut servers = Vec::new();
+    for _ in runs {
+        let server = app.twin().await;
+        // Compiling the game now keeps the lock below short.
+        player.submit(&server, ticket, &runs[0].clone().with("sha256", "0".repeat(64))).await;
+        servers.push(server);
+    }
     let database = app.database();
     database.execute_batch("BEGIN IMMEDIATE").unwrap();
     let mut submissions = JoinSet::new();
-    for run in runs {
-        let replayed = submissions.len() as f64 + 1.0;
-        submissions.spawn(player.submit(app, ticket, run));
-        until(async || app.metric("verification_seconds_count").await == replayed).await;
+    for (server, run) in servers.iter().zip(runs) {
+        submissions.spawn(player.submit(server, ticket, run));
+        until(async || server.metric("verification_seconds_count").await == 2.0).await;
     }
     drop(database);
     let mut replies = submissions.join_all().await;
+    let mut accepted = 0.0;
+    for server in &servers {
+        accepted += server.metric("accepted_total").await;
+    }
+    assert_eq!(accepted, 1.0);
     replies.sort_by_key(|reply| reply.status != 201);
     replies
 }
@@ -25,7 +36,7 @@ async fn race(app: &TestApp, player: &TestPlayer, ticket: &Ticket, runs: &[Run])
 async fn of_many_different_runs_racing_for_a_ticket_one_wins() {
     let (app, player) = TestApp::with_player().await;
     let ticket = player.ticket(&app, "echo").await;
-    let runs: Vec<_> = (1..=24).map(|score| Run::of(&[score])).collect();
+    let runs: Vec<_> = (1..=8).map(|score| Run::of(&[score])).collect();
     let mut replies = race(&app, &player, &ticket, &runs).await.into_iter();
 
     let winner = replies.next().unwrap().expect(201);
@@ -37,11 +48,10 @@ async fn of_many_different_runs_racing_for_a_ticket_one_wins() {
 async fn the_same_run_racing_itself_gets_one_verdict() {
     let (app, player) = TestApp::with_player().await;
     let ticket = player.ticket(&app, "echo").await;
-    let mut replies = race(&app, &player, &ticket, &vec![Run::of(&[5]); 8]).await.into_iter();
+    let mut replies = race(&app, &player, &ticket, &vec![Run::of(&[5]); 4]).await.into_iter();
 
     let winner = replies.next().unwrap().expect(201);
     replies.for_each(|other| assert_eq!(other.expect(200).body, winner.body));
-    assert_eq!(app.metric("accepted_total").await, 1.0);
 }
 
 #[tokio::test]

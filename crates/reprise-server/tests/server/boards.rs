@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use crate::util::{Run, TestApp, echo};
 
 #[tokio::test]
@@ -41,6 +43,27 @@ async fn a_board_holds_each_players_first_best_run() {
     bo.play(&app, &[10]).await.expect(201);
     let entry = app.get(&standing).await.expect(200);
     assert_eq!((&entry.json()["rank"], entry.field("run")), (&2.into(), best));
+}
+
+#[tokio::test]
+async fn a_tie_goes_to_the_run_that_arrived_first_whichever_was_stored_first() {
+    let (app, ada) = TestApp::with_player().await;
+    let (first, bo) = (ada.ticket(&app, "echo").await, app.player("Bo").await);
+    let slow = ada.submit_slowly(&app, &first, &Run::of(&[5])).await;
+    app.wait(Duration::from_secs(1));
+    bo.play(&app, &[5]).await.expect(201);
+    ada.play(&app, &[5]).await.expect(201);
+    assert_eq!(slow.await, 201);
+
+    let refilled = echo("boards = [{ name = 'main' }, { name = 'new' }]");
+    let app = app.restart(vec![refilled]).await;
+    for board in ["main", "new"] {
+        let path = format!("/v1/games/echo/boards/{board}?limit=1");
+        let top = app.get(&path).await;
+        assert_eq!(top.json()["entries"][0]["run"], first.id);
+        let rest = app.get(&format!("{path}&cursor={}", top.field("next"))).await;
+        assert_eq!(rest.entries(), ["1 Bo 5"]);
+    }
 }
 
 const MANY_BOARDS: &str = "boards = [

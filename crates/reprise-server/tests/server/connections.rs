@@ -1,12 +1,13 @@
 use std::time::Duration;
 
+use reprise_replay::Package;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::TcpStream,
     time::timeout,
 };
 
-use crate::util::{BOUND, Run, TestApp, echo, until};
+use crate::util::{BOUND, Run, TestApp, echo, status, until};
 
 async fn answer(mut stream: TcpStream) -> String {
     let mut answer = String::new();
@@ -80,7 +81,7 @@ async fn shutting_down_answers_the_runs_under_way() {
     let (mut app, player) = TestApp::with_player().await;
     let (ticket, held) = (player.ticket(&app, "echo").await, app.hold_every_slot());
     let under_way = tokio::spawn(player.submit(&app, &ticket, &Run::of(&[4])));
-    until(async || app.slots.waiting() == 1).await;
+    app.until_waiting(1).await;
 
     app.begin_shutdown();
     until(async || TcpStream::connect(app.address).await.is_err()).await;
@@ -88,4 +89,59 @@ async fn shutting_down_answers_the_runs_under_way() {
     drop(held);
     under_way.await.unwrap().expect(201);
     assert_eq!(app.restart(vec![]).await.board("main").await, ["1 Ada 4"]);
+}
+
+#[tokio::test]
+async fn a_burst_buys_no_time_to_trickle() {
+    let (mut app, player) = TestApp::with_player().await;
+    let ticket = player.ticket(&app, "echo").await;
+    app.config.read_timeout = Duration::from_millis(500);
+    let app = app.restart(vec![]).await;
+
+    let mut upload = player.begin_submitting(&app, &ticket, "content-length: 2000000").await;
+    upload.write_all(&vec![b' '; 1_800_000]).await.unwrap();
+    until(async || {
+        upload.write_all(b" ").await.unwrap();
+        timeout(Duration::from_millis(20), upload.peek(&mut [0])).await.is_ok()
+    })
+    .await;
+    assert!(answer(upload).await.starts_with("HTTP/1.1 408"));
+}
+
+#[tokio::test]
+async fn a_ticket_that_was_spent_while_a_body_arrived_takes_no_slot() {
+    let (app, player) = TestApp::with_player().await;
+    let ticket = player.ticket(&app, "echo").await;
+    let late = player.submit_slowly(&app, &ticket, &Run::of(&[1])).await;
+    player.submit(&app, &ticket, &Run::of(&[2])).await.expect(201);
+    assert_eq!(late.await, 409);
+    assert_eq!(app.metric("verification_seconds_count").await, 1.0);
+}
+
+#[tokio::test]
+async fn large_answers_are_bounded_and_a_client_that_stops_reading_is_dropped() {
+    const VIEW_BYTES: usize = 16 << 20;
+    let game = Package { view: Some(vec![b' '; VIEW_BYTES]), ..echo("") };
+    let path = format!("/v1/games/echo/versions/{}/view", game.version());
+    let (mut app, _) = TestApp::with(vec![game], |config| {
+        (config.answer_bytes, config.write_timeout) = (VIEW_BYTES, Duration::from_hours(1));
+    })
+    .await;
+    let stall = async |app: &TestApp| {
+        let mut stream = TcpStream::connect(app.address).await.unwrap();
+        stream.write_all(format!("GET {path} HTTP/1.1\r\n\r\n").as_bytes()).await.unwrap();
+        assert_eq!(status(&mut stream).await, 200);
+        stream
+    };
+
+    let stalled = stall(&app).await;
+    app.get(&path).await.expect_problem(503, "busy");
+    app.get("/v1/games").await.expect(200);
+    drop(stalled);
+    until(async || app.get(&path).await.status == 200).await;
+
+    app.config.write_timeout = Duration::from_millis(500);
+    let app = app.restart(vec![]).await;
+    let _stalled = stall(&app).await;
+    until(async || app.get(&path).await.status == 200).await;
 }

@@ -19,6 +19,10 @@ async fn a_name_is_kept_as_typed_in_any_script() {
     {
         app.sign_up(json!({ "name": name })).await.expect_problem(400, "invalid_input");
     }
+    let unseen = ["\u{200b}", "\u{200d} \u{fe0f}", "\u{3164}", "\u{115f}", "\u{2800}", "\u{301}"];
+    for name in unseen.into_iter().chain(["a\u{202e}b", "a\u{2066}b"]) {
+        app.sign_up(json!({ "name": name })).await.expect_problem(400, "invalid_input");
+    }
     app.sign_up(json!({ "name": "a".repeat(20_000) })).await.expect_problem(413, "too_large");
 }
 

@@ -1,8 +1,6 @@
-use std::{sync::mpsc, time::Duration};
+use std::time::Duration;
 
-use tokio::{sync::oneshot, time::timeout};
-
-use crate::util::{BOUND, Run, TestApp, Ticket, echo, until};
+use crate::util::{Run, TestApp, Ticket, echo, until};
 
 const ENDLESS_FUEL: &str =
     "limits = { fuel_per_frame = 9000000000000000000, fuel_per_run = 9000000000000000000 }";
@@ -37,11 +35,11 @@ async fn one_player_cannot_fill_the_queue() {
     for _ in 0..4 {
         waiting.push(tokio::spawn(greedy.submit(&app, &greedy.ticket(&app, "echo").await, &run)));
     }
-    until(async || app.slots.waiting() == 4).await;
+    app.until_waiting(4).await;
 
     greedy.play(&app, &[1]).await.expect_problem(503, "busy");
     waiting.push(tokio::spawn(other.submit(&app, &other.ticket(&app, "echo").await, &run)));
-    until(async || app.slots.waiting() == 5).await;
+    app.until_waiting(5).await;
 
     drop(held);
     for submission in waiting {
@@ -50,31 +48,48 @@ async fn one_player_cannot_fill_the_queue() {
 }
 
 #[tokio::test]
-async fn a_cancelled_callers_slot_comes_back_when_its_worker_stops_and_no_sooner() {
-    let (app, _) = TestApp::with_player().await;
-    let ((started, has_started), (finish, may_finish)) =
-        (oneshot::channel(), mpsc::channel::<()>());
-    let caller = tokio::spawn(app.slots.try_take().unwrap().run(move || {
-        started.send(()).unwrap();
-        may_finish.recv().unwrap_err()
-    }));
-    timeout(BOUND, has_started).await.unwrap().unwrap();
-    caller.abort();
-    assert!(caller.await.unwrap_err().is_cancelled());
-    assert_eq!(app.metric("slots_in_use").await, 1.0);
+async fn a_ticket_sent_many_times_at_once_is_replayed_once() {
+    let (app, player) = TestApp::with_player().await;
+    let (ticket, held) = (player.ticket(&app, "echo").await, app.hold_every_slot());
+    let mut sent = Vec::new();
+    for (waiting, score, status) in [(1, 5, 201), (2, 5, 200), (3, 6, 409), (4, 5, 200)] {
+        sent.push((tokio::spawn(player.submit(&app, &ticket, &Run::of(&[score]))), status));
+        app.until_waiting(waiting).await;
+    }
+    player.submit(&app, &ticket, &Run::of(&[5])).await.expect_problem(503, "busy");
 
-    drop(finish);
-    until(async || app.slots.in_use() == 0).await;
+    drop(held);
+    for (submission, status) in sent {
+        submission.await.unwrap().expect(status);
+    }
+    assert_eq!(app.metric("verification_seconds_count").await, 1.0);
 }
 
 #[tokio::test]
-async fn a_panicked_workers_slot_comes_back() {
-    let (app, player) = TestApp::with_player().await;
-    for slot in app.hold_every_slot() {
-        assert!(timeout(BOUND, slot.run(|| panic!("a bug"))).await.unwrap().is_err());
+async fn the_wait_for_a_tickets_earlier_run_is_bounded() {
+    let (app, player) = TestApp::with(vec![echo("")], |c| c.slot_wait = Duration::ZERO).await;
+    let (ticket, run) = (player.ticket(&app, "echo").await, Run::of(&[5]));
+    let database = app.database();
+    database.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let first = tokio::spawn(player.submit(&app, &ticket, &run));
+    until(async || app.metric("verification_seconds_count").await == 1.0).await;
+    player.submit(&app, &ticket, &run).await.expect_problem(503, "busy");
+    drop(database);
+    first.await.unwrap().expect(201);
+}
+
+#[tokio::test]
+async fn a_run_that_waited_for_its_ticket_meets_the_cool_off() {
+    let (app, player) =
+        TestApp::with(vec![echo(ENDLESS_FUEL)], |c| c.backstop = Duration::ZERO).await;
+    let (ticket, held) = (player.ticket(&app, "echo").await, app.hold_every_slot());
+    let both = [(); 2].map(|()| tokio::spawn(player.submit(&app, &ticket, &Run::of(&[Run::SPIN]))));
+    app.until_waiting(2).await;
+    drop(held);
+    for submission in both {
+        submission.await.unwrap().expect_problem(503, "timed_out");
     }
-    until(async || app.slots.in_use() == 0).await;
-    player.play(&app, &[1]).await.expect(201);
+    assert_eq!(app.metric("verification_seconds_count").await, 1.0);
 }
 
 #[tokio::test]
@@ -84,9 +99,9 @@ async fn hanging_up_in_mid_replay_dodges_no_cool_off() {
     let (ticket, run) = (player.ticket(&app, "echo").await, Run::of(&[Run::SPIN]));
     let held = app.hold_every_slot();
     let client = tokio::spawn(player.submit(&app, &ticket, &run));
-    until(async || app.slots.waiting() == 1).await;
+    app.until_waiting(1).await;
     drop(held);
-    until(async || app.slots.waiting() == 0).await;
+    app.until_waiting(0).await;
     client.abort();
 
     until(async || app.metric(r#"rejections_total{reason="timed_out"}"#).await == 1.0).await;

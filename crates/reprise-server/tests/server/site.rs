@@ -25,6 +25,21 @@ async fn every_error_is_a_problem() {
         .expect_problem(405, "method_not_allowed");
 }
 
+#[tokio::test]
+async fn a_page_of_any_origin_can_use_the_api() {
+    let (app, _) = TestApp::with_player().await;
+    let path = "/v1/tickets/any/run";
+    let preflight = Reply::to(app.request(Method::OPTIONS, path)).await.expect(204);
+    assert!(preflight.header("access-control-allow-methods").contains("PUT"));
+    assert_eq!(preflight.header("access-control-allow-headers"), "authorization, content-type");
+
+    let refused = Reply::to(app.request(Method::PUT, path)).await.expect(401);
+    assert_eq!(refused.header("access-control-expose-headers"), "retry-after, date");
+    for reply in [preflight, refused, app.get("/stage.js").await] {
+        assert_eq!(reply.header("access-control-allow-origin"), "*");
+    }
+}
+
 /// The SDK's types are generated from the snapshot.
 #[tokio::test]
 async fn the_openapi_snapshot_is_what_the_handlers_say() {

@@ -10,20 +10,20 @@ use std::{
 
 use jiff::Timestamp;
 use reprise_replay::Package;
-use reprise_server::{Clock, Config, Server, Slot, Slots};
+use reprise_server::{Clock, Config, Server};
 use reqwest::{Client, Method, RequestBuilder};
 use rusqlite::Connection;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::{sync::oneshot, task::JoinHandle};
 
-use super::{BOUND, Reply, TestPlayer, echo};
+use super::{BOUND, Reply, TestPlayer, echo, until};
 
 /// A running server whose clock moves only when it is told to.
 pub struct TestApp {
     pub config: Config,
     pub address: SocketAddr,
-    pub slots: Slots,
+    take_slot: Box<dyn Fn() -> Option<Box<dyn Send>>>,
     metrics_address: SocketAddr,
     now: Arc<AtomicI64>,
     client: Client,
@@ -74,7 +74,7 @@ impl TestApp {
         Self {
             config,
             address: server.address(),
-            slots: server.slots(),
+            take_slot: Box::new(server.slot_taker()),
             metrics_address: server.metrics_address().unwrap(),
             now,
             client: Client::builder().timeout(BOUND).no_proxy().build().unwrap(),
@@ -97,6 +97,15 @@ impl TestApp {
         self.begin_shutdown();
         self.running.await.unwrap();
         Self::start(self.config, games, self.now, self.folder).await
+    }
+
+    /// A second server on the same database.
+    pub async fn twin(&self) -> Self {
+        Self::start(self.config.clone(), vec![], self.now.clone(), self.folder.clone()).await
+    }
+
+    pub async fn until_waiting(&self, runs: u32) {
+        until(async || self.metric("waiting").await == f64::from(runs)).await;
     }
 
     pub fn wait(&self, time: Duration) {
@@ -124,8 +133,8 @@ impl TestApp {
         self.get(&format!("/v1/games/echo/boards/{board}")).await.expect(200).entries()
     }
 
-    pub fn hold_every_slot(&self) -> Vec<Slot> {
-        let held: Vec<_> = std::iter::from_fn(|| self.slots.try_take()).collect();
+    pub fn hold_every_slot(&self) -> Vec<Box<dyn Send>> {
+        let held: Vec<_> = std::iter::from_fn(&self.take_slot).collect();
         assert_eq!(held.len(), usize::from(self.config.replay_slots.get()));
         held
     }

@@ -8,7 +8,7 @@ use std::time::Duration;
 pub use app::TestApp;
 pub use games::{Run, echo, walker};
 pub use player::{TestPlayer, Ticket};
-pub use reply::Reply;
+pub use reply::{Reply, status};
 
 /// Far longer than anything here takes; it turns a hang into a failure.
 pub const BOUND: Duration = Duration::from_secs(60);

@@ -1,9 +1,12 @@
 use reqwest::{Method, RequestBuilder};
 use serde::Deserialize;
 use serde_json::Value;
-use tokio::{io::AsyncWriteExt, net::TcpStream};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::TcpStream,
+};
 
-use super::{Reply, Run, TestApp};
+use super::{Reply, Run, TestApp, status};
 
 #[derive(Clone, Deserialize)]
 pub struct TestPlayer {
@@ -55,6 +58,24 @@ impl TestPlayer {
     /// Submits a run of the echo game on a fresh ticket.
     pub async fn play(&self, app: &TestApp, inputs: &[i64]) -> Reply {
         self.submit(app, &self.ticket(app, "echo").await, &Run::of(inputs)).await
+    }
+
+    /// Returns once the server wants the body. The future sends it, and gives the answer's status.
+    pub async fn submit_slowly(
+        &self,
+        app: &TestApp,
+        ticket: &Ticket,
+        run: &Run,
+    ) -> impl Future<Output = u16> + use<> {
+        let body = run.0.to_string();
+        let headers = format!("expect: 100-continue\r\ncontent-length: {}", body.len());
+        let mut stream = self.begin_submitting(app, ticket, &headers).await;
+        assert_eq!(status(&mut stream).await, 100);
+        stream.read_exact(&mut [0; " Continue\r\n\r\n".len()]).await.unwrap();
+        async move {
+            stream.write_all(body.as_bytes()).await.unwrap();
+            status(&mut stream).await
+        }
     }
 
     /// Sends a submission's head with one more header, and leaves the body to the caller.

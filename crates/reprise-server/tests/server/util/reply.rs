@@ -1,6 +1,16 @@
 use reqwest::{RequestBuilder, header::HeaderMap};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use tokio::{io::AsyncReadExt, net::TcpStream, time::timeout};
+
+use super::BOUND;
+
+/// Reads an answer as far as its status.
+pub async fn status(stream: &mut TcpStream) -> u16 {
+    let mut start = *b"HTTP/1.1 000";
+    timeout(BOUND, stream.read_exact(&mut start)).await.unwrap().unwrap();
+    str::from_utf8(&start[9..]).unwrap().parse().unwrap()
+}
 
 #[derive(Debug)]
 pub struct Reply {
