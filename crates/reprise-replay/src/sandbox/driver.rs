@@ -4,12 +4,12 @@ use wasmtime::{
     Engine, Func, Global, Instance, Memory, Module, Result, Store, TypedFunc, format_err,
 };
 
-use super::limiter::Limiter;
+use super::{fuel, limiter::Limiter};
 
 /// Long enough to hide the call into WebAssembly, and short enough to stay in the first-level cache.
 const BATCH_FRAMES: usize = 1_024;
 const FUEL_PER_BATCH: u64 = 2;
-const FUEL_PER_FRAME: u64 = 19;
+const FUEL_PER_FRAME: u64 = 18 + fuel::BRANCH as u64;
 
 pub(super) fn compile(engine: &Engine) -> Result<Module> {
     Module::new(engine, wat::parse_str(include_str!("driver.wat"))?)

@@ -1,6 +1,7 @@
 //! The wasmtime engine, set up so that a replay's result depends on the run alone.
 
 mod driver;
+mod fuel;
 mod game;
 mod interface;
 mod limiter;
@@ -65,6 +66,7 @@ impl Sandbox {
             .wasm_features(FEATURES, true)
             .cranelift_nan_canonicalization(true)
             .consume_fuel(true)
+            .operator_cost(fuel::costs())
             .max_wasm_stack(STACK_BYTES)
             .async_stack_size(2 * STACK_BYTES)
             .wasm_backtrace_max_frames(None)

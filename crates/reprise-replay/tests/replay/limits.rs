@@ -33,6 +33,22 @@ fn fuel_is_exact_to_the_unit() {
 }
 
 #[test]
+fn instructions_that_would_burn_fuel_too_slowly_cost_more() {
+    let items = "(memory 1) (func $zero (result i32) i32.const 0)";
+    let fuel = |step| Sketch { items, step, ..Sketch::default() }.play(&[0]).unwrap().fuel;
+    for (step, least) in [
+        ("(block (br 0))", 5),
+        ("(block (br_if 0 (i32.const 1)))", 5),
+        ("(block (br_table 0 0 (i32.const 1)))", 5),
+        ("(return_call $zero)", 10),
+        ("(memory.fill (i32.const 0) (i32.const 0) (i32.const 0))", 30),
+        ("(drop (memory.grow (i32.const 0)))", 200),
+    ] {
+        assert!(fuel(step) - fuel("") >= least, "{step}");
+    }
+}
+
+#[test]
 fn start_up_has_an_allowance_of_its_own() {
     let manifest = "[limits]\nfuel_per_run = 1";
     assert_eq!(Sketch { manifest, init: COUNT, ..Sketch::default() }.score(&[]), 1);
