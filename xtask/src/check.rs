@@ -1,7 +1,7 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::{binary, tools};
+use crate::{binary, sim, tools};
 
 pub fn test(sh: &Shell) -> Result<()> {
     tools::npm_packages(sh)?;
@@ -12,6 +12,7 @@ pub fn test(sh: &Shell) -> Result<()> {
     // With the tests' features, so that nothing is built twice.
     cmd!(sh, "cargo build --locked --workspace --all-targets").run()?;
     cmd!(sh, "cargo test --locked --workspace").run()?;
+    sim::run(sh, &["--seconds", "60"])?;
     Ok(cmd!(sh, "npm test").run()?)
 }
 

@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod generate;
+mod sim;
 mod tools;
 
 use std::{env, path::PathBuf};
@@ -14,7 +15,8 @@ const USAGE: &str = "\
 cargo xtask test                run every test: Rust, the SDK, and the site in Chromium
 cargo xtask lint                rustfmt, clippy, cargo-deny, Biome and the type checker
 cargo xtask generate [--check]  rebuild the files that the binary embeds, or fail if they are stale
-cargo xtask bench NAME          run a benchmark";
+cargo xtask bench NAME          run a benchmark
+cargo xtask sim --seeds N       run the courier through seeded faults; see --help for more";
 
 fn main() -> Result<()> {
     let sh = Shell::new()?;
@@ -28,6 +30,7 @@ fn main() -> Result<()> {
         ["generate"] => generate::run(&sh),
         ["generate", "--check"] => generate::check(&sh),
         ["bench", name] => bench::run(&sh, name),
+        ["sim", ref options @ ..] => sim::run(&sh, options),
         _ => bail!("usage:\n{USAGE}"),
     }
 }

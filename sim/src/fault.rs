@@ -1,0 +1,55 @@
+//! Everything that can go wrong, and how often.
+
+use strum::{EnumCount, EnumIter, IntoStaticStr};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumCount, EnumIter, IntoStaticStr)]
+#[strum(serialize_all = "snake_case", prefix = "fault: ")]
+pub enum Fault {
+    PacketLost,
+    PacketRepeated,
+    PacketReordered,
+    PacketVeryLate,
+    PacketDamaged,
+    LinkFull,
+
+    LinkSilent,
+    LinkDown,
+    Partition,
+    ClockForward,
+    ClockBack,
+    DiskFull,
+    Crash,
+    PeersUnloaded,
+
+    SlowCommit,
+    CommitFailed,
+    CommitFailedButLanded,
+    CrashBeforeWrite,
+    CrashAfterBlobs,
+    CrashAfterRecords,
+    CrashBeforeHearing,
+
+    SlowPoll,
+    SlowFile,
+    UnreadableFile,
+    WrongHash,
+}
+
+impl Fault {
+    /// The highest chance that a run gives it, each time it could strike.
+    pub fn worst_chance(self) -> f32 {
+        match self {
+            Self::SlowCommit | Self::SlowFile => 1.0,
+            Self::PacketLost | Self::PacketReordered | Self::LinkFull | Self::SlowPoll => 0.5,
+            Self::PacketRepeated | Self::PeersUnloaded | Self::WrongHash => 0.3,
+            Self::PacketVeryLate | Self::PacketDamaged | Self::LinkSilent | Self::LinkDown => 0.15,
+            Self::Partition | Self::ClockForward | Self::ClockBack | Self::Crash => 0.08,
+            Self::DiskFull | Self::CommitFailed | Self::CommitFailedButLanded => 0.08,
+            Self::CrashBeforeWrite
+            | Self::CrashAfterBlobs
+            | Self::CrashAfterRecords
+            | Self::CrashBeforeHearing
+            | Self::UnreadableFile => 0.04,
+        }
+    }
+}
