@@ -1,11 +1,12 @@
 //! How frames and records become bytes: a version, the value in postcard, and a CRC-32 of both.
 
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
 
+use postcard::ser_flavors::Size;
 use serde::{Deserialize, Serialize};
 
 pub(crate) const VERSION: u8 = 1;
-/// More than any frame or record adds to the bytes that it carries.
+/// More than any frame adds to the bytes that it carries.
 pub(crate) const MAX_OVERHEAD: usize = 128;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -15,12 +16,13 @@ pub(crate) enum DecodeError {
     Version(u8),
 }
 
-pub(crate) fn encode(value: &impl Serialize, carried_bytes: usize) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(carried_bytes + MAX_OVERHEAD);
-    bytes.push(VERSION);
-    let mut bytes = postcard::to_extend(value, bytes).expect("a vector has room for anything");
-    let checksum = crc32fast::hash(&bytes);
-    bytes.extend_from_slice(&checksum.to_le_bytes());
+pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
+    const INFALLIBLE: &str = "our types have known lengths, and the buffer is measured for them";
+    let size = postcard::serialize_with_flavor(value, Size::default()).expect(INFALLIBLE);
+    let mut bytes = vec![VERSION; 1 + size + size_of::<u32>()];
+    let (checked, checksum) = bytes.split_at_mut(1 + size);
+    postcard::to_slice(value, &mut checked[1..]).expect(INFALLIBLE);
+    checksum.copy_from_slice(&crc32fast::hash(checked).to_le_bytes());
     bytes
 }
 

@@ -1,38 +1,38 @@
-use core::{array, fmt, ops::RangeInclusive};
+use core::{array, cmp::Ordering, fmt, ops::RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
 /// Another courier. The host decides what the 32 bytes mean; a public key fits.
 // Words, because every index compares these, and an array of bytes is compared by a call.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct PeerId([u64; 4]);
+pub struct PeerId(u128, u128);
 
 impl PeerId {
     /// What belongs to no peer is stored under this one.
-    pub(crate) const NOBODY: Self = Self([0; 4]);
+    pub(crate) const NOBODY: Self = Self(0, 0);
 
     /// The peer that these bytes name.
     pub fn from_bytes(bytes: [u8; 32]) -> Self {
         let (words, _) = bytes.as_chunks();
-        Self(array::from_fn(|at| u64::from_be_bytes(words[at])))
+        Self(u128::from_be_bytes(words[0]), u128::from_be_bytes(words[1]))
     }
 
     /// The bytes that name it.
     pub fn to_bytes(self) -> [u8; 32] {
-        let words = self.0.map(u64::to_be_bytes);
-        array::from_fn(|at| words[at / 8][at % 8])
+        let words = [self.0, self.1].map(u128::to_be_bytes);
+        array::from_fn(|at| words[at / 16][at % 16])
     }
 }
 
 impl fmt::Display for PeerId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|word| write!(f, "{word:016x}"))
+        write!(f, "{:032x}{:032x}", self.0, self.1)
     }
 }
 
 impl fmt::Debug for PeerId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:08x}…", self.0[0] >> 32)
+        write!(f, "{:08x}…", self.0 >> 96)
     }
 }
 
@@ -132,7 +132,7 @@ impl Number {
 
 /// Names a message, for good. Its peer is the other end: the recipient of a message that is sent,
 /// and the sender of one that is received.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct MessageId {
     pub(crate) peer: PeerId,
     pub(crate) number: Number,
@@ -180,6 +180,28 @@ impl MessageId {
     pub(crate) fn all_of(peer: PeerId) -> RangeInclusive<Self> {
         let (first, last) = Stream::ALL.into_inner();
         Self { peer, number: first.at(0) }..=Self { peer, number: last.at(u64::MAX) }
+    }
+}
+
+/// The order that would be derived, in a third of the instructions: every map of messages uses it.
+impl Ord for MessageId {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        let packed = |Number { stream: Stream { lane, epoch }, seq }: Number| {
+            u128::from(lane.0) << 96 | u128::from(epoch) << 64 | u128::from(seq)
+        };
+        if self.peer == other.peer {
+            packed(self.number).cmp(&packed(other.number))
+        } else {
+            self.peer.cmp(&other.peer)
+        }
+    }
+}
+
+impl PartialOrd for MessageId {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

@@ -48,11 +48,7 @@ impl Courier {
     pub(super) fn request_chunk(&mut self, link: LinkId, peer: PeerId) -> Option<Output> {
         let outgoing = &mut self.links.get_mut(link)?.outgoing;
         let (outbox, queue) = (&mut self.state.outbox, Queue::Chunks(link));
-        let id = outbox
-            .index()
-            .queued(peer, queue..=queue)
-            .next()
-            .filter(|_| !outgoing.reading_chunk)?;
+        let id = outbox.queued(peer, queue..=queue).next().filter(|_| !outgoing.reading_chunk)?;
         let request = outbox.update(id, |record| {
             let (index, (blob, offer)) = (record.next_chunk()?, record.file?);
             if let Phase::Active { step: Step::Streaming { next, .. }, .. } = &mut record.phase {

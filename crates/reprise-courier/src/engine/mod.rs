@@ -133,7 +133,7 @@ impl Courier {
 
     /// When to send an [`Input::Tick`] if nothing else has happened.
     pub fn next_deadline(&self) -> Option<Timestamp> {
-        let (deadline, _) = self.state.outbox.index().first_deadline()?;
+        let (deadline, _) = self.state.outbox.first_deadline()?;
         Some(self.clock.host_time(deadline))
     }
 

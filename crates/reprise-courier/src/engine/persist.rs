@@ -5,7 +5,6 @@ use alloc::vec::Vec;
 use super::{Courier, Notice, Output, State};
 use crate::{
     codec::encode,
-    outbox::Stored,
     store::{Batch, Subject},
 };
 
@@ -59,20 +58,12 @@ impl Courier {
     fn record(&self, subject: Subject) -> Option<Vec<u8>> {
         let State { outbox, inbox, .. } = &self.state;
         Some(match subject {
-            Subject::Clock => encode(&self.clock, 0),
-            Subject::Outgoing(id) => {
-                let stored = outbox.stored(id)?;
-                let carried =
-                    if let Stored::Pending(record) = stored { record.payload.len() } else { 0 };
-                encode(&stored, carried)
-            }
-            Subject::Incoming(id) => {
-                let stored = inbox.get(id)?.stored();
-                encode(&stored, stored.payload.len())
-            }
-            Subject::Answer(id) => encode(inbox.window(id)?.answers.get(&id.number.seq)?, 0),
-            Subject::Counter(peer, lane) => encode(outbox.counters.get(&(peer, lane))?, 0),
-            Subject::Window(peer, stream) => encode(inbox.windows.get(&(peer, stream))?, 0),
+            Subject::Clock => encode(&self.clock),
+            Subject::Outgoing(id) => encode(&outbox.stored(id)?),
+            Subject::Incoming(id) => encode(&inbox.get(id)?.stored()),
+            Subject::Answer(id) => encode(inbox.window(id)?.answers.get(&id.number.seq)?),
+            Subject::Counter(peer, lane) => encode(outbox.counters.get(&(peer, lane))?),
+            Subject::Window(peer, stream) => encode(inbox.windows.get(&(peer, stream))?),
         })
     }
 }

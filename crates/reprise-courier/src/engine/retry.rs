@@ -25,7 +25,7 @@ impl Courier {
             {
                 let in_window = self.state.outbox.index().in_window(peer, class);
                 for _ in in_window..self.config.window_for(class) {
-                    let Some(id) = self.state.outbox.index().queued(peer, due..=due).next() else {
+                    let Some(id) = self.state.outbox.queued(peer, due..=due).next() else {
                         break;
                     };
                     self.begin_attempt(id, link);
@@ -49,7 +49,7 @@ impl Courier {
 
     pub(super) fn fire_timers(&mut self) {
         let now = self.clock.now();
-        while let Some((deadline, id)) = self.state.outbox.index().first_deadline()
+        while let Some((deadline, id)) = self.state.outbox.first_deadline()
             && deadline <= now
             && let Some(record) = self.state.outbox.get(id)
         {
@@ -159,7 +159,7 @@ impl Courier {
         wanted: impl Fn(&Record) -> bool,
     ) {
         let outbox = &self.state.outbox;
-        let candidates = outbox.index().queued(peer, among);
+        let candidates = outbox.queued(peer, among);
         let chosen: Vec<_> = candidates.filter(|&id| outbox.get(id).is_some_and(&wanted)).collect();
         chosen.into_iter().for_each(|id| self.make_due(id));
         self.state.to_dispatch.insert(peer);

@@ -15,7 +15,7 @@ impl Courier {
     pub fn unsealed(&self) -> impl Iterator<Item = (MessageId, &[u8])> {
         let (outbox, index) = (&self.state.outbox, self.state.outbox.index());
         let ids =
-            index.peers().flat_map(|peer| index.queued(peer, Queue::Unsealed..=Queue::Unsealed));
+            index.peers().flat_map(|peer| outbox.queued(peer, Queue::Unsealed..=Queue::Unsealed));
         ids.filter_map(|id| Some((id, &outbox.get(id)?.payload[..])))
     }
 

@@ -148,7 +148,7 @@ impl Courier {
             return Err(SendError::OutboxFull);
         }
         while !capacity.holds(self.state.outbox.index().used(class) + wanted)
-            && let Some(victim) = self.state.outbox.index().least_recently_sent(class)
+            && let Some(victim) = self.state.outbox.least_recently_sent(class)
         {
             self.fail(victim, Failure::Evicted);
         }

@@ -61,7 +61,7 @@ impl Courier {
 
     fn next_message_frame(&mut self, link: LinkId, peer: PeerId) -> Option<(MessageId, Fragments)> {
         let (outbox, queue) = (&mut self.state.outbox, Queue::Frames(link));
-        let id = outbox.index().queued(peer, queue..=queue).next()?;
+        let id = outbox.queued(peer, queue..=queue).next()?;
         let (number, above_floor) = (id.number, id.number.seq - outbox.floor(id)?.number.seq);
         let frame = outbox.update(id, |record| {
             record.sent_as_floor = above_floor == 0;

@@ -72,7 +72,7 @@ pub(crate) struct StoredEntry<'a> {
     state: State,
     file: Option<File>,
     #[serde(with = "serde_bytes")]
-    pub payload: &'a [u8],
+    payload: &'a [u8],
 }
 
 impl Entry {

@@ -3,7 +3,10 @@
 mod entry;
 mod window;
 
-use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::{
+    boxed::Box,
+    collections::{BTreeMap, BTreeSet},
+};
 use core::ops::RangeBounds;
 
 pub use entry::{Answer, AnswerError, Received};
@@ -17,7 +20,7 @@ use crate::{
 
 #[derive(Debug, Default)]
 pub(crate) struct Inbox {
-    entries: BTreeMap<MessageId, Entry>,
+    entries: BTreeMap<MessageId, Box<Entry>>,
     index: Index,
     pub windows: BTreeMap<(PeerId, Stream), Window>,
 }
@@ -32,20 +35,20 @@ struct Index {
 
 impl Inbox {
     pub fn get(&self, id: MessageId) -> Option<&Entry> {
-        self.entries.get(&id)
+        self.entries.get(&id).map(Box::as_ref)
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
-        self.entries.values()
+        self.entries.values().map(Box::as_ref)
     }
 
     pub fn insert(&mut self, entry: Entry) {
         self.index.add(&entry);
-        self.entries.insert(entry.message.id, entry);
+        self.entries.insert(entry.message.id, entry.into());
     }
 
     pub fn remove(&mut self, id: MessageId) -> Option<Entry> {
-        self.entries.remove(&id).inspect(|entry| self.index.remove(entry))
+        self.entries.remove(&id).map(|entry| *entry).inspect(|entry| self.index.remove(entry))
     }
 
     pub fn ready(&self) -> impl Iterator<Item = (u64, &Received)> {

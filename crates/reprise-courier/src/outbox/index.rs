@@ -7,12 +7,8 @@
 use alloc::collections::{BTreeMap, BTreeSet};
 use core::ops::RangeInclusive;
 
-use super::{Queue, Record};
-use crate::{
-    Capacity, MessageId, PeerId,
-    clock::Instant,
-    id::{Class, Number, Stream},
-};
+use super::{Queue, Record, Slot};
+use crate::{Capacity, MessageId, PeerId, clock::Instant, id::Class};
 
 /// Where a record stands in each index.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,8 +36,8 @@ impl Place {
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Index {
     peers: BTreeMap<PeerId, PeerIndex>,
-    deadlines: BTreeSet<(Instant, u64, MessageId)>,
-    eviction: [BTreeSet<(u64, MessageId)>; 2],
+    deadlines: BTreeSet<(Instant, u64, Slot)>,
+    eviction: [BTreeSet<(u64, Slot)>; 2],
     used: [Capacity; 2],
     pinned: [Capacity; 2],
 }
@@ -49,15 +45,24 @@ pub(crate) struct Index {
 #[derive(Debug, Default, PartialEq, Eq)]
 struct PeerIndex {
     /// Each queue by priority, then by age.
-    queues: BTreeSet<(Queue, u8, u64, Number)>,
+    queues: BTreeSet<(Queue, u8, u64, Slot)>,
     in_window: [usize; 2],
 }
 
 impl Index {
-    pub(super) fn relocate(&mut self, id: MessageId, from: Option<Place>, to: Option<Place>) {
+    pub(super) fn relocate(
+        &mut self,
+        id: MessageId,
+        slot: Slot,
+        from: Option<Place>,
+        to: Option<Place>,
+    ) {
+        if from == to {
+            return;
+        }
         let class = id.class() as usize;
         let peer = self.peers.entry(id.peer).or_default();
-        let queue = |place: Place| Some((place.queue, id.lane().rank(), place.serial, id.number));
+        let queue = |place: Place| Some((place.queue, id.lane().rank(), place.serial, slot));
         replace(&mut peer.queues, from.and_then(queue), to.and_then(queue));
         let in_window = |place: Option<Place>| place.is_some_and(|at| at.queue >= Queue::Waiting);
         peer.in_window[class] += usize::from(in_window(to));
@@ -66,9 +71,9 @@ impl Index {
             self.peers.remove(&id.peer);
         }
 
-        let deadline = |place: Place| Some((place.deadline, place.serial, id));
+        let deadline = |place: Place| Some((place.deadline, place.serial, slot));
         replace(&mut self.deadlines, from.and_then(deadline), to.and_then(deadline));
-        let turn = |place: Place| Some((place.eviction_turn?, id));
+        let turn = |place: Place| Some((place.eviction_turn?, slot));
         replace(&mut self.eviction[class], from.and_then(turn), to.and_then(turn));
 
         let size = |place: Option<Place>| {
@@ -79,15 +84,15 @@ impl Index {
         self.pinned[class] = self.pinned[class] - if_pinned(from) + if_pinned(to);
     }
 
-    pub fn queued(
+    pub(super) fn queued(
         &self,
         peer: PeerId,
         queues: RangeInclusive<Queue>,
-    ) -> impl Iterator<Item = MessageId> {
-        let (first, last) = Stream::ALL.into_inner();
-        let range = (*queues.start(), 0, 0, first.at(0))..(*queues.end(), u8::MAX, 0, last.at(0));
-        let entries = self.peers.get(&peer).map(|index| index.queues.range(range));
-        entries.into_iter().flatten().map(move |&(.., number)| MessageId { peer, number })
+    ) -> impl Iterator<Item = Slot> {
+        let (first, last) = queues.into_inner();
+        let entries = self.peers.get(&peer).map(|index| index.queues.range((first, 0, 0, 0)..));
+        let entries = entries.into_iter().flatten().take_while(move |(queue, ..)| *queue <= last);
+        entries.map(|&(.., slot)| slot)
     }
 
     pub fn peers(&self) -> impl Iterator<Item = PeerId> {
@@ -98,16 +103,16 @@ impl Index {
         self.peers.get(&peer).map_or(0, |index| index.in_window[class as usize])
     }
 
-    pub fn first_deadline(&self) -> Option<(Instant, MessageId)> {
-        self.deadlines.first().map(|&(deadline, _, id)| (deadline, id))
+    pub(super) fn first_deadline(&self) -> Option<(Instant, Slot)> {
+        self.deadlines.first().map(|&(deadline, _, slot)| (deadline, slot))
     }
 
     pub fn scheduled(&self) -> usize {
         self.deadlines.len()
     }
 
-    pub fn least_recently_sent(&self, class: Class) -> Option<MessageId> {
-        self.eviction[class as usize].first().map(|&(_, id)| id)
+    pub(super) fn least_recently_sent(&self, class: Class) -> Option<Slot> {
+        self.eviction[class as usize].first().map(|&(_, slot)| slot)
     }
 
     pub fn used(&self, class: Class) -> Capacity {
@@ -124,6 +129,8 @@ fn replace<T: Ord>(set: &mut BTreeSet<T>, old: Option<T>, new: Option<T>) {
         if let Some(old) = old {
             set.remove(&old);
         }
-        set.extend(new);
+        if let Some(new) = new {
+            set.insert(new);
+        }
     }
 }

@@ -4,25 +4,34 @@ mod index;
 mod record;
 
 use alloc::{
+    boxed::Box,
     collections::{BTreeMap, BTreeSet},
     string::String,
 };
 
+use core::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
+use slab::Slab;
 
 use index::{Index, Place};
 pub(crate) use record::{Phase, Queue, Record, Sealing, Step};
 
 use crate::{
     MessageId, Outcome, PeerId, Settled,
-    id::{Lane, Number},
+    clock::Instant,
+    id::{Class, Lane, Number},
 };
+
+/// Where a record is kept. The indexes hold these, which are a sixth the size of an id.
+type Slot = usize;
 
 #[derive(Debug, Default)]
 pub(crate) struct Outbox {
-    records: BTreeMap<MessageId, Record>,
+    records: Slab<(MessageId, Record)>,
+    slots: BTreeMap<MessageId, Slot>,
     index: Index,
-    events: BTreeMap<MessageId, (u64, Settled)>,
+    events: BTreeMap<MessageId, (u64, Box<Settled>)>,
     event_order: BTreeSet<(u64, MessageId)>,
     /// Idempotency keys, of records and of events.
     keys: BTreeMap<(PeerId, String), MessageId>,
@@ -39,20 +48,38 @@ pub(crate) enum Stored<R, K, O> {
 
 impl Outbox {
     pub fn get(&self, id: MessageId) -> Option<&Record> {
-        self.records.get(&id)
+        self.slots.get(&id).map(|&slot| &self.records[slot].1)
     }
 
     pub fn records(&self) -> impl Iterator<Item = (MessageId, &Record)> {
-        self.records.iter().map(|(&id, record)| (id, record))
+        self.slots.iter().map(|(&id, &slot)| (id, &self.records[slot].1))
     }
 
     pub fn index(&self) -> &Index {
         &self.index
     }
 
+    /// By priority, then by age, one queue after another.
+    pub fn queued(
+        &self,
+        peer: PeerId,
+        queues: RangeInclusive<Queue>,
+    ) -> impl Iterator<Item = MessageId> {
+        self.index.queued(peer, queues).map(|slot| self.records[slot].0)
+    }
+
+    pub fn first_deadline(&self) -> Option<(Instant, MessageId)> {
+        self.index.first_deadline().map(|(deadline, slot)| (deadline, self.records[slot].0))
+    }
+
+    pub fn least_recently_sent(&self, class: Class) -> Option<MessageId> {
+        self.index.least_recently_sent(class).map(|slot| self.records[slot].0)
+    }
+
     /// The lowest unsettled message of the stream that `id` is in.
     pub fn floor(&self, id: MessageId) -> Option<MessageId> {
-        self.records.range(id.with_seq(0)..=id.with_seq(u64::MAX)).next().map(|(&floor, _)| floor)
+        let (&floor, _) = self.slots.range(id.with_seq(0)..).next()?;
+        Some(floor).filter(|floor| floor.with_seq(0) == id.with_seq(0))
     }
 
     pub fn with_key(&self, peer: PeerId, key: &str) -> Option<MessageId> {
@@ -61,16 +88,19 @@ impl Outbox {
 
     pub fn insert(&mut self, id: MessageId, record: Record) {
         self.remember_key(id, record.key.as_ref());
-        self.index.relocate(id, None, Some(Place::of(&record)));
-        self.records.insert(id, record);
+        let place = Place::of(&record);
+        let slot = self.records.insert((id, record));
+        self.slots.insert(id, slot);
+        self.index.relocate(id, slot, None, Some(place));
     }
 
     /// The only way to change a record, so that the indexes always follow.
     pub fn update<T>(&mut self, id: MessageId, change: impl FnOnce(&mut Record) -> T) -> Option<T> {
-        let record = self.records.get_mut(&id)?;
+        let slot = *self.slots.get(&id)?;
+        let (_, record) = &mut self.records[slot];
         let from = Place::of(record);
         let result = change(record);
-        self.index.relocate(id, Some(from), Some(Place::of(record)));
+        self.index.relocate(id, slot, Some(from), Some(Place::of(record)));
         Some(result)
     }
 
@@ -81,8 +111,9 @@ impl Outbox {
         serial: u64,
         outcome: impl FnOnce(&Record) -> Outcome,
     ) -> Option<Record> {
-        let mut record = self.records.remove(&id)?;
-        self.index.relocate(id, Some(Place::of(&record)), None);
+        let slot = self.slots.remove(&id)?;
+        let (_, mut record) = self.records.remove(slot);
+        self.index.relocate(id, slot, Some(Place::of(&record)), None);
         self.insert_event(
             serial,
             Settled { id, outcome: outcome(&record), key: record.key.take() },
@@ -93,11 +124,11 @@ impl Outbox {
     pub fn insert_event(&mut self, serial: u64, event: Settled) {
         self.remember_key(event.id, event.key.as_ref());
         self.event_order.insert((serial, event.id));
-        self.events.insert(event.id, (serial, event));
+        self.events.insert(event.id, (serial, event.into()));
     }
 
     pub fn event(&self, id: MessageId) -> Option<(u64, &Settled)> {
-        self.events.get(&id).map(|(serial, event)| (*serial, event))
+        self.events.get(&id).map(|(serial, event)| (*serial, &**event))
     }
 
     /// Oldest first.
@@ -126,28 +157,31 @@ impl Outbox {
 
     pub fn has_work_for(&self, peer: PeerId) -> bool {
         let ids = || MessageId::all_of(peer);
-        self.records.range(ids()).next().is_some() || self.events.range(ids()).next().is_some()
+        self.slots.range(ids()).next().is_some() || self.events.range(ids()).next().is_some()
     }
 
     /// Builds every index afresh from the records, and compares.
     pub fn audit(&self) -> Result<(), &'static str> {
         let mut rebuilt = Self::default();
-        for (id, record) in self.records() {
+        for (slot, &(id, ref record)) in &self.records {
+            rebuilt.slots.insert(id, slot);
             rebuilt.remember_key(id, record.key.as_ref());
-            rebuilt.index.relocate(id, None, Some(Place::of(record)));
+            rebuilt.index.relocate(id, slot, None, Some(Place::of(record)));
         }
         for (serial, event) in self.events.values() {
-            rebuilt.insert_event(*serial, event.clone());
+            rebuilt.insert_event(*serial, Settled::clone(event));
         }
-        if self.events.keys().any(|id| self.records.contains_key(id)) {
+        if self.events.keys().any(|id| self.slots.contains_key(id)) {
             return Err("a settled message is still in the outbox");
         }
-        let same = (&rebuilt.index, &rebuilt.event_order, &rebuilt.keys)
-            == (&self.index, &self.event_order, &self.keys);
+        let same = (&rebuilt.slots, &rebuilt.index, &rebuilt.event_order, &rebuilt.keys)
+            == (&self.slots, &self.index, &self.event_order, &self.keys);
         same.then_some(()).ok_or("an index of the outbox differs from its records")
     }
 
     fn remember_key(&mut self, id: MessageId, key: Option<&String>) {
-        self.keys.extend(key.map(|key| ((id.peer, key.clone()), id)));
+        if let Some(key) = key {
+            self.keys.insert((id.peer, key.clone()), id);
+        }
     }
 }

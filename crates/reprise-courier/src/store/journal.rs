@@ -8,13 +8,18 @@ use super::{Batch, Subject};
 #[derive(Debug, Default)]
 pub(crate) struct Journal {
     changed: Vec<Subject>,
+    /// The last counter or window that was noted. Every message of a stream changes the same one.
+    last_shared: Option<Subject>,
     /// The next batch, but for its records.
     pub batch: Batch,
 }
 
 impl Journal {
     pub fn note(&mut self, subject: Subject) {
-        self.changed.push(subject);
+        let shared = matches!(subject, Subject::Counter(..) | Subject::Window(..));
+        if !shared || self.last_shared.replace(subject) != Some(subject) {
+            self.changed.push(subject);
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -24,8 +29,9 @@ impl Journal {
     }
 
     pub fn take(&mut self) -> (Vec<Subject>, Batch) {
-        let Self { mut changed, batch } = mem::take(self);
-        changed.sort_unstable();
+        let Self { mut changed, batch, .. } = mem::take(self);
+        // The notes come in a few ascending runs, which the stable sort only has to merge.
+        changed.sort();
         changed.dedup();
         (changed, batch)
     }

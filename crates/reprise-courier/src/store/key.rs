@@ -1,10 +1,12 @@
+use core::cmp::Ordering;
+
 use crate::{
     MessageId, PeerId,
     id::{Lane, Number, Stream},
 };
 
 /// Names a record. A store must be able to find the keys of one peer.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Key {
     /// Whom the record is about.
     pub peer: PeerId,
@@ -20,6 +22,28 @@ impl Key {
     /// can wait until its peer is next heard from or written to.
     pub fn is_needed_at_start(&self) -> bool {
         self.name[0] < Self::LAZY_FROM
+    }
+}
+
+/// The order of the bytes, without a call to compare them.
+impl Ord for Key {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        let halves = |&[a, b, c, d, e, f, ref seq @ ..]: &[u8; 14]| {
+            (u64::from_be_bytes([a, b, c, d, e, f, 0, 0]), u64::from_be_bytes(*seq))
+        };
+        if self.peer == other.peer {
+            halves(&self.name).cmp(&halves(&other.name))
+        } else {
+            self.peer.cmp(&other.peer)
+        }
+    }
+}
+
+impl PartialOrd for Key {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

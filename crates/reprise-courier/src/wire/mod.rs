@@ -133,11 +133,7 @@ impl Chunks {
 
 impl<'a> Frame<'a> {
     pub fn encode(&self) -> Vec<u8> {
-        let carried = match self {
-            Self::Message { payload: bytes, .. } | Self::Chunk { bytes, .. } => bytes.len(),
-            Self::Reply { .. } | Self::Room => 0,
-        };
-        codec::encode(self, carried)
+        codec::encode(self)
     }
 
     pub fn decode(bytes: &'a [u8]) -> Result<Self, Malformed> {
