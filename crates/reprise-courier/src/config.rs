@@ -85,7 +85,8 @@ impl Config {
 
     /// The wait after `rests` earlier ones. It is never zero, so that time moves between attempts.
     pub(crate) fn backoff(&self, rests: u32, rng: &mut fastrand::Rng) -> Duration {
-        let doubled = self.first_backoff.saturating_mul(2u32.saturating_pow(rests));
+        let first = self.first_backoff.max(Duration::from_millis(1));
+        let doubled = first.saturating_mul(2u32.saturating_pow(rests));
         let most = u64::try_from(doubled.min(self.max_backoff).as_millis()).unwrap_or(u64::MAX);
         Duration::from_millis(rng.u64(most.div_ceil(2)..=most).max(1))
     }
