@@ -45,6 +45,7 @@ impl Courier {
             }
         }
         intact.into_iter().for_each(|record| self.adopt(peer, record));
+        self.take_back_used_reservations();
         if self.state.journal.is_empty() && self.state.committing.is_none() {
             self.state.visible_below = self.next_serial;
         }

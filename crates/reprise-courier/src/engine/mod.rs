@@ -70,6 +70,8 @@ struct State {
     visible_below: u64,
     /// What `visible_below` and `committed_reservations` become when the commit under way is done.
     committing: Option<(u64, Reservations)>,
+    /// Reservations that a failed commit gave back, though it may have landed and used them.
+    given_back: BTreeSet<Reservation>,
     /// Peers that may have a message due and room for it.
     to_dispatch: BTreeSet<PeerId>,
     /// Peers that were told that an inbox is full.

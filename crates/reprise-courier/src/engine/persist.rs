@@ -42,8 +42,19 @@ impl Courier {
     pub(super) fn on_commit_failed(&mut self) {
         self.state = State::default();
         self.links.drop_outgoing();
+        let used = |reservation: &_| !self.reservations.contains_key(reservation);
+        self.state.given_back = self.committed_reservations.keys().copied().filter(used).collect();
         self.reservations.clone_from(&self.committed_reservations);
         self.cramped_until = self.ack_deadline();
+    }
+
+    /// Room that a loaded message turns out to fill was not given back after all.
+    pub(super) fn take_back_used_reservations(&mut self) {
+        while !self.config.outbox.holds(self.stats().outbox)
+            && let Some(reservation) = self.state.given_back.pop_last()
+        {
+            self.release(reservation);
+        }
     }
 
     pub(super) fn is_visible(&self, serial: u64) -> bool {
