@@ -164,7 +164,7 @@ impl Links {
         self.by_id.values_mut().for_each(|link| link.outgoing = Outgoing::default());
     }
 
-    fn of(&self, peer: PeerId) -> impl Iterator<Item = (LinkId, &Link)> {
+    pub fn of(&self, peer: PeerId) -> impl Iterator<Item = (LinkId, &Link)> {
         let ids = self.by_peer.get(&peer).into_iter().flatten();
         ids.filter_map(|&id| Some((id, self.by_id.get(&id)?)))
     }

@@ -5,7 +5,7 @@ use core::{ops::RangeInclusive, time::Duration};
 
 use super::Courier;
 use crate::{
-    Failure, LinkId, LinkInfo, MessageId, Outcome, PeerId,
+    Config, Failure, LinkId, LinkInfo, MessageId, Outcome, PeerId,
     clock::Instant,
     id::Class,
     outbox::{Phase, Queue, Record, Step},
@@ -69,8 +69,7 @@ impl Courier {
     /// An attempt is used up only here: it went out whole, its link stayed up, and nothing came back.
     fn time_out(&mut self, id: MessageId, link_id: LinkId) {
         let (now, until) = (self.clock.now(), self.ack_deadline());
-        let (Some(record), Some(link)) = (self.state.outbox.get(id), self.links.get_mut(link_id))
-        else {
+        let (Some(record), Some(link)) = (self.state.outbox.get(id), self.links.get(link_id)) else {
             return self.make_due(id);
         };
         let mid_chunk = link.outgoing.chunk.as_ref().is_some_and(|&(sending, _)| sending == id);
@@ -79,7 +78,7 @@ impl Courier {
         if unsent && !stalled {
             return self.extend(id, until);
         }
-        link.suspect_until = now.after(self.config.max_backoff);
+        self.suspect(link_id, id.peer);
 
         if !unsent {
             if !record.pinned && record.unanswered + 1 >= self.config.max_attempts.get() {
@@ -91,6 +90,17 @@ impl Courier {
             self.state.journal.note(Subject::Outgoing(id));
         }
         self.back_off(id, Duration::ZERO, |until| Phase::Resting { until, heard: false });
+    }
+
+    /// For long enough that the peer's other links all get their turn, at the longest backoff.
+    fn suspect(&mut self, link: LinkId, peer: PeerId) {
+        let Config { max_backoff, ack_timeout, .. } = self.config;
+        let may_fail_next = self.links.of(peer).skip(2);
+        let first = self.clock.now().after(max_backoff);
+        let until = may_fail_next.fold(first, |at, _| at.after(ack_timeout).after(max_backoff));
+        if let Some(link) = self.links.get_mut(link) {
+            link.suspect_until = until;
+        }
     }
 
     /// Waits for `at_least` and then the message's next backoff, in the phase that `phase` makes.
