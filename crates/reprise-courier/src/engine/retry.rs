@@ -69,7 +69,8 @@ impl Courier {
     /// An attempt is used up only here: it went out whole, its link stayed up, and nothing came back.
     fn time_out(&mut self, id: MessageId, link_id: LinkId) {
         let (now, until) = (self.clock.now(), self.ack_deadline());
-        let (Some(record), Some(link)) = (self.state.outbox.get(id), self.links.get(link_id)) else {
+        let (Some(record), Some(link)) = (self.state.outbox.get(id), self.links.get(link_id))
+        else {
             return self.make_due(id);
         };
         let mid_chunk = link.outgoing.chunk.as_ref().is_some_and(|&(sending, _)| sending == id);
@@ -78,10 +79,11 @@ impl Courier {
         if unsent && !stalled {
             return self.extend(id, until);
         }
+        let was_last = !record.pinned && record.unanswered + 1 >= self.config.max_attempts.get();
         self.suspect(link_id, id.peer);
 
         if !unsent {
-            if !record.pinned && record.unanswered + 1 >= self.config.max_attempts.get() {
+            if was_last {
                 return self.fail(id, Failure::RetriesExhausted);
             }
             self.state
