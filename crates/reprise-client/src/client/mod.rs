@@ -1,0 +1,102 @@
+//! The handle that an app holds.
+
+mod files;
+mod links;
+mod read;
+mod send;
+
+use std::{path::Path, sync::Arc, thread::JoinHandle, time::Duration};
+
+use parking_lot::Mutex;
+
+pub use read::Ready;
+
+use crate::{
+    Config, Notice, PeerId, Result, Stats,
+    host::{Event, Host, Remote},
+    link::Task,
+    store::{ClientStore, InMemory, SqliteStore},
+};
+
+/// An outbox and an inbox, and the threads that serve them.
+///
+/// Every call blocks, and any thread may make it. A clone is the same client; dropping the last
+/// [closes](Self::close) it.
+#[derive(Debug, Clone)]
+pub struct Client(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    config: Config,
+    host: Remote,
+    host_thread: Mutex<Option<JoinHandle<()>>>,
+    /// `None` once it is closed.
+    tasks: Mutex<Option<Vec<Task>>>,
+}
+
+impl Client {
+    /// Opens the store in `folder`, or makes one, and carries on with whatever is in it.
+    pub fn open(folder: impl AsRef<Path>, config: Config) -> Result<Self> {
+        Self::with_store(SqliteStore::open(folder, config.quota)?, config)
+    }
+
+    /// A client that keeps nothing once it is closed.
+    pub fn in_memory(config: Config) -> Result<Self> {
+        Self::with_store(InMemory::default(), config)
+    }
+
+    /// A client on any store.
+    pub fn with_store(store: impl ClientStore + 'static, config: Config) -> Result<Self> {
+        let (host, thread) = Host::start(Box::new(store), &config)?;
+        let (host_thread, tasks) = (Mutex::new(Some(thread)), Mutex::new(Some(Vec::new())));
+        Ok(Self(Arc::new(Shared { config, host, host_thread, tasks })))
+    }
+
+    /// Who this client says that it is.
+    pub fn id(&self) -> PeerId {
+        self.0.config.me
+    }
+
+    /// What it holds, and what it has dropped.
+    pub fn stats(&self) -> Result<Stats> {
+        self.0.host.look(|host| Ok(host.courier.stats()))
+    }
+
+    /// Takes the next notice, waiting up to `timeout` for one. An app need never call it.
+    pub fn notice(&self, timeout: Duration) -> Result<Option<Notice>> {
+        self.0.host.notices.take(timeout)
+    }
+
+    /// Stops every thread and frees the store, for all clones. Calls that are waiting, and any made
+    /// later, fail with [`Error::Closed`](crate::Error::Closed). What is queued stays queued.
+    pub fn close(&self) {
+        self.0.close();
+    }
+
+    /// Answers once the change is on disk.
+    fn change<T: Send + 'static>(
+        &self,
+        change: impl FnOnce(&mut Host) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.0.host.call(|host, reply| host.change(change, reply))
+    }
+}
+
+impl Shared {
+    fn close(&self) {
+        self.host.tell(Event::Stop);
+        // The lock is held through the join, so that a second caller too finds the store free.
+        if let Some(thread) = self.host_thread.lock().take() {
+            thread.join().ok();
+        }
+        let tasks = self.tasks.lock().take().unwrap_or_default();
+        tasks.iter().for_each(Task::ask_to_stop);
+        tasks.iter().for_each(Task::stop);
+    }
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        self.close();
+    }
+}

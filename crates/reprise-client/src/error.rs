@@ -1,0 +1,48 @@
+use std::{io, sync::Arc};
+
+use crate::{AnswerError, SendError, StoreError};
+
+/// What a client's calls return.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed.
+#[derive(Debug, Clone, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The outbox would not take a message.
+    #[error("the message was refused: {0}")]
+    Refused(#[from] SendError),
+    /// An answer was not taken.
+    #[error(transparent)]
+    Answer(#[from] AnswerError),
+    /// The store failed.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// A write failed, and the store could not be read afterwards. It is the one error after which
+    /// a message may yet go out; sending again under the same [key](crate::Message::key) is safe.
+    #[error("it is not known whether the message was stored: {0}")]
+    InDoubt(StoreError),
+    /// Something outside the store failed: a file of the app's, a socket, or starting a thread.
+    #[error("cannot {action}: {cause}")]
+    Io {
+        /// What was being done.
+        action: String,
+        /// What the system said.
+        cause: Arc<io::Error>,
+    },
+    /// The message came without a file, or has been confirmed.
+    #[error("the message has no file, or has been confirmed")]
+    NoFile,
+    /// As many peers as are allowed are in the middle of exchanges.
+    #[error("too many peers are exchanging packets at once")]
+    TooManyPeers,
+    /// The client is closed.
+    #[error("the client is closed")]
+    Closed,
+}
+
+impl Error {
+    pub(crate) fn io(action: impl Into<String>, cause: io::Error) -> Self {
+        Self::Io { action: action.into(), cause: Arc::new(cause) }
+    }
+}

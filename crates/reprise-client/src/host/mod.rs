@@ -1,0 +1,253 @@
+//! The thread that owns the engine and the store.
+//!
+//! It works in rounds: take the calls and packets that are waiting, commit once for all of them,
+//! answer the callers, transmit. The busier it is, the more each commit carries.
+
+mod calls;
+mod exchanges;
+mod hasher;
+mod links;
+mod readers;
+mod recovery;
+
+use std::{
+    iter, mem,
+    sync::{
+        Arc,
+        mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender},
+    },
+    thread::{self, JoinHandle},
+    time::Duration,
+};
+
+use reprise_courier::{BlobId, Courier, Input, LinkId, Output};
+
+pub(crate) use readers::Wanted;
+
+use crate::{
+    Clock, Config, Error, Result, StoreError, Timestamp, link::Packet, notice::Notices,
+    store::ClientStore,
+};
+
+/// Bounds how long the first caller of a round waits for its commit.
+const MAX_EVENTS_PER_ROUND: usize = 256;
+/// Bounds what a round's packets add to memory before they are on disk.
+const MAX_PACKET_BYTES_PER_ROUND: usize = 4 << 20;
+/// An idle peer costs a few hundred bytes, and loading it again costs one query.
+const MANY_PEERS: usize = 1_024;
+
+/// The queue of these needs no bound of its own: a caller waits for its answer, and a link for its
+/// packets to be taken.
+pub(crate) enum Event {
+    Call(Job),
+    Packets(LinkId, Vec<Packet>),
+    LinkReady(LinkId),
+    LinkDown(LinkId),
+    Hashed(BlobId, Option<[u8; 32]>),
+    Stop,
+}
+
+type Job = Box<dyn FnOnce(&mut Host) + Send>;
+
+/// The way to the host. It does not keep the client open.
+#[derive(Debug, Clone)]
+pub(crate) struct Remote {
+    events: Sender<Event>,
+    pub notices: Arc<Notices>,
+}
+
+/// Where a call's answer goes. Dropping it says that the client is closed.
+pub(crate) struct Reply<T>(SyncSender<Result<T>>);
+
+impl<T> Reply<T> {
+    pub fn send(self, answer: Result<T>) {
+        self.0.send(answer).ok();
+    }
+}
+
+impl Remote {
+    pub fn tell(&self, event: Event) {
+        self.events.send(event).ok();
+    }
+
+    pub fn call<T: Send + 'static>(
+        &self,
+        call: impl FnOnce(&mut Host, Reply<T>) + Send + 'static,
+    ) -> Result<T> {
+        let (reply, answer) = mpsc::sync_channel(1);
+        self.tell(Event::Call(Box::new(|host| call(host, Reply(reply)))));
+        answer.recv().unwrap_or(Err(Error::Closed))
+    }
+
+    /// Reads what is on disk: `look` runs at the end of a round.
+    pub fn look<T: Send + 'static>(
+        &self,
+        look: impl FnOnce(&mut Host) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.call(|host, reply| host.look(look, reply))
+    }
+}
+
+pub(crate) struct Host {
+    pub courier: Courier,
+    pub store: Box<dyn ClientStore>,
+    clock: Clock,
+    remote: Remote,
+    links: links::Links,
+    exchanges: exchanges::Exchanges,
+    hasher: hasher::Hasher,
+    health: recovery::Health,
+    awaiting_commit: Vec<calls::AfterCommit>,
+    awaiting_round: Vec<Job>,
+    readers: Vec<readers::Reader>,
+    unload_above: usize,
+}
+
+impl Host {
+    pub fn start(
+        mut store: Box<dyn ClientStore>,
+        config: &Config,
+    ) -> Result<(Remote, JoinHandle<()>)> {
+        let mut courier =
+            Courier::new(config.delivery.clone(), config.seed.map_or_else(random, Ok)?);
+        store.restore(&mut courier)?;
+        let (sender, events) = mpsc::channel();
+        let remote = Remote { events: sender, notices: Arc::default() };
+        let host = Self {
+            courier,
+            store,
+            clock: config.clock.clone(),
+            remote: remote.clone(),
+            links: links::Links::default(),
+            exchanges: exchanges::Exchanges::new(config.delivery.ack_timeout),
+            hasher: hasher::Hasher::start(remote.clone())?,
+            health: recovery::Health::default(),
+            awaiting_commit: Vec::new(),
+            awaiting_round: Vec::new(),
+            readers: Vec::new(),
+            unload_above: MANY_PEERS,
+        };
+        Ok((remote, spawn("reprise-host", move || host.run(&events))?))
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.clock.now()
+    }
+
+    fn run(mut self, events: &Receiver<Event>) {
+        let mut first = None;
+        loop {
+            self.begin_round();
+            let stopping = self.take(first.into_iter().chain(events.try_iter()));
+            self.end_round();
+            if stopping {
+                return;
+            }
+            first = match events.recv_timeout(self.time_to_sleep()) {
+                Ok(event) => Some(event),
+                Err(RecvTimeoutError::Timeout) => None,
+                Err(RecvTimeoutError::Disconnected) => return,
+            };
+        }
+    }
+
+    fn begin_round(&mut self) {
+        self.recover();
+        self.end_idle_exchanges();
+        self.handle(Input::Tick);
+    }
+
+    /// Returns whether it was told to stop.
+    fn take(&mut self, events: impl Iterator<Item = Event>) -> bool {
+        let mut packet_bytes = 0;
+        for event in events.take(MAX_EVENTS_PER_ROUND) {
+            match event {
+                Event::Call(call) => call(self),
+                Event::Packets(link, packets) => packet_bytes += self.on_packets(link, &packets),
+                Event::LinkReady(link) => self.handle(Input::LinkReady(link)),
+                Event::LinkDown(link) => self.detach(link),
+                Event::Hashed(blob, sha256) => {
+                    self.hasher.forget(blob);
+                    self.handle(Input::FileHashed(blob, sha256));
+                }
+                Event::Stop => return true,
+            }
+            if packet_bytes >= MAX_PACKET_BYTES_PER_ROUND {
+                break;
+            }
+        }
+        false
+    }
+
+    fn end_round(&mut self) {
+        self.flush();
+        mem::take(&mut self.awaiting_round).into_iter().for_each(|job| job(self));
+        self.serve_readers();
+        if self.courier.stats().loaded_peers > self.unload_above {
+            self.courier.unload_idle_peers();
+            self.unload_above = MANY_PEERS.max(2 * self.courier.stats().loaded_peers);
+        }
+    }
+
+    /// Does all that the engine asks.
+    fn flush(&mut self) {
+        if let Err(error) = self.health.readable().and_then(|()| self.perform_outputs()) {
+            self.on_store_failed(error);
+        }
+        self.links.wake_writers();
+    }
+
+    fn perform_outputs(&mut self) -> Result<(), StoreError> {
+        loop {
+            let output = self.courier.poll();
+            // The engine asks for nothing else while anything is uncommitted.
+            if !matches!(output, Some(Output::Commit(_))) {
+                self.answer_callers(None);
+            }
+            match output {
+                Some(Output::Commit(batch)) => {
+                    self.store.commit(batch)?;
+                    self.health.on_committed();
+                    self.handle(Input::Committed);
+                    self.answer_callers(None);
+                }
+                Some(Output::Transmit { link, packet, .. }) => self.transmit(link, packet),
+                Some(Output::ReadChunk(chunk)) => {
+                    let bytes = self.store.read_blob(chunk.blob, chunk.offset, chunk.len).ok();
+                    self.handle(Input::ChunkRead(chunk, bytes.as_deref()));
+                }
+                Some(Output::HashFile(blob)) => self.hasher.hash(blob, &mut *self.store),
+                Some(Output::Notice(notice)) => self.remote.notices.post(notice.into()),
+                None => return Ok(()),
+            }
+        }
+    }
+
+    fn handle(&mut self, input: Input) {
+        self.courier.handle(self.clock.now(), input);
+    }
+
+    fn time_to_sleep(&self) -> Duration {
+        let Timestamp(now) = self.now();
+        let deadlines = [self.courier.next_deadline(), self.exchanges.next_deadline()];
+        let waits = deadlines.map(|at| Some(Duration::from_millis(at?.0.saturating_sub(now))));
+        let others = [self.first_reader_timeout(), self.health.retry_in()];
+        iter::chain(waits, others).flatten().min().unwrap_or(Duration::MAX)
+    }
+}
+
+impl Drop for Host {
+    fn drop(&mut self) {
+        self.remote.notices.close();
+    }
+}
+
+pub(crate) fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>> {
+    let thread = thread::Builder::new().name(name.into()).spawn(work);
+    thread.map_err(|error| Error::io("start a thread", error))
+}
+
+pub(crate) fn random() -> Result<u64> {
+    let failed = |error: getrandom::Error| std::io::Error::other(error.to_string());
+    getrandom::u64().map_err(|error| Error::io("draw a random number", failed(error)))
+}

@@ -1,0 +1,95 @@
+//! The bytes on a connection: a hello from each end, then packets, each after its length.
+
+use std::{
+    io::{self, BufReader, ErrorKind, Read, Write},
+    net::TcpStream,
+    time::{Duration, Instant},
+};
+
+use crate::{
+    PeerId,
+    link::{Mtu, Packet},
+};
+
+const MAGIC: &[u8; 7] = b"reprise";
+const VERSION: u8 = 1;
+/// Twice a default chunk. An ACK waits behind at most one packet of a long message.
+pub(super) const MTU: Mtu = Mtu::new(32 << 10).expect("it is above the least");
+pub(super) const KEEPALIVE: &[u8] = &[];
+
+pub(super) fn write_hello(mut stream: &TcpStream, me: PeerId) -> io::Result<()> {
+    stream.write_all(&[&MAGIC[..], &[VERSION], &me.to_bytes()].concat())
+}
+
+pub(super) fn read_hello(stream: &TcpStream, timeout: Duration) -> io::Result<PeerId> {
+    let mut hello = Timed { stream, began: Instant::now(), timeout };
+    let [magic @ .., version] = read_array::<8>(&mut hello)?;
+    if magic != *MAGIC {
+        return Err(invalid("the other end is not a Reprise client".into()));
+    }
+    if version != VERSION {
+        return Err(invalid(format!("the other end speaks version {version}, and this {VERSION}")));
+    }
+    read_array(&mut hello).map(PeerId::from_bytes)
+}
+
+pub(super) fn write_packet(writer: &mut impl Write, packet: &[u8]) -> io::Result<()> {
+    writer.write_all(&u16::try_from(packet.len()).map_err(io::Error::other)?.to_be_bytes())?;
+    writer.write_all(packet)
+}
+
+/// Waits for one packet, and takes with it those that have wholly arrived.
+pub(super) fn read_packets(reader: &mut BufReader<impl Read>) -> io::Result<Vec<Packet>> {
+    let mut packets = Vec::new();
+    loop {
+        let len = usize::from(u16::from_be_bytes(read_array(reader)?));
+        if len > MTU.get() {
+            return Err(invalid(format!("a packet has {len} bytes; the limit is {}", MTU.get())));
+        }
+        let mut packet = vec![0; len];
+        reader.read_exact(&mut packet)?;
+        packets.extend((packet != KEEPALIVE).then_some(packet));
+
+        let next = reader.buffer().split_first_chunk();
+        if next.is_none_or(|(len, rest)| rest.len() < u16::from_be_bytes(*len).into()) {
+            return Ok(packets);
+        }
+    }
+}
+
+/// The system's words for these say nothing of a connection.
+pub(super) fn explain(error: io::Error) -> io::Error {
+    let why = match error.kind() {
+        ErrorKind::WouldBlock | ErrorKind::TimedOut => "the other end did not respond in time",
+        ErrorKind::UnexpectedEof => "the other end closed the connection",
+        _ => return error,
+    };
+    io::Error::new(error.kind(), why)
+}
+
+fn read_array<const N: usize>(reader: &mut impl Read) -> io::Result<[u8; N]> {
+    let mut bytes = [0; N];
+    reader.read_exact(&mut bytes).map(|()| bytes)
+}
+
+fn invalid(why: String) -> io::Error {
+    io::Error::new(ErrorKind::InvalidData, why)
+}
+
+/// One timeout for all its reads, which a byte now and then does not renew.
+struct Timed<'a> {
+    stream: &'a TcpStream,
+    began: Instant,
+    timeout: Duration,
+}
+
+impl Read for Timed<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let left = self.timeout.saturating_sub(self.began.elapsed());
+        if left.is_zero() {
+            return Err(ErrorKind::TimedOut.into());
+        }
+        self.stream.set_read_timeout(Some(left))?;
+        self.stream.read(buffer)
+    }
+}

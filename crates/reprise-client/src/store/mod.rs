@@ -1,0 +1,74 @@
+//! Where a client keeps its records and files.
+
+mod blobs;
+mod memory;
+mod room;
+mod sqlite;
+
+use std::{
+    io::{self, Read, Write},
+    path::PathBuf,
+};
+
+pub(crate) use blobs::sync_folder;
+pub use memory::InMemory;
+pub use reprise_courier::{
+    BlobId, LoadError,
+    store::{Batch, BlobWrite, Key, Store},
+};
+pub use sqlite::SqliteStore;
+
+/// A [`Store`] whose blobs other threads can stream, so that a large file holds up nothing.
+pub trait ClientStore: Store<Error = StoreError> + Send {
+    /// Starts a new blob.
+    fn draft_blob(&mut self, blob: BlobId) -> Result<Box<dyn Draft>, StoreError>;
+
+    /// Reads a blob from its start.
+    fn open_blob(&mut self, blob: BlobId) -> Result<Box<dyn Read + Send>, StoreError>;
+}
+
+/// A blob that is being written. It is no part of the store yet, so no sweep can take it, and
+/// dropping it leaves nothing behind. `flush` puts it on disk.
+pub trait Draft: Write + Send {
+    /// Makes it a blob, for good.
+    fn publish(self: Box<Self>) -> Result<(), StoreError>;
+}
+
+/// How a store fails.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum StoreError {
+    #[error("the disk is full, or the store has reached its quota")]
+    Full,
+    #[error("{} is in use by another client", .0.display())]
+    InUse(PathBuf),
+    #[error("the store has schema {found}, and this release of Reprise knows only up to {known}")]
+    NewerSchema { found: i64, known: i64 },
+    #[error(transparent)]
+    NewerRecords(#[from] LoadError),
+    #[error("the database is damaged: {0}")]
+    Damaged(String),
+    #[error("the store failed: {0}")]
+    Failed(String),
+}
+
+impl From<io::Error> for StoreError {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::Full,
+            _ => Self::Failed(error.to_string()),
+        }
+    }
+}
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        use rusqlite::ErrorCode::{DatabaseCorrupt, DiskFull, NotADatabase};
+        match error.sqlite_error_code() {
+            Some(DiskFull) => Self::Full,
+            Some(DatabaseCorrupt | NotADatabase) => Self::Damaged(error.to_string()),
+            _ => Self::Failed(error.to_string()),
+        }
+    }
+}

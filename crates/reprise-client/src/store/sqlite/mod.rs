@@ -1,0 +1,130 @@
+//! Records in SQLite, and blobs in files beside it.
+
+mod open;
+mod records;
+
+use std::{
+    collections::BTreeSet,
+    io::Read,
+    path::{self, Path},
+};
+
+use rusqlite::Connection;
+
+use super::{
+    Batch, BlobId, ClientStore, Draft, Key, Store, StoreError,
+    blobs::{Blobs, sync_folder},
+    room::{self, Room},
+};
+use crate::PeerId;
+
+/// A store in a folder, which it has to itself until it is dropped.
+#[derive(Debug)]
+pub struct SqliteStore {
+    db: Connection,
+    blobs: Blobs,
+    room: Room,
+    /// A commit whose sync failed may be whole in the log: unseen now, and back after a crash.
+    log_in_doubt: bool,
+    /// Last, so that it outlasts the connection.
+    _lock: open::Lock,
+}
+
+impl SqliteStore {
+    /// Opens the store in `folder`, or makes one. `quota` bounds the database, in bytes.
+    pub fn open(folder: impl AsRef<Path>, quota: Option<u64>) -> Result<Self, StoreError> {
+        let folder = folder.as_ref();
+        Self::open_in(folder, quota).map_err(|error| match error {
+            StoreError::Failed(why) => StoreError::Failed(format!("{}: {why}", folder.display())),
+            other => other,
+        })
+    }
+
+    fn open_in(folder: &Path, quota: Option<u64>) -> Result<Self, StoreError> {
+        let folder = path::absolute(folder)?;
+        open::create_folder(&folder)?;
+        let lock = open::Lock::take(&folder)?;
+        let db = open::database(&folder.join("courier.db"))?;
+        let blobs = Blobs::open(folder.join("blobs"))?;
+        let room = Room::new(&db, folder.join("spare"), quota)?;
+        sync_folder(&folder)?;
+        Ok(Self { db, blobs, room, log_in_doubt: false, _lock: lock })
+    }
+
+    fn write(&mut self, batch: &Batch) -> Result<(), StoreError> {
+        if !batch.blob_writes.is_empty() {
+            self.room.keep_spare()?;
+            self.blobs.write(&batch.blob_writes)?;
+        }
+        let transaction = self.db.transaction()?;
+        let may_be_refused = self.room.is_limited() && records::adds_work(&transaction, batch)?;
+        let pages_before = may_be_refused.then(|| room::page_count(&transaction)).transpose()?;
+        records::write(&transaction, batch)?;
+        if let Some(pages_before) = pages_before {
+            self.room.admit(&transaction, pages_before)?;
+        }
+        let committed = transaction.commit().map_err(StoreError::from);
+        self.log_in_doubt |= committed.as_ref().is_err_and(|error| *error != StoreError::Full);
+        committed
+    }
+
+    /// After a checkpoint the log is written again from its start, in room that it already has.
+    fn make_room(&mut self) {
+        self.room.free_spare();
+        self.checkpoint("RESTART").ok();
+    }
+
+    fn clear_doubt(&mut self) -> Result<(), StoreError> {
+        if self.log_in_doubt {
+            self.checkpoint("TRUNCATE")?;
+            self.log_in_doubt = false;
+        }
+        Ok(())
+    }
+
+    fn checkpoint(&self, mode: &str) -> rusqlite::Result<()> {
+        self.db.pragma(None, "wal_checkpoint", mode, |_| Ok(()))
+    }
+}
+
+impl Store for SqliteStore {
+    type Error = StoreError;
+
+    fn commit(&mut self, batch: Batch) -> Result<(), StoreError> {
+        let written = self.write(&batch);
+        match written {
+            Ok(()) => batch.blob_deletes.into_iter().for_each(|blob| self.blobs.delete(blob)),
+            Err(StoreError::Full) => self.make_room(),
+            Err(_) => {}
+        }
+        written
+    }
+
+    fn peers_needed_at_start(&mut self) -> Result<Vec<PeerId>, StoreError> {
+        self.clear_doubt()?;
+        Ok(records::peers_needed_at_start(&self.db)?)
+    }
+
+    fn records_of(&mut self, peer: PeerId) -> Result<Vec<(Key, Vec<u8>)>, StoreError> {
+        Ok(records::of(&self.db, peer)?)
+    }
+
+    fn read_blob(&mut self, blob: BlobId, offset: u64, len: usize) -> Result<Vec<u8>, StoreError> {
+        Ok(self.blobs.read(blob, offset, len)?)
+    }
+
+    fn keep_only_blobs(&mut self, blobs: &BTreeSet<BlobId>) -> Result<(), StoreError> {
+        Ok(self.blobs.keep_only(blobs)?)
+    }
+}
+
+impl ClientStore for SqliteStore {
+    fn draft_blob(&mut self, blob: BlobId) -> Result<Box<dyn Draft>, StoreError> {
+        self.room.keep_spare()?;
+        Ok(Box::new(self.blobs.draft(blob)?))
+    }
+
+    fn open_blob(&mut self, blob: BlobId) -> Result<Box<dyn Read + Send>, StoreError> {
+        Ok(Box::new(self.blobs.reader(blob)?))
+    }
+}

@@ -1,0 +1,82 @@
+//! Taking the folder, and bringing its database up to date.
+
+use std::{
+    fs::{self, File, TryLockError},
+    io,
+    path::Path,
+};
+
+use rusqlite::{Connection, OpenFlags};
+
+use crate::{
+    StoreError,
+    store::blobs::{open_or_create, sync_folder},
+};
+
+mod schema {
+    refinery::embed_migrations!("migrations");
+}
+
+/// The system releases it when the process dies, however that happens.
+#[derive(Debug)]
+pub(super) struct Lock(File);
+
+impl Lock {
+    pub fn take(folder: &Path) -> Result<Self, StoreError> {
+        let file = open_or_create(&folder.join("lock"))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Self(file)),
+            Err(TryLockError::WouldBlock) => Err(StoreError::InUse(folder.into())),
+            Err(TryLockError::Error(error)) => Err(error.into()),
+        }
+    }
+}
+
+impl Drop for Lock {
+    /// Closing is not enough while a child that is being started has a copy of the file.
+    fn drop(&mut self) {
+        self.0.unlock().ok();
+    }
+}
+
+pub(super) fn create_folder(folder: &Path) -> io::Result<()> {
+    let missing = folder.ancestors().take_while(|folder| !folder.exists()).count();
+    fs::create_dir_all(folder)?;
+    folder.ancestors().skip(1).take(missing).try_for_each(sync_folder)
+}
+
+pub(super) fn database(path: &Path) -> Result<Connection, StoreError> {
+    let mut db = Connection::open_with_flags(path, OpenFlags::default())?;
+    // With one owner, the log needs no shared memory and a transaction takes no file locks.
+    db.pragma_update(None, "locking_mode", "exclusive")?;
+    let mode: String = db.pragma_update_and_check(None, "journal_mode", "wal", |row| row.get(0))?;
+    if mode != "wal" {
+        return Err(StoreError::Failed("it must be on a local disk".into()));
+    }
+    // With a write-ahead log, only FULL syncs each commit; `fullfsync` makes macOS mean it. The log
+    // is kept to 1 MiB, so that the spare file is enough to empty it on a full disk.
+    db.execute_batch(
+        "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA temp_store = MEMORY;
+         PRAGMA wal_autocheckpoint = 256; PRAGMA journal_size_limit = 4194304;",
+    )?;
+    migrate(&mut db)?;
+    Ok(db)
+}
+
+fn migrate(db: &mut Connection) -> Result<(), StoreError> {
+    let runner = schema::migrations::runner().set_grouped(true);
+    let versions = runner.get_migrations().iter().map(|migration| i64::from(migration.version()));
+    let (found, known) = (schema_version(db)?, versions.max().unwrap_or(0));
+    if found > known {
+        return Err(StoreError::NewerSchema { found, known });
+    }
+    runner.run(db).map(drop).map_err(|error| StoreError::Failed(error.to_string()))
+}
+
+fn schema_version(db: &Connection) -> rusqlite::Result<i64> {
+    if !db.table_exists(None, "refinery_schema_history")? {
+        return Ok(0);
+    }
+    let sql = "SELECT coalesce(max(version), 0) FROM refinery_schema_history";
+    db.query_row(sql, [], |row| row.get(0))
+}
