@@ -14,6 +14,7 @@ pub enum Fault {
 
     LinkSilent,
     LinkDown,
+    LinksNeverHeal,
     Partition,
     ClockForward,
     ClockBack,
@@ -39,7 +40,7 @@ impl Fault {
     /// The highest chance that a run gives it, each time it could strike.
     pub fn worst_chance(self) -> f32 {
         match self {
-            Self::SlowCommit | Self::SlowFile => 1.0,
+            Self::SlowCommit | Self::SlowFile | Self::LinksNeverHeal => 1.0,
             Self::PacketLost | Self::PacketReordered | Self::LinkFull | Self::SlowPoll => 0.5,
             Self::PacketRepeated | Self::PeersUnloaded | Self::WrongHash => 0.3,
             Self::PacketVeryLate | Self::PacketDamaged | Self::LinkSilent | Self::LinkDown => 0.15,

@@ -1,20 +1,28 @@
 //! An app that makes every call there is, and reads what it is given in its own time.
 
 use anyhow::{Result, ensure};
-use reprise_courier::{Answer, AnswerError, MessageId, Stage};
+use reprise_courier::{Answer, AnswerError, MessageId, Reservation, Stage};
 
 use super::{Era, World, sending::Room};
 use crate::{dice::Dice, model::Call, report::Seen};
 
 pub struct App {
     pub reservations: Vec<Room>,
+    /// A send that is rolled back gives its room back, so in the end these are released too.
+    pub spent: Vec<Reservation>,
     /// In one turn of this many, it looks at what is waiting for it.
     sloth: u32,
 }
 
 impl App {
     pub fn draw(dice: &mut Dice) -> Self {
-        Self { reservations: Vec::new(), sloth: dice.pick(&[1, 1, 2, 4, 20]) }
+        Self { reservations: Vec::new(), spent: Vec::new(), sloth: dice.pick(&[1, 1, 2, 4, 20]) }
+    }
+
+    /// Takes every reservation that the engine may still have.
+    pub fn give_up_reservations(&mut self) -> Vec<Reservation> {
+        let unused = self.reservations.drain(..).map(|room| room.reservation);
+        unused.chain(self.spent.drain(..)).collect()
     }
 
     /// A failed commit may take reservations with it.
@@ -44,7 +52,7 @@ impl World {
 
     pub(super) fn deal_with_everything(&mut self, node: usize) -> Result<()> {
         let state = &mut self.nodes[node];
-        state.app.reservations.drain(..).for_each(|room| state.courier.release(room.reservation));
+        state.app.give_up_reservations().into_iter().for_each(|room| state.courier.release(room));
         let relayed = state.courier.outbox().filter(|pending| pending.stage == Stage::InCustody);
         for id in relayed.map(|pending| pending.id).collect::<Vec<_>>() {
             self.set_in_custody(node, id, false);

@@ -37,6 +37,17 @@ impl World {
         Ok(())
     }
 
+    /// Of the links between two nodes, all but one stay up and lose everything, one way or both.
+    pub(super) fn leave_one_sound_link_per_pair(&mut self) {
+        for links in self.ends.chunk_by_mut(|a, b| a.pair() == b.pair()) {
+            let sound = self.dice.rng.usize(..links.len() / 2);
+            for (_, ends) in links.chunks_mut(2).enumerate().filter(|&(link, _)| link != sound) {
+                let dead = self.dice.pick(&[(0, 1), (0, 1), (0, 0), (1, 1)]);
+                ends[dead.0..=dead.1].iter_mut().for_each(|end| end.silent_until = u64::MAX);
+            }
+        }
+    }
+
     /// One way, or both.
     fn silence(&mut self, ends: &[usize]) {
         let (until, both_ways) = (self.agenda.now() + self.up_to(60), self.dice.one_in(2));

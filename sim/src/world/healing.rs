@@ -3,9 +3,10 @@
 use anyhow::{Context, Result, bail, ensure};
 use reprise_courier::{Capacity, Failure, MessageId, Outcome, PeerId};
 
-use super::{Era, Event, World, host::Node};
+use super::{Era, Event, World, host::Node, network::MOST_LINKS_PER_PAIR};
 use crate::{
     clock::{DAY, HOUR},
+    fault::Fault,
     letter::Letter,
     report::Seen,
 };
@@ -19,7 +20,8 @@ const LASTING_RECORDS_PER_PEER: usize = 14;
 impl World {
     pub fn heal(&mut self) -> Result<()> {
         self.end_faults()?;
-        let owed = self.messages_with_attempts_left();
+        let owed =
+            if self.has_dead_links() { Vec::new() } else { self.messages_with_attempts_left() };
         self.come_to_rest().context("after healing")?;
         for (node, id) in owed {
             self.dice.tally.saw(Seen::OwedAfterHealing);
@@ -46,9 +48,12 @@ impl World {
             println!("the faults end");
         }
         self.era = Era::Healed;
-        self.dice.end_faults();
         self.nodes.iter_mut().for_each(|node| node.disk.full = false);
         self.ends.iter_mut().for_each(|end| end.silent_until = 0);
+        if self.dice.strikes(Fault::LinksNeverHeal) {
+            self.leave_one_sound_link_per_pair();
+        }
+        self.dice.end_faults();
         for node in 0..self.nodes.len() {
             self.agenda.add(0, node, Event::Alarm);
         }
@@ -58,6 +63,11 @@ impl World {
             while self.step_by(self.agenda.now())? {}
         }
         Ok(())
+    }
+
+    /// Finding the link that works takes attempts, so then only a pinned message is sure to arrive.
+    fn has_dead_links(&self) -> bool {
+        self.ends.iter().any(|end| end.silent_until == u64::MAX)
     }
 
     fn messages_with_attempts_left(&self) -> Vec<(usize, MessageId)> {
@@ -98,7 +108,8 @@ impl World {
         let rounds =
             self.plan.configs.iter().map(|config| config.ack_timeout * 2 + config.max_backoff);
         let round = rounds.max().unwrap_or_default().as_millis() as u64;
-        round * (u64::from(ATTEMPTS_AT_RISK) + 1 + self.model.unsettled().count() as u64)
+        let links = if self.has_dead_links() { MOST_LINKS_PER_PAIR.into() } else { 1 };
+        round * links * (u64::from(ATTEMPTS_AT_RISK) + 1 + self.model.unsettled().count() as u64)
     }
 
     /// A receiver keeps half a file for an hour before it gives the room to another.

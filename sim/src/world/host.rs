@@ -71,7 +71,7 @@ impl World {
         self.agenda.drop_work_of(node);
         let state = &mut self.nodes[node];
         (state.running, state.alarm, state.disk.writing) = (false, None, None);
-        state.app.reservations.clear();
+        state.app.give_up_reservations();
         self.lose_links(node);
         let downtime = if self.dice.one_in(4) { self.up_to(20) } else { self.up_to(1) };
         self.agenda.add(downtime, node, Event::Start);

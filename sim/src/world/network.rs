@@ -8,8 +8,10 @@ use super::{Era, Event, World, host::Node};
 use crate::{
     dice::Dice,
     fault::Fault,
-    plan::{Plan, peer_id},
+    plan::{Plan, node_of, peer_id},
 };
+
+pub const MOST_LINKS_PER_PAIR: u32 = 3;
 
 pub struct End {
     pub node: usize,
@@ -21,10 +23,18 @@ pub struct End {
     full: bool,
 }
 
+impl End {
+    /// The two nodes that its link joins, lower first.
+    pub fn pair(&self) -> (usize, usize) {
+        let peer = node_of(self.info.peer);
+        (self.node.min(peer), self.node.max(peer))
+    }
+}
+
 pub fn draw(dice: &mut Dice, plan: &Plan) -> Vec<End> {
     let mut ends = Vec::new();
     for (a, b) in (0..plan.configs.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
-        for _ in 0..dice.rng.u32(1..=3) {
+        for _ in 0..dice.rng.u32(1..=MOST_LINKS_PER_PAIR) {
             let small = dice.rng.usize(20..64);
             let mtu =
                 Mtu::new(dice.pick(&[20, small, 185, 1_200, usize::MAX])).expect("20 or more");

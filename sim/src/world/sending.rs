@@ -64,11 +64,12 @@ impl World {
         letter: &Letter,
         room: Option<&Room>,
     ) -> Result<Result<MessageId, SendError>> {
-        let Node { courier, store, clock, .. } = &mut self.nodes[node];
+        let Node { courier, store, clock, app, .. } = &mut self.nodes[node];
         store.load_into(courier, peer_id(to))?;
         let mut message = letter.to_message();
         if let Some(room) = room {
             message = message.into_room(room.reservation);
+            app.spent.push(room.reservation);
         }
         let result = courier.send(clock.now(), peer_id(to), message);
         if let Some(attached) = letter.attachment.as_ref().filter(|_| result.is_ok()) {
