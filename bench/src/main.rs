@@ -1,5 +1,6 @@
 //! The benchmarks behind `cargo xtask bench NAME`, which builds what they need.
 
+mod courier;
 mod limits;
 mod process;
 mod replay;
@@ -7,10 +8,13 @@ mod report;
 mod submit;
 
 fn main() -> anyhow::Result<()> {
-    match std::env::args().nth(1).as_deref() {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    match arguments.first().map(String::as_str) {
+        Some("courier") => courier::run(),
+        Some("courier-role") => courier::play_role(&arguments[1..]),
         Some("limits") => limits::run(),
         Some("replay") => replay::run(),
         Some("submit") => submit::run(),
-        _ => anyhow::bail!("name a benchmark: limits, replay or submit"),
+        _ => anyhow::bail!("name a benchmark: courier, limits, replay or submit"),
     }
 }

@@ -1,8 +1,13 @@
-//! What Linux knows of a process.
+//! The processes that benchmarks start, and what Linux knows of them.
 
-use std::{fs, process::Command};
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+    process::{Child, Command, Stdio},
+};
 
 use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
 
 /// Fixed by the kernel's interface, whatever its real tick is.
 const TICKS_PER_SECOND: f64 = 100.0;
@@ -26,4 +31,35 @@ pub fn pin_self(core: &str) -> Result<()> {
     let pinned = Command::new("taskset").args(["--cpu-list", "--pid", core, &pid]).output()?;
     ensure!(pinned.status.success(), "cannot pin this process to core {core}");
     Ok(())
+}
+
+/// A process that is killed when this is dropped.
+pub struct Running(Child);
+
+impl Running {
+    pub fn start(command: &mut Command) -> Result<Self> {
+        let started = command.stdout(Stdio::piped()).spawn();
+        started.map(Self).with_context(|| format!("cannot start {command:?}"))
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.0.id()
+    }
+
+    /// What it prints first.
+    pub fn first_line(&mut self) -> Result<String> {
+        let output = BufReader::new(self.0.stdout.as_mut().context("no output")?);
+        Ok(output.lines().next().context("the process ended without a word")??)
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+/// Beside the binary, since the temporary folder may be in memory, where a sync is free.
+pub fn folder_on_disk() -> Result<TempDir> {
+    Ok(TempDir::new_in(std::env::current_exe()?.with_file_name(""))?)
 }

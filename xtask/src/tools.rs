@@ -71,6 +71,16 @@ pub fn chromium(sh: &Shell) -> Result<PathBuf> {
         .context("install Chromium or Chrome, and put it on the PATH or its path in CHROMIUM")
 }
 
+pub fn mosquitto(sh: &Shell) -> Result<PathBuf> {
+    let find = || {
+        on_path(sh, "mosquitto")
+            .or(Some("/usr/sbin/mosquitto".into()).filter(|path: &PathBuf| path.exists()))
+    };
+    find()
+        .or_else(|| apt(sh, &["mosquitto"]).ok().and_then(|()| find()))
+        .context("install Mosquitto, and put it on the PATH")
+}
+
 fn has_node(sh: &Shell) -> bool {
     let version = cmd!(sh, "node --version").quiet().read().unwrap_or_default();
     let mut parts = version.trim_start_matches('v').split('.').map_while(|part| part.parse().ok());

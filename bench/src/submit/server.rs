@@ -2,9 +2,8 @@
 //! would come with other seeds than the bot's, and too young for a two-minute run.
 
 use std::{
-    io::{BufRead, BufReader},
     net::SocketAddr,
-    process::{Child, Command, Stdio},
+    process::Command,
     time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
@@ -17,6 +16,7 @@ use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
 use super::http::{Connection, render};
+use crate::process::{self, Running};
 
 /// A prime, so that a player comes round to another game each time.
 const PLAYERS: usize = 5_003;
@@ -24,7 +24,7 @@ const TICKET_AGE: Duration = Duration::from_secs(180);
 
 pub struct Server {
     pub address: SocketAddr,
-    process: Child,
+    process: Running,
     store: rusqlite::Connection,
     players: Vec<Player>,
     /// The seed and the body of each game.
@@ -42,20 +42,17 @@ struct Player {
 impl Server {
     pub async fn start(core: &str, runs: &[Run]) -> Result<Self> {
         let binary = std::env::var_os("REPRISE_BIN").context("run `cargo xtask bench submit`")?;
-        // Beside the binary, since the temporary folder may be in memory, where a sync is free.
-        let folder = TempDir::new_in(std::env::current_exe()?.with_file_name(""))?;
+        let folder = process::folder_on_disk()?;
         let database = folder.path().join("bench.db");
-        let mut process = Command::new("taskset")
-            .args(["--cpu-list", core])
-            .arg(binary)
-            .args(["serve", "--listen", "127.0.0.1:0", "--no-rate-limits", "--database"])
-            .arg(&database)
-            .stdout(Stdio::piped())
-            .spawn()?;
-        let mut ready = String::new();
-        BufReader::new(process.stdout.as_mut().context("no output")?).read_line(&mut ready)?;
-        let (_, address) =
-            ready.trim().split_once("http://").context("the server did not start")?;
+        let mut process = Running::start(
+            Command::new("taskset")
+                .args(["--cpu-list", core])
+                .arg(binary)
+                .args(["serve", "--listen", "127.0.0.1:0", "--no-rate-limits", "--database"])
+                .arg(&database),
+        )?;
+        let ready = process.first_line()?;
+        let (_, address) = ready.split_once("http://").context("the server did not start")?;
 
         let mut server = Self {
             address: address.parse()?,
@@ -75,7 +72,7 @@ impl Server {
     }
 
     pub fn pid(&self) -> u32 {
-        self.process.id()
+        self.process.pid()
     }
 
     /// Each is a whole request that will be accepted once.
@@ -98,12 +95,6 @@ impl Server {
         transaction.commit()?;
         self.issued += count;
         Ok(requests)
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        let _ = self.process.kill().and_then(|()| self.process.wait());
     }
 }
 
