@@ -1,0 +1,77 @@
+//! Links that are requests and responses.
+
+use std::{io, time::Duration};
+
+use reprise_client::{Client, Message, Notice, Stage, link::Exchange};
+
+use crate::support::*;
+
+const EAGER: Exchange =
+    Exchange { cost: 0, ask_every: Duration::from_millis(10), max_backoff: Duration::ZERO };
+
+fn ask(device: &Client, server: &Client, mut is_lost: impl FnMut() -> bool + Send + 'static) {
+    let (from, to, server) = (device.id(), server.id(), server.clone());
+    let exchange = move |request| {
+        let response = server.respond(from, request).map_err(io::Error::other)?;
+        if is_lost() { Err(io::Error::other("the response was lost")) } else { Ok(response) }
+    };
+    device.request_with(to, EAGER, exchange).unwrap();
+}
+
+#[test]
+fn messages_and_files_go_both_ways() {
+    let (device, server) = (in_memory(alice()), in_memory(bob()));
+    ask(&device, &server, || false);
+
+    for (from, to) in [(&device, &server), (&server, &device)] {
+        assert_delivered(from, &send_numbers(from, to.id(), 300));
+        assert_eq!(take_texts(to, 300), numbers(300));
+
+        let file = "file ".repeat(200_000);
+        let id = from.send_reader(to.id(), file.as_bytes(), Message::default()).unwrap();
+        assert_delivered(from, &[id]);
+        let message = to.receive(PATIENCE).unwrap().unwrap();
+        assert!(io::read_to_string(to.open_file(&message).unwrap()).unwrap() == file);
+        to.confirm(message.id).unwrap();
+    }
+}
+
+#[test]
+fn a_lost_response_multiplies_nothing() {
+    let (device, server) = (in_memory(alice()), in_memory(bob()));
+    let ids = send_numbers(&device, bob(), 10);
+    let (watched, mut losses) = (server.clone(), 0..1);
+    ask(&device, &server, move || {
+        watched.stats().is_ok_and(|stats| stats.inbox.count > 0) && losses.next().is_some()
+    });
+
+    assert_delivered(&device, &ids);
+    await_notice(&device, |notice| matches!(notice, Notice::LinkFailed { .. }).then_some(()));
+    assert_eq!(take_texts(&server, 10), numbers(10));
+    assert_idle(&server);
+}
+
+#[test]
+fn nothing_counts_as_having_left_a_device_that_is_offline() {
+    let device = in_memory(alice());
+    send_numbers(&device, bob(), 1);
+    device.request_with(bob(), EAGER, |_| Err(io::Error::other("offline"))).unwrap();
+
+    let failure = Notice::LinkFailed { peer: bob(), reason: "offline".into() };
+    assert_eq!(device.notice(PATIENCE).unwrap(), Some(failure));
+    assert!(!device.outbox().unwrap()[0].may_have_arrived);
+}
+
+#[test]
+fn a_peer_that_seldom_asks_uses_up_no_attempts() {
+    let time = Time::default();
+    let server = Client::in_memory(time.config(bob())).unwrap();
+    send_numbers(&server, alice(), 1);
+
+    for _ in 0..3 {
+        assert_eq!(server.respond(alice(), Vec::new()).unwrap().len(), 1);
+        time.pass(Duration::from_mins(1), &server);
+        let pending = server.outbox().unwrap()[0];
+        assert_eq!((pending.stage, pending.attempts), (Stage::Queued, 0));
+    }
+}

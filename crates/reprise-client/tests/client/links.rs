@@ -1,0 +1,83 @@
+//! Links whose packets the app moves.
+
+use std::io;
+
+use reprise_client::{
+    Message, Notice,
+    link::{LinkClosed, LinkInfo, Mtu},
+    peer_named,
+};
+
+use crate::support::*;
+
+#[test]
+fn messages_and_a_file_cross_a_link_of_twenty_bytes() {
+    let (sender, receiver) = (in_memory(alice()), in_memory(bob()));
+    join_with(&sender, &receiver, Mtu::MIN);
+    let long = "long ".repeat(1_000);
+    let mut ids = send_numbers(&sender, bob(), 20);
+    ids.push(sender.send(bob(), Message::new(&*long)).unwrap());
+    assert_eq!(take_texts(&receiver, 21), [numbers(20), vec![long]].concat());
+    assert_delivered(&sender, &ids);
+
+    let file = "file ".repeat(8_000);
+    let id = sender.send_reader(bob(), file.as_bytes(), Message::default()).unwrap();
+    assert_delivered(&sender, &[id]);
+    let arrived = receiver.open_file(&receiver.receive(PATIENCE).unwrap().unwrap()).unwrap();
+    assert!(io::read_to_string(arrived).unwrap() == file);
+}
+
+#[test]
+fn a_message_passes_a_file_on_a_link_that_is_full() {
+    let (sender, receiver) = (in_memory(alice()), in_memory(bob()));
+    let link = sender.attach(LinkInfo::to(bob())).unwrap();
+    sender.send_reader(bob(), &noise(1 << 20)[..], Message::default()).unwrap();
+    link.deliver(receiver.respond(alice(), link.take(PATIENCE).unwrap()).unwrap()).unwrap();
+    sender.stats().unwrap();
+
+    sender.send(bob(), Message::new("urgent")).unwrap();
+    let ahead: usize = link.take(PATIENCE).unwrap().iter().map(Vec::len).sum();
+    assert!((64 << 10..80 << 10).contains(&ahead), "{ahead} bytes were ahead of it");
+    receiver.respond(alice(), link.take(PATIENCE).unwrap()[..1].into()).unwrap();
+    assert_eq!(take_texts(&receiver, 1), ["urgent"]);
+}
+
+#[test]
+fn a_link_that_takes_nothing_delays_no_other_peer() {
+    let (sender, receiver, carol) = (in_memory(alice()), in_memory(bob()), peer_named("carol"));
+    let _stuck = sender.attach(LinkInfo::to(carol)).unwrap();
+    for _ in 0..10 {
+        sender.send(carol, Message::new(noise(100_000))).unwrap();
+    }
+
+    join(&sender, &receiver);
+    assert_delivered(&sender, &send_numbers(&sender, bob(), 300));
+}
+
+#[test]
+fn the_cheaper_link_is_used_until_it_goes_down() {
+    let sender = in_memory(alice());
+    let [dear, cheap] =
+        [2, 1].map(|cost| sender.attach(LinkInfo { cost, ..LinkInfo::to(bob()) }).unwrap());
+    send_numbers(&sender, bob(), 1);
+    let packets = cheap.take(PATIENCE).unwrap();
+    assert_eq!((packets.len(), dear.take(NO_WAIT).unwrap().len()), (1, 0));
+
+    cheap.close();
+    assert_eq!(dear.take(PATIENCE), Ok(packets));
+    assert_eq!(cheap.deliver(vec![vec![1]]), Err(LinkClosed));
+    let reachable = |reachable| Some(Notice::Reachable { peer: bob(), reachable });
+    assert_eq!(sender.notice(NO_WAIT).unwrap(), reachable(true));
+    drop(dear);
+    assert_eq!(sender.notice(PATIENCE).unwrap(), reachable(false));
+}
+
+#[test]
+fn noise_is_counted_and_dropped_and_gives_its_budget_back() {
+    let client = in_memory(alice());
+    let link = client.attach(LinkInfo::to(bob())).unwrap();
+    for _ in 0..50 {
+        link.deliver(vec![vec![0; 100_000], Vec::new()]).unwrap();
+    }
+    assert_eq!(client.stats().unwrap().malformed, 100);
+}

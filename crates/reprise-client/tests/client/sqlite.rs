@@ -1,0 +1,101 @@
+//! What only a store on disk has: an owner, a schema and a size.
+
+use std::{fs, iter, path::Path};
+
+use reprise_client::{Client, Error, Message, MessageId, StoreError};
+use rusqlite::Connection;
+use tempfile::tempdir;
+
+use crate::support::*;
+
+fn open(folder: &Path) -> Result<Client, StoreError> {
+    Client::open(folder, config(alice())).map_err(|error| match error {
+        Error::Store(error) => error,
+        other => panic!("{other}"),
+    })
+}
+
+fn database(folder: &Path) -> Connection {
+    Connection::open(folder.join("courier.db")).unwrap()
+}
+
+#[test]
+fn a_folder_has_one_owner_until_its_last_handle_is_dropped() {
+    let folder = tempdir().unwrap();
+    let first = open(folder.path()).unwrap();
+    let clone = first.clone();
+    drop(first);
+    assert_eq!(open(folder.path()).unwrap_err(), StoreError::InUse(folder.path().into()));
+
+    drop(clone);
+    let second = open(folder.path()).unwrap();
+    second.close();
+    open(folder.path()).unwrap();
+}
+
+#[test]
+fn a_newer_schema_is_refused_by_name() {
+    let folder = tempdir().unwrap();
+    open(folder.path()).unwrap();
+    let newer = "INSERT INTO refinery_schema_history SELECT 99, 'later', applied_on, checksum
+                 FROM refinery_schema_history LIMIT 1";
+    database(folder.path()).execute(newer, []).unwrap();
+
+    let refusal = open(folder.path()).unwrap_err();
+    assert!(matches!(refusal, StoreError::NewerSchema { found: 99, .. }), "{refusal}");
+}
+
+#[test]
+fn a_file_that_is_no_database_is_refused_and_left_alone() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("courier.db");
+    fs::write(&path, noise(10_000)).unwrap();
+
+    assert!(matches!(open(folder.path()), Err(StoreError::Damaged(_))));
+    assert!(fs::read(path).unwrap() == noise(10_000));
+}
+
+#[test]
+fn a_damaged_row_is_kept_in_a_table_of_its_own() {
+    let folder = tempdir().unwrap();
+    open(folder.path()).unwrap().send(bob(), Message::new("hello")).unwrap();
+    let damage = "UPDATE records SET value = 'oops' WHERE instr(value, CAST('hello' AS BLOB))";
+    assert_eq!(database(folder.path()).execute(damage, []), Ok(1));
+
+    assert_eq!(open(folder.path()).unwrap().stats().unwrap().corrupt, 1);
+    assert_eq!(open(folder.path()).unwrap().stats().unwrap().corrupt, 0);
+    let kept =
+        database(folder.path()).query_row("SELECT value FROM set_aside", [], |row| row.get(0));
+    assert_eq!(kept, Ok(String::from("oops")));
+}
+
+#[test]
+fn a_full_store_refuses_by_name_then_drains_and_has_room_again() {
+    const QUOTA: u64 = 512 << 10;
+    for bytes in [1_000, 60_000] {
+        let (folder, mut config) = (tempdir().unwrap(), config(alice()));
+        config.quota = Some(QUOTA);
+        let sender = Client::open(folder.path(), config).unwrap();
+        let fill = || -> Vec<MessageId> {
+            let send = || match sender.send(bob(), Message::new("x".repeat(bytes))) {
+                Err(Error::Store(StoreError::Full)) => None,
+                sent => Some(sent.unwrap()),
+            };
+            iter::from_fn(send).take(400).collect()
+        };
+        let ids = fill();
+        assert!((1..400).contains(&ids.len()), "{} fitted", ids.len());
+        assert_eq!(sender.outbox().unwrap().len(), ids.len());
+
+        let receiver = in_memory(bob());
+        join(&sender, &receiver);
+        assert_delivered(&sender, &ids);
+        take_texts(&receiver, ids.len());
+        assert_idle(&receiver);
+
+        receiver.close();
+        assert!(fill().len() >= ids.len() - 1);
+        sender.close();
+        assert!(fs::metadata(folder.path().join("courier.db")).unwrap().len() <= QUOTA);
+    }
+}
