@@ -10,7 +10,7 @@ pub(super) const BRANCH: u8 = 4;
 const TAIL_CALL: u8 = 16;
 /// The price of leaving compiled code, on top of any bytes or elements.
 const RUNTIME_CALL: u8 = 32;
-const GROW: u8 = u8::MAX;
+const SLOW_RUNTIME_CALL: u8 = u8::MAX;
 
 pub(super) fn costs() -> OperatorCost {
     OperatorCost {
@@ -29,9 +29,9 @@ pub(super) fn costs() -> OperatorCost {
         TableFill: RUNTIME_CALL,
         TableInit: RUNTIME_CALL,
         ElemDrop: RUNTIME_CALL,
-        RefFunc: RUNTIME_CALL,
-        MemoryGrow: GROW,
-        TableGrow: GROW,
+        RefFunc: SLOW_RUNTIME_CALL,
+        MemoryGrow: SLOW_RUNTIME_CALL,
+        TableGrow: SLOW_RUNTIME_CALL,
         ..OperatorCost::new()
     }
 }
