@@ -1,7 +1,20 @@
 //! Messages and files between devices, on disk until each is settled exactly once.
 //!
 //! A [`Client`] runs the `reprise-courier` engine on a thread of its own, over a SQLite store and
-//! any number of [links](link).
+//! any number of [links](link). `docs/client.md` is the manual.
+//!
+//! ```
+//! use reprise_client::{Client, Config, Message, peer_named};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! let client = Client::open(&folder, Config::new(peer_named("alice")))?;
+//! let id = client.send(peer_named("bob"), Message::new("hello"))?;
+//! drop(client);
+//!
+//! let client = Client::open(&folder, Config::new(peer_named("alice")))?;
+//! assert_eq!(client.outbox()?[0].id, id);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod client;
 mod config;
@@ -21,3 +34,7 @@ pub use reprise_courier::{
     Stage, Stats, Status, Timestamp, WhenFull,
 };
 pub use store::StoreError;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/client.md")]
+struct Manual;

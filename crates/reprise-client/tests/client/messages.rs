@@ -73,7 +73,10 @@ fn a_deadline_wakes_the_client_unasked() {
     let client = Client::in_memory(Config::new(alice())).unwrap();
     let id = client.send(bob(), Message::new("x").lifetime(Duration::from_millis(30))).unwrap();
 
-    let event = client.settled(Duration::MAX).unwrap().unwrap();
+    // A timeout on the read would wake it too.
+    let ((tell, told), reader) = (std::sync::mpsc::channel(), client.clone());
+    thread::spawn(move || tell.send(reader.settled(Duration::MAX)));
+    let event = told.recv_timeout(PATIENCE).unwrap().unwrap().unwrap();
     assert_eq!((event.id, event.outcome), (id, never_left(Failure::Expired)));
 }
 

@@ -1,7 +1,7 @@
 //! One connection, from its hello to its end: a thread that reads and a thread that writes.
 
 use std::{
-    io::{self, BufReader, BufWriter, Write},
+    io::{self, BufReader, Write},
     net::{Shutdown, TcpStream},
     sync::{Arc, mpsc},
     thread,
@@ -68,14 +68,9 @@ fn read(stream: &TcpStream, link: &Link) -> io::Result<()> {
     Ok(())
 }
 
-fn write(stream: &TcpStream, link: &Link, keepalive: Duration) -> io::Result<()> {
-    let mut writer = BufWriter::with_capacity(BUFFER_BYTES, stream);
+fn write(mut stream: &TcpStream, link: &Link, keepalive: Duration) -> io::Result<()> {
     while let Ok(packets) = link.take(keepalive) {
-        if packets.is_empty() {
-            framing::write_packet(&mut writer, framing::KEEPALIVE)?;
-        }
-        packets.iter().try_for_each(|packet| framing::write_packet(&mut writer, packet))?;
-        writer.flush()?;
+        stream.write_all(&framing::encode(&packets)?)?;
     }
     Ok(())
 }

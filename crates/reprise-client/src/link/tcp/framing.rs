@@ -15,7 +15,8 @@ const MAGIC: &[u8; 7] = b"reprise";
 const VERSION: u8 = 1;
 /// Twice a default chunk. An ACK waits behind at most one packet of a long message.
 pub(super) const MTU: Mtu = Mtu::new(32 << 10).expect("it is above the least");
-pub(super) const KEEPALIVE: &[u8] = &[];
+/// A packet of no bytes.
+const KEEPALIVE: [u8; 2] = [0, 0];
 
 pub(super) fn write_hello(mut stream: &TcpStream, me: PeerId) -> io::Result<()> {
     stream.write_all(&[&MAGIC[..], &[VERSION], &me.to_bytes()].concat())
@@ -33,9 +34,17 @@ pub(super) fn read_hello(stream: &TcpStream, timeout: Duration) -> io::Result<Pe
     read_array(&mut hello).map(PeerId::from_bytes)
 }
 
-pub(super) fn write_packet(writer: &mut impl Write, packet: &[u8]) -> io::Result<()> {
-    writer.write_all(&u16::try_from(packet.len()).map_err(io::Error::other)?.to_be_bytes())?;
-    writer.write_all(packet)
+/// Bytes for one write. No packets at all make a keepalive.
+pub(super) fn encode(packets: &[Packet]) -> io::Result<Vec<u8>> {
+    if packets.is_empty() {
+        return Ok(KEEPALIVE.into());
+    }
+    let mut bytes = Vec::with_capacity(packets.iter().map(|packet| 2 + packet.len()).sum());
+    for packet in packets {
+        bytes.extend(u16::try_from(packet.len()).map_err(io::Error::other)?.to_be_bytes());
+        bytes.extend(packet);
+    }
+    Ok(bytes)
 }
 
 /// Waits for one packet, and takes with it those that have wholly arrived.
@@ -48,7 +57,7 @@ pub(super) fn read_packets(reader: &mut BufReader<impl Read>) -> io::Result<Vec<
         }
         let mut packet = vec![0; len];
         reader.read_exact(&mut packet)?;
-        packets.extend((packet != KEEPALIVE).then_some(packet));
+        packets.extend((len > 0).then_some(packet));
 
         let next = reader.buffer().split_first_chunk();
         if next.is_none_or(|(len, rest)| rest.len() < u16::from_be_bytes(*len).into()) {
