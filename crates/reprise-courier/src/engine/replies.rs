@@ -5,6 +5,7 @@ use core::time::Duration;
 use super::Courier;
 use crate::{
     Failure, MessageId, Outcome,
+    id::Class,
     outbox::{Phase, Step},
     wire::Reply,
 };
@@ -37,6 +38,10 @@ impl Courier {
                     heard: true,
                 });
                 self.announce_floor(id);
+            }
+            // The room may be taken by half of another file of ours, which needs the place to finish.
+            (Reply::Full, Some(_)) if id.class() == Class::Media => {
+                self.back_off(id, Duration::ZERO, |until| Phase::Resting { until, heard: true });
             }
             (Reply::Full, Some(link)) => {
                 self.back_off(id, Duration::ZERO, |until| Phase::Active {

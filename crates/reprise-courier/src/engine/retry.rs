@@ -159,9 +159,11 @@ impl Courier {
     }
 
     pub(super) fn on_room(&mut self, peer: PeerId) {
-        let refused =
-            |record: &Record| matches!(record.phase, Phase::Active { step: Step::Refused, .. });
-        self.make_due_where(peer, ACTIVE, refused);
+        self.make_due_where(peer, RESTING_OR_ACTIVE, |record| match record.phase {
+            Phase::Active { step, .. } => step == Step::Refused,
+            Phase::Resting { heard, .. } => heard && record.file.is_some(),
+            Phase::Due => false,
+        });
     }
 
     fn make_due_where(
