@@ -42,12 +42,14 @@ impl Fault {
         match self {
             Self::SlowCommit | Self::SlowFile | Self::LinksNeverHeal => 1.0,
             Self::PacketLost | Self::PacketReordered | Self::LinkFull | Self::SlowPoll => 0.5,
-            Self::PacketRepeated | Self::PeersUnloaded | Self::WrongHash => 0.3,
+            Self::PacketRepeated
+            | Self::PeersUnloaded
+            | Self::WrongHash
+            | Self::CrashAfterBlobs => 0.3,
             Self::PacketVeryLate | Self::PacketDamaged | Self::LinkSilent | Self::LinkDown => 0.15,
             Self::Partition | Self::ClockForward | Self::ClockBack | Self::Crash => 0.08,
             Self::DiskFull | Self::CommitFailed | Self::CommitFailedButLanded => 0.08,
             Self::CrashBeforeWrite
-            | Self::CrashAfterBlobs
             | Self::CrashAfterRecords
             | Self::CrashBeforeHearing
             | Self::UnreadableFile => 0.04,

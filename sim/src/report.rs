@@ -24,7 +24,8 @@ pub struct Report {
 }
 
 impl Report {
-    pub(crate) fn add(&mut self, more: Self) {
+    /// Adds what happened in other runs.
+    pub fn add(&mut self, more: Self) {
         self.seeds += more.seeds;
         self.steps += more.steps;
         self.violations.extend(more.violations);

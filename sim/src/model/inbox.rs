@@ -43,8 +43,9 @@ impl Model {
 
         let (account, stats) = (&self.accounts[node], courier.stats());
         let listed = messages.count + files.count;
+        let taken = account.staged_count(|call| matches!(call, Call::Take(_)));
         let owed =
-            account.readable.len() - account.staged_count(|call| matches!(call, Call::Take(_)));
+            account.readable.len().checked_sub(taken).context("it took an unlisted message")?;
         ensure!(listed == owed, "its inbox lists {listed} messages, of {owed}");
         for (cap, used) in [
             (account.config.inbox, [messages, stats.inbox]),

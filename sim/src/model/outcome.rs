@@ -27,7 +27,12 @@ impl Model {
             }
         }
         let account = &self.accounts[node];
-        let owed = account.events.len() - account.staged_count(|call| *call == Call::ConfirmEvent);
+        let confirmed = account.staged_count(|call| *call == Call::ConfirmEvent);
+        let owed = account
+            .events
+            .len()
+            .checked_sub(confirmed)
+            .context("it confirmed an unlisted event")?;
         ensure!(listed == owed, "it lists {listed} terminal events, of {owed}");
         Ok(())
     }
