@@ -162,7 +162,9 @@ impl Node {
 
     /// What it has transmitted since this was last asked.
     pub fn packets(&mut self) -> Vec<Packet> {
-        self.courier.audit().unwrap();
+        if !self.sent.is_empty() {
+            self.courier.audit().unwrap();
+        }
         mem::take(&mut self.sent)
     }
 
@@ -198,6 +200,7 @@ impl Node {
     #[track_caller]
     pub fn assert_no_trace(&mut self) {
         self.packets();
+        self.courier.audit().unwrap();
         assert_eq!((self.courier.next_deadline(), self.courier.stats().scheduled), (None, 0));
         self.connect();
         self.wait(30 * DAY);
