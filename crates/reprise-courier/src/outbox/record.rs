@@ -13,7 +13,9 @@ use crate::{
 pub(crate) struct Record {
     /// When it was queued, in the courier's one count of things.
     pub serial: u64,
-    /// When it was last sent, or else queued, in the same count.
+    /// When it was last sent, or else queued, in the same count. Its width is fixed so that sending
+    /// leaves the record's length alone, and a store that is full can change it in place.
+    #[serde(with = "postcard::fixint::le")]
     pub last_sent: u64,
     pub expires_at: Instant,
     pub unanswered: u32,
