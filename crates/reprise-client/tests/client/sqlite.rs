@@ -99,3 +99,16 @@ fn a_full_store_refuses_by_name_then_drains_and_has_room_again() {
         assert!(fs::metadata(folder.path().join("courier.db")).unwrap().len() <= QUOTA);
     }
 }
+
+/// A full disk has only the spare file's room in which to write that they have left.
+#[test]
+fn sending_a_window_of_large_messages_takes_less_room_than_the_spare_file() {
+    let folder = tempdir().unwrap();
+    let messages = vec![Message::new(noise(60_000)); 200];
+    assert!(open(folder.path()).unwrap().send_all(bob(), messages).iter().all(Result::is_ok));
+
+    let sender = open(folder.path()).unwrap();
+    sender.attach(reprise_client::link::LinkInfo::to(bob())).unwrap().take(PATIENCE).unwrap();
+    let size = |name| fs::metadata(folder.path().join(name)).unwrap().len();
+    assert!(size("courier.db-wal") < size("spare"), "{}", size("courier.db-wal"));
+}
