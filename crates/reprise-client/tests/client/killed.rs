@@ -75,7 +75,6 @@ fn every_message_and_the_file_arrive_once_whichever_end_is_killed() {
     let last_logged = read_log(&path("Receiver/received.log")).pop().map(|(id, _)| id);
     let settled = read_log(&path("Sender/settled.log"));
     assert_eq!(settled.len(), MESSAGES + 1);
-    assert!(settled.iter().all(|(_, outcome)| outcome.starts_with("Delivered")), "{settled:?}");
     for store in [path("Sender/store"), path("Receiver/store")] {
         let client = Client::open(&store, config(alice())).unwrap();
         // The receiver's last kill may have come between logging a message and confirming it.
@@ -135,7 +134,12 @@ fn run(folder: &Path, mut plan: Vec<Kill>) -> Vec<Kill> {
             *victim = start(kill.victim, &address);
             landed.extend((was_alive && !too_late).then_some(kill));
         }
-        sender_done |= line.starts_with("test result: ok");
+        if line.starts_with("test result: ok") {
+            for (key, outcome) in read_log(&folder.join("Sender/settled.log")) {
+                assert!(outcome.starts_with("Delivered"), "{key}: {outcome}");
+            }
+            sender_done = true;
+        }
         if sender_done && read_log(&folder.join("Receiver/received.log")).len() > MESSAGES {
             break;
         }

@@ -2,7 +2,9 @@
 
 use std::{fs, iter, path::Path};
 
-use reprise_client::{Client, Error, Message, MessageId, StoreError};
+use reprise_client::{
+    Acknowledge, Answer, Client, Error, Message, MessageId, Outcome, StoreError, link::LinkInfo,
+};
 use rusqlite::Connection;
 use tempfile::tempdir;
 
@@ -108,7 +110,27 @@ fn sending_a_window_of_large_messages_takes_less_room_than_the_spare_file() {
     assert!(open(folder.path()).unwrap().send_all(bob(), messages).iter().all(Result::is_ok));
 
     let sender = open(folder.path()).unwrap();
-    sender.attach(reprise_client::link::LinkInfo::to(bob())).unwrap().take(PATIENCE).unwrap();
+    sender.attach(LinkInfo::to(bob())).unwrap().take(PATIENCE).unwrap();
     let size = |name| fs::metadata(folder.path().join(name)).unwrap().len();
     assert!(size("courier.db-wal") < size("spare"), "{}", size("courier.db-wal"));
+}
+
+#[test]
+fn a_full_store_has_room_for_events_that_are_larger_than_their_messages() {
+    let (folder, mut full, mut answering) = (tempdir().unwrap(), config(alice()), config(bob()));
+    (full.quota, answering.delivery.acknowledge) = (Some(256 << 10), Acknowledge::WhenAnswered);
+    let sender = Client::open(folder.path(), full).unwrap();
+    let sent = iter::from_fn(|| sender.send(bob(), Message::new(noise(1_000))).ok());
+    let ids: Vec<_> = sent.take(400).collect();
+
+    let (receiver, answer) = (Client::in_memory(answering).unwrap(), noise(Answer::MAX_BYTES));
+    join(&sender, &receiver);
+    for &id in &ids[..10] {
+        let question = receiver.receive(PATIENCE).unwrap().unwrap();
+        receiver.answer(question.id, Answer::Accept(answer.clone())).unwrap();
+        assert_eq!(question.id, id.at_other_end(alice()));
+    }
+    for &id in &ids[..10] {
+        assert!(take_event(&sender) == (id, Outcome::Delivered { answer: answer.clone() }));
+    }
 }
