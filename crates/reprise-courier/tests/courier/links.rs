@@ -99,3 +99,15 @@ fn a_frame_that_is_half_sent_stops_when_its_message_settles() {
     alice.cancel(id);
     assert_eq!(alice.packets().len(), 0);
 }
+
+#[test]
+fn a_third_link_gets_its_turn_when_two_cheaper_ones_are_silent() {
+    let (mut alice, _) = with_two_links();
+    alice.send(Message::new("hello").pinned());
+    alice.wait(DAY);
+    alice.connect_by(LINK, LinkInfo { cost: 99, ..LinkInfo::to(peer(2)) });
+    alice.wait(DAY);
+    alice.packets();
+    alice.wait(1_000 * SECOND);
+    assert!(links_of(&alice.packets()).contains(&LINK));
+}

@@ -171,3 +171,39 @@ fn a_repeated_key_keeps_the_first_file_and_deletes_the_second() {
     talk(&mut alice, &mut bob);
     assert_arrived_once(&mut alice, &mut bob, id, 10);
 }
+
+#[test]
+fn a_chunk_that_is_slow_to_leave_uses_up_no_attempt_and_one_that_is_lost_does() {
+    let (mut alice, mut bob) = pair(small_chunks);
+    alice.connect_by(LINK, LinkInfo { mtu: Mtu::MIN, ..LinkInfo::to(peer(2)) });
+    let id = send_file(&mut alice, CHUNK);
+    bob.receive(&alice.packets());
+    alice.handle(Input::LinkFull(LINK));
+    alice.receive(&bob.packets());
+    for _fragment in 0..9 {
+        alice.wait(9 * SECOND);
+        alice.courier.handle(alice.now, Input::LinkReady(LINK));
+        if let Some(Output::ReadChunk(chunk)) = alice.courier.poll() {
+            alice.courier.handle(alice.now, Input::ChunkRead(chunk, Some(&bytes(CHUNK))));
+            alice.courier.poll();
+        }
+        alice.handle(Input::LinkFull(LINK));
+        assert_eq!((alice.pending(id).stage, alice.pending(id).attempts), (Stage::InFlight, 0));
+    }
+    alice.wait(10 * SECOND);
+    assert_eq!(alice.pending(id).attempts, 1);
+}
+
+#[test]
+fn files_that_are_refused_do_not_keep_the_one_that_has_the_room_from_finishing() {
+    let (mut alice, mut bob) = pair(|config| config.media_inbox.count = 1);
+    let ids = [(); 3].map(|()| send_file(&mut alice, 10));
+    bob.receive(&alice.packets()[..1]);
+    bob.packets();
+    for _ in 0..30 {
+        alice.wait(SECOND);
+        talk(&mut alice, &mut bob);
+        bob.read();
+    }
+    assert_eq!(alice.events(), ids.map(|id| (id, delivered())));
+}

@@ -126,3 +126,13 @@ fn an_ack_that_arrives_with_its_timeout_wins() {
     });
     assert_eq!(alice.events(), ids.map(|id| (id, delivered())));
 }
+
+#[test]
+fn a_first_backoff_of_zero_still_grows() {
+    let (mut alice, _) = pair(|config| {
+        (config.first_backoff, config.ack_timeout) = (Duration::ZERO, Duration::ZERO);
+    });
+    alice.send(Message::new("hello").pinned());
+    alice.wait(10 * SECOND);
+    assert!(alice.packets().len() < 20);
+}

@@ -108,3 +108,41 @@ fn a_blob_that_no_record_names_is_swept_up_at_start() {
     alice.restart();
     assert!(alice.store.blobs.values().eq([b"kept"]));
 }
+
+#[test]
+fn a_peer_stays_loaded_while_it_has_a_message_or_an_event() {
+    let mut alice = Node::new(peer(2), |_| {});
+    let stays = |alice: &mut Node| {
+        alice.courier.unload_idle_peers();
+        alice.courier.is_loaded(peer(2))
+    };
+    let id = alice.say("hello");
+    assert!(stays(&mut alice));
+    alice.cancel(id);
+    assert!(stays(&mut alice));
+    alice.events();
+    assert!(!stays(&mut alice));
+}
+
+#[test]
+fn that_a_message_has_left_is_on_disk_before_it_does() {
+    let mut alice = Node::new(peer(2), |_| {});
+    let id = alice.say("hello");
+    alice.connect();
+    alice.restart();
+    alice.cancel(id);
+    assert_eq!(alice.events(), [(id, failed(Failure::Cancelled, true))]);
+}
+
+#[test]
+fn a_failed_commit_that_landed_has_used_its_reservation() {
+    let mut alice = Node::new(peer(2), |config| config.outbox.count = 1);
+    let room = alice.call(|courier, now| courier.reserve(now, 5)).unwrap();
+    let Node { courier, store, now, .. } = &mut alice;
+    courier.send(*now, peer(2), Message::new("hello").into_room(room)).unwrap();
+    let Some(Output::Commit(batch)) = courier.poll() else { panic!("no commit") };
+    store.commit(batch).unwrap();
+    courier.handle(*now, Input::CommitFailed);
+    store.restore(courier).unwrap();
+    assert_eq!((courier.outbox().count(), courier.stats().outbox.count), (1, 1));
+}
