@@ -10,7 +10,7 @@ pub struct Clock {
     shows: u64,
     /// All its forward movement, which is the most time that an engine may think has passed.
     pub advanced: u64,
-    pub times_set_back: u32,
+    pub set_back_by: u64,
 }
 
 impl Clock {
@@ -29,6 +29,6 @@ impl Clock {
 
     pub fn set_back(&mut self, by: u64) {
         self.shows = self.shows.saturating_sub(by);
-        self.times_set_back += 1;
+        self.set_back_by += by;
     }
 }

@@ -1,7 +1,8 @@
 //! The engine's own time, which follows the host's clock forwards and never backwards.
 //!
-//! A clock that is set back therefore stalls no retry and lengthens no lifetime. One that is set
-//! forward cannot be told from time passing: messages expire, each with its event.
+//! A clock that is set back therefore stalls no retry, and putting it right again is not taken for
+//! time passing. Any other step forward cannot be told from time passing: messages expire, each
+//! with its event.
 
 use core::time::Duration;
 
@@ -29,7 +30,7 @@ impl Instant {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Clock {
     now: Instant,
-    /// How far the host's clock has been set back, in all.
+    /// How far the host's clock has been set back, and not put right.
     set_back: u64,
 }
 
@@ -39,6 +40,12 @@ impl Clock {
     }
 
     pub fn tell(&mut self, host: Timestamp) {
+        let step = host.0.saturating_add(self.set_back).saturating_sub(self.now.0);
+        // A device that boots in 1970 and then learns the date has not aged by the difference.
+        // Where this guess is wrong a message lives longer, which loses nothing.
+        if step > self.set_back / 2 {
+            self.set_back = self.set_back.saturating_sub(step);
+        }
         let told = host.0.saturating_add(self.set_back);
         self.set_back += self.now.0.saturating_sub(told);
         self.now = self.now.max(Instant(told));

@@ -68,7 +68,7 @@ pub enum Failure {
     HashMismatch,
     /// The file could not be read from the store.
     FileUnreadable,
-    /// Its record was damaged on disk.
+    /// Its record was damaged on disk, at either end.
     Corrupt,
 }
 

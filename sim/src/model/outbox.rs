@@ -59,9 +59,14 @@ fn check_pending(pending: Pending, history: &History, clock: Clock) -> Result<()
     ensure!(history.outcome.is_none(), "{id:?} settled, and is in the outbox again");
     ensure!(may_have_arrived || history.packets == 0, "{id:?} has forgotten that it left");
     ensure!(attempts <= history.packets, "{id:?} used up an attempt that it never made");
-    if clock.times_set_back == history.sent_at.times_set_back {
+    if clock.set_back_by == history.sent_at.set_back_by {
         let due = history.sent_at.now().0 + history.lifetime;
-        ensure!(expires_at.0 == due, "{id:?} expires at {expires_at:?}, not {due}");
+        // A step forward may have been taken for the mending of an earlier step back.
+        let allowed = due..=due + clock.set_back_by;
+        ensure!(
+            allowed.contains(&expires_at.0),
+            "{id:?} expires at {expires_at:?}, not {allowed:?}"
+        );
     }
     Ok(())
 }

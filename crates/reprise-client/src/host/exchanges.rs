@@ -6,6 +6,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    ops::RangeInclusive,
     sync::Arc,
     time::Duration,
 };
@@ -36,6 +37,11 @@ impl Exchanges {
     pub fn next_deadline(&self) -> Option<Timestamp> {
         self.deadlines.first().map(|&(deadline, _)| deadline)
     }
+
+    fn first_outside(&self, times: &RangeInclusive<Timestamp>) -> Option<(Timestamp, PeerId)> {
+        let ends = [self.deadlines.first(), self.deadlines.last()];
+        ends.into_iter().flatten().find(|(deadline, _)| !times.contains(deadline)).copied()
+    }
 }
 
 impl Host {
@@ -55,10 +61,12 @@ impl Host {
     }
 
     pub(super) fn end_idle_exchanges(&mut self) {
-        while let Some(&(deadline, peer)) = self.exchanges.deadlines.first()
-            && deadline <= self.now()
-        {
-            self.exchanges.deadlines.pop_first();
+        let Timestamp(now) = self.now();
+        // A deadline that is further off than it ever was means that the clock was set back.
+        let lingering = Timestamp(now.saturating_add(1))
+            ..=Timestamp(now.saturating_add(self.exchanges.linger_ms));
+        while let Some((deadline, peer)) = self.exchanges.first_outside(&lingering) {
+            self.exchanges.deadlines.remove(&(deadline, peer));
             if let Some((link, _)) = self.exchanges.links.remove(&peer) {
                 self.detach(link);
             }

@@ -213,8 +213,14 @@ impl Host {
                 }
                 Some(Output::Transmit { link, packet, .. }) => self.transmit(link, packet),
                 Some(Output::ReadChunk(chunk)) => {
-                    let bytes = self.store.read_blob(chunk.blob, chunk.offset, chunk.len).ok();
-                    self.handle(Input::ChunkRead(chunk, bytes.as_deref()));
+                    match self.store.read_blob(chunk.blob, chunk.offset, chunk.len) {
+                        Ok(bytes) => self.handle(Input::ChunkRead(chunk, Some(&bytes))),
+                        Err(StoreError::BlobMissing) => self.handle(Input::ChunkRead(chunk, None)),
+                        Err(error) => {
+                            self.remote.notices.post(crate::Notice::StoreFailed(error));
+                            self.handle(Input::ChunkPostponed(chunk));
+                        }
+                    }
                 }
                 Some(Output::HashFile(blob)) => self.hasher.hash(blob, &mut *self.store),
                 Some(Output::Notice(notice)) => self.remote.notices.post(notice.into()),

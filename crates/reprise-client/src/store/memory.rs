@@ -54,7 +54,7 @@ impl From<MemoryError> for StoreError {
     fn from(error: MemoryError) -> Self {
         match error {
             MemoryError::Load(error) => error.into(),
-            other => Self::Failed(other.to_string()),
+            MemoryError::Blob(_) => Self::BlobMissing,
         }
     }
 }

@@ -49,6 +49,8 @@ pub enum StoreError {
     NewerRecords(#[from] LoadError),
     #[error("the database is damaged: {0}")]
     Damaged(String),
+    #[error("a stored file is missing, or shorter than its record says")]
+    BlobMissing,
     #[error("the store failed: {0}")]
     Failed(String),
 }

@@ -37,7 +37,8 @@ impl Courier {
         let (inbox, seq) = (&self.state.inbox, id.number.seq);
         inbox.get(id).map(Entry::reply).or_else(|| {
             let window = inbox.window(id)?;
-            let answer = window.answers.get(&seq).cloned().map(Reply::from);
+            let answer =
+                window.answers.get(&seq).cloned().map(|kept| kept.map_or(Reply::Lost, Reply::from));
             answer.or_else(|| window.has_seen(seq).then_some(Reply::DELIVERED))
         })
     }

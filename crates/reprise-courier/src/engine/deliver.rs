@@ -26,14 +26,16 @@ impl Courier {
     }
 
     /// Confirms a message, and tells its sender. The answer is stored, and repeated for duplicates.
+    /// One to a message that wanted no ACK goes nowhere.
     pub fn answer(&mut self, id: MessageId, answer: Answer) -> Result<(), AnswerError> {
-        if !self.owes_answer(id).ok_or(AnswerError::Unknown)? {
+        let owed = self.owes_answer(id).ok_or(AnswerError::Unknown)?;
+        if !owed && self.config.acknowledge == Acknowledge::WhenStored {
             return Err(AnswerError::NotAwaited);
         }
         if answer.bytes().len() > Answer::MAX_BYTES {
             return Err(AnswerError::TooLarge);
         }
-        self.take(id, Some(answer));
+        self.take(id, owed.then_some(answer));
         Ok(())
     }
 
@@ -48,7 +50,10 @@ impl Courier {
     fn take(&mut self, id: MessageId, answer: Option<Answer>) {
         self.discard(id);
         if let Some(answer) = answer {
-            self.keep_answer(id, &answer);
+            // A bare acceptance needs no record: it is what any duplicate is told.
+            if answer != Answer::Accept(Vec::new()) {
+                self.keep_answer(id, Some(answer.clone()));
+            }
             self.reply(id, answer.into());
         }
 
@@ -60,13 +65,11 @@ impl Courier {
         }
     }
 
-    /// A bare acceptance needs no record: it is what any duplicate is told.
-    fn keep_answer(&mut self, id: MessageId, answer: &Answer) {
+    /// Keeps it for as long as the sender may ask.
+    pub(super) fn keep_answer(&mut self, id: MessageId, answer: Option<Answer>) {
         let window = self.state.inbox.windows.get_mut(&(id.peer, id.number.stream));
-        if let Some(window) = window.filter(|window| id.number.seq >= window.floor())
-            && *answer != Answer::Accept(Vec::new())
-        {
-            window.answers.insert(id.number.seq, answer.clone());
+        if let Some(window) = window.filter(|window| id.number.seq >= window.floor()) {
+            window.answers.insert(id.number.seq, answer);
             self.state.journal.note(Subject::Answer(id));
         }
     }

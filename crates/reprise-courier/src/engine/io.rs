@@ -28,9 +28,12 @@ pub enum Input<'a> {
     LinkReady(LinkId),
     /// A packet arrived.
     Packet(LinkId, &'a [u8]),
-    /// The bytes that [`Output::ReadChunk`] asked for, or `None` if they cannot be read.
+    /// The bytes that [`Output::ReadChunk`] asked for, or `None` if they are gone for good.
     ChunkRead(ChunkRequest, Option<&'a [u8]>),
-    /// The SHA-256 that [`Output::HashFile`] asked for, or `None` if the blob cannot be read.
+    /// They cannot be read just now. The chunk counts as lost on the way, and is asked for again.
+    ChunkPostponed(ChunkRequest),
+    /// The SHA-256 that [`Output::HashFile`] asked for, or `None` if the blob cannot be read, in
+    /// which case the file is dropped and its sender sends it again.
     FileHashed(BlobId, Option<[u8; 32]>),
 }
 

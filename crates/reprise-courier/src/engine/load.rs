@@ -18,7 +18,7 @@ enum Loaded {
     Pending(MessageId, Record),
     Settled(u64, Settled),
     Incoming(Entry),
-    Answer(MessageId, Answer),
+    Answer(MessageId, Option<Answer>),
     Counter(Lane, Number),
     Window(Stream, Window),
 }
@@ -113,16 +113,26 @@ impl Courier {
         }
     }
 
-    /// The key of a damaged message still names it, so even that message gets its terminal event.
+    /// The key of a damaged message still names it. So one of ours gets its terminal event, and the
+    /// sender of one that was received is not told that all is well.
     fn set_aside(&mut self, key: Key) {
         self.corrupt += 1;
         self.state.journal.batch.set_aside.push(key);
         self.notify(Notice::Corrupt(key));
-        if let Some(subject @ Subject::Outgoing(id)) = Subject::of(key) {
-            let outcome = Outcome::Failed { reason: Failure::Corrupt, may_have_arrived: true };
-            let serial = self.serial();
-            self.state.outbox.insert_event(serial, Settled { id, key: None, outcome });
-            self.state.journal.note(subject);
+        let was_received = |id: MessageId| {
+            self.state.inbox.window(id).is_some_and(|window| window.has_seen(id.number.seq))
+        };
+        match Subject::of(key) {
+            Some(subject @ Subject::Outgoing(id)) => {
+                let outcome = Outcome::Failed { reason: Failure::Corrupt, may_have_arrived: true };
+                let serial = self.serial();
+                self.state.outbox.insert_event(serial, Settled { id, key: None, outcome });
+                self.state.journal.note(subject);
+            }
+            Some(Subject::Incoming(id) | Subject::Answer(id)) if was_received(id) => {
+                self.keep_answer(id, None)
+            }
+            _ => {}
         }
     }
 }

@@ -68,17 +68,21 @@ impl Courier {
     }
 
     pub(super) fn on_chunk_read(&mut self, request: ChunkRequest, bytes: Option<&[u8]>) {
-        let ChunkRequest { link: link_id, id, index, len, .. } = request;
-        let bytes = bytes.filter(|bytes| bytes.len() == len);
+        let bytes = bytes.filter(|bytes| bytes.len() == request.len);
+        self.offer_chunk(request, bytes);
+        if bytes.is_none() {
+            self.fail(request.id, Failure::FileUnreadable);
+        }
+    }
+
+    pub(super) fn offer_chunk(&mut self, request: ChunkRequest, bytes: Option<&[u8]>) {
+        let ChunkRequest { link: link_id, id, index, .. } = request;
         if let Some(link) = self.links.get_mut(link_id) {
             let frame =
                 bytes.map(|bytes| Frame::Chunk { number: id.number, index, bytes }.encode());
             link.outgoing.chunk = frame.map(|frame| (id, Fragments::new(frame)));
             link.outgoing.reading_chunk = false;
             self.links.wake(link_id);
-        }
-        if bytes.is_none() {
-            self.fail(id, Failure::FileUnreadable);
         }
     }
 }
@@ -129,9 +133,10 @@ impl Courier {
         let Some((id, file)) = files.find(|(_, file)| file.blob == blob) else { return };
         drop(files);
         if sha256 == Some(file.sha256) {
-            self.release_stored(id);
-        } else {
-            self.discard(id);
+            return self.release_stored(id);
+        }
+        self.discard(id);
+        if sha256.is_some() {
             self.reply(id, Reply::HashMismatch);
         }
     }

@@ -26,7 +26,7 @@ use crate::{
     links::Links,
     outbox::Outbox,
     store::Journal,
-    wire::{Frame, MAX_FRAME_BYTES, Malformed},
+    wire::{Arrival, Frame, MAX_FRAME_BYTES, Malformed, Reply},
 };
 
 /// The delivery engine.
@@ -116,6 +116,7 @@ impl Courier {
                 self.malformed += u64::from(self.on_packet(link, packet).is_err());
             }
             Input::ChunkRead(request, bytes) => self.on_chunk_read(request, bytes),
+            Input::ChunkPostponed(request) => self.offer_chunk(request, None),
             Input::FileHashed(blob, sha256) => self.on_file_hashed(blob, sha256),
         }
     }
@@ -163,8 +164,17 @@ impl Courier {
     fn on_packet(&mut self, link: LinkId, packet: &[u8]) -> Result<(), Malformed> {
         let (serial, now, max_frame) = (self.serial(), self.clock.now(), self.max_frame_bytes());
         let Some(link) = self.links.get_mut(link) else { return Ok(()) };
-        let Some(bytes) = link.reassembly.add(packet, max_frame)? else { return Ok(()) };
-        let (frame, peer) = (Frame::decode(&bytes)?, link.info.peer);
+        let peer = link.info.peer;
+        let bytes = match link.reassembly.add(packet, max_frame)? {
+            Arrival::Frame(bytes) => bytes,
+            Arrival::Incomplete => return Ok(()),
+            Arrival::TooLarge(start) => {
+                let number = Frame::message_starting(&start).ok_or(Malformed)?;
+                self.reply(MessageId { peer, number }, Reply::TooLarge);
+                return Ok(());
+            }
+        };
+        let frame = Frame::decode(&bytes)?;
         link.last_heard = Some(serial);
         if matches!(frame, Frame::Reply { .. }) {
             link.suspect_until = now;

@@ -31,8 +31,11 @@ impl Courier {
             }
             (Reply::TooLarge, _) => self.fail(id, Failure::TooLarge),
             (Reply::HashMismatch, _) => self.fail(id, Failure::HashMismatch),
+            (Reply::Lost, _) => self.fail(id, Failure::Corrupt),
             // The receiver will write again unasked, so asking is only against that being lost.
-            (Reply::NotYet, Some(_)) => {
+            (reply @ (Reply::NotYet | Reply::Held), Some(_)) => {
+                let in_turn = matches!(reply, Reply::NotYet);
+                self.state.outbox.update(id, |record| record.known_in_turn |= in_turn);
                 self.back_off(id, self.config.ack_timeout, |until| Phase::Resting {
                     until,
                     heard: true,
@@ -51,7 +54,7 @@ impl Courier {
                 });
             }
             (Reply::Have(arrived), Some(link)) => self.on_have(id, link, arrived),
-            (Reply::NotYet | Reply::Full | Reply::Have(_), None) => {}
+            (Reply::NotYet | Reply::Held | Reply::Full | Reply::Have(_), None) => {}
         }
     }
 }

@@ -122,7 +122,7 @@ impl Courier {
             payload: message.payload,
             phase: Phase::Due,
             rests: 0,
-            sent_as_floor: false,
+            known_in_turn: false,
         })
     }
 

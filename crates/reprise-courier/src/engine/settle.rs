@@ -52,7 +52,7 @@ impl Courier {
     /// again says that it is now the lowest.
     pub(super) fn announce_floor(&mut self, in_stream_of: MessageId) {
         let held = |record: &Record| {
-            matches!(record.phase, Phase::Resting { heard: true, .. }) && !record.sent_as_floor
+            matches!(record.phase, Phase::Resting { heard: true, .. }) && !record.known_in_turn
         };
         if in_stream_of.lane().is_ordered()
             && let Some(floor) = self.state.outbox.floor(in_stream_of)

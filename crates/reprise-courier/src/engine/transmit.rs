@@ -64,7 +64,7 @@ impl Courier {
         let id = outbox.queued(peer, queue..=queue).next()?;
         let (number, above_floor) = (id.number, id.number.seq - outbox.floor(id)?.number.seq);
         let frame = outbox.update(id, |record| {
-            record.sent_as_floor = above_floor == 0;
+            record.known_in_turn = above_floor == 0;
             let (kind, payload) = (record.kind(), record.wire_payload()?);
             Some(Frame::Message { number, above_floor, kind, payload }.encode())
         })??;

@@ -96,7 +96,8 @@ impl Entry {
                 Reply::Have(arrived)
             }
             State::Ready { owes_answer: false, .. } => Reply::DELIVERED,
-            State::Held | State::Arriving { .. } | State::Ready { .. } => Reply::NotYet,
+            State::Arriving { .. } | State::Ready { .. } => Reply::NotYet,
+            State::Held => Reply::Held,
         }
     }
 

@@ -22,8 +22,9 @@ pub(crate) struct Window {
     /// What was received above `next`: in order, and none touching another.
     ahead: Vec<Range<u64>>,
     /// What duplicates are told, where it is more than "delivered". Each is a record of its own.
+    /// `None` stands for a message or an answer that was lost to damage.
     #[serde(skip)]
-    pub answers: BTreeMap<u64, Answer>,
+    pub answers: BTreeMap<u64, Option<Answer>>,
 }
 
 impl Window {

@@ -35,9 +35,9 @@ pub(crate) struct Record {
     /// How often it has backed off, which sets the length of the next time.
     #[serde(skip)]
     pub rests: u32,
-    /// Whether its last frame told the receiver that nothing comes before it.
+    /// Whether the receiver has been told, or has said, that nothing holds it up.
     #[serde(skip)]
-    pub sent_as_floor: bool,
+    pub known_in_turn: bool,
 }
 
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -50,6 +50,14 @@ impl Fragments {
     }
 }
 
+/// What a packet amounts to.
+pub(crate) enum Arrival<'a> {
+    Frame(Cow<'a, [u8]>),
+    Incomplete,
+    /// The frame is dropped. This is its first piece, if that had come.
+    TooLarge(Vec<u8>),
+}
+
 /// The frames of one link that have partly arrived, oldest first.
 #[derive(Debug, Default)]
 pub(crate) struct Reassembly {
@@ -66,14 +74,14 @@ struct Partial {
 }
 
 impl Reassembly {
-    /// Returns a frame if this packet is one, or completes one. It holds at most twice `max_frame`.
+    /// It holds at most twice `max_frame` bytes of pieces.
     pub fn add<'a>(
         &mut self,
         packet: &'a [u8],
         max_frame: usize,
-    ) -> Result<Option<Cow<'a, [u8]>>, Malformed> {
+    ) -> Result<Arrival<'a>, Malformed> {
         let (last, tag, index, piece) = match *packet {
-            [codec::VERSION, ..] => return Ok(Some(packet.into())),
+            [codec::VERSION, ..] => return Ok(Arrival::Frame(packet.into())),
             [kind @ (FRAGMENT | LAST_FRAGMENT), t0, t1, i0, i1, i2, ref piece @ ..] => {
                 (kind == LAST_FRAGMENT, [t0, t1], u32::from_le_bytes([i0, i1, i2, 0]), piece)
             }
@@ -84,19 +92,23 @@ impl Reassembly {
         }
 
         let mut frame = self.take(tag);
+        // Only a last piece may be tiny, so one of them for each frame keeps the bound honest.
+        if last && frame.last.is_some_and(|other| other != index) {
+            return Err(Malformed);
+        }
         frame.add(index, piece, last);
         if frame.is_complete() {
-            return Ok(Some(frame.pieces.into_values().flatten().collect()));
+            return Ok(Arrival::Frame(frame.pieces.into_values().flatten().collect()));
         }
         if frame.bytes > max_frame {
-            return Err(Malformed);
+            return Ok(Arrival::TooLarge(frame.pieces.remove(&0).unwrap_or_default()));
         }
         self.bytes += frame.bytes;
         self.partial.push_back(frame);
         while self.partial.len() > MAX_PARTIAL_FRAMES || self.bytes / 2 > max_frame {
             self.bytes -= self.partial.pop_front().map_or(0, |oldest| oldest.bytes);
         }
-        Ok(None)
+        Ok(Arrival::Incomplete)
     }
 
     fn take(&mut self, tag: [u8; 2]) -> Partial {

@@ -7,7 +7,7 @@ use core::num::NonZeroU16;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use fragments::{Fragments, MAX_FRAME_BYTES, Reassembly};
+pub(crate) use fragments::{Arrival, Fragments, MAX_FRAME_BYTES, Reassembly};
 
 use crate::{
     Answer, codec,
@@ -77,13 +77,17 @@ impl Offer {
 pub(crate) enum Reply<'a> {
     Delivered(#[serde(borrow, with = "serde_bytes")] Cow<'a, [u8]>),
     Rejected(#[serde(borrow, with = "serde_bytes")] Cow<'a, [u8]>),
-    /// It is stored, and waits for an earlier message, for the app's answer or for its hash.
+    /// It is stored, and waits for the app's answer or for its hash.
     NotYet,
     /// It is not stored, for lack of room.
     Full,
     TooLarge,
     HashMismatch,
     Have(Chunks),
+    /// It is stored, and waits for an earlier message.
+    Held,
+    /// It came before, and its record or its answer has since been damaged.
+    Lost,
 }
 
 impl Reply<'_> {
@@ -138,6 +142,13 @@ impl<'a> Frame<'a> {
 
     pub fn decode(bytes: &'a [u8]) -> Result<Self, Malformed> {
         codec::decode(bytes).ok().filter(Self::makes_sense).ok_or(Malformed)
+    }
+
+    /// The message that a frame is, going by its first bytes and so without its checksum.
+    pub fn message_starting(start: &[u8]) -> Option<Number> {
+        const MESSAGE: u8 = 0;
+        let number = start.strip_prefix(&[codec::VERSION, MESSAGE])?;
+        postcard::take_from_bytes(number).ok().map(|(number, _)| number)
     }
 
     fn makes_sense(&self) -> bool {

@@ -200,3 +200,24 @@ fn held_messages_make_way_for_the_one_that_they_wait_for() {
     assert_eq!(alice.events(), ids.map(|id| (id, delivered())));
     assert_eq!(bob.read(), ["12345"]);
 }
+
+#[test]
+fn answering_one_message_does_not_make_the_next_be_sent_again() {
+    let (mut alice, mut bob) = pair(answering);
+    let ids = ["a", "b", "c"].map(|text| alice.say(text));
+    let mut sent = talk(&mut alice, &mut bob);
+    for id in ids {
+        bob.call(|courier, _| courier.confirm(id.at_other_end(peer(1))));
+        sent += talk(&mut alice, &mut bob);
+    }
+    assert_eq!((sent, alice.events().len()), (3, 3));
+}
+
+#[test]
+fn an_app_that_answers_everything_can_answer_a_message_that_wants_no_ack() {
+    let (mut alice, mut bob) = pair(answering);
+    let id = alice.send(Message::new("").without_ack()).at_other_end(peer(1));
+    talk(&mut alice, &mut bob);
+    assert_eq!(bob.call(|courier, _| courier.answer(id, Answer::Reject(vec![1]))), Ok(()));
+    assert_eq!((bob.read().len(), bob.packets().len()), (0, 0));
+}

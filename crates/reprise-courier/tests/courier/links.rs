@@ -111,3 +111,30 @@ fn a_third_link_gets_its_turn_when_two_cheaper_ones_are_silent() {
     alice.wait(1_000 * SECOND);
     assert!(links_of(&alice.packets()).contains(&LINK));
 }
+
+#[test]
+fn a_message_too_large_to_be_put_together_fails_by_name() {
+    let (mut alice, _) = pair(|_| {});
+    let (_, mut bob) = pair(|config| config.max_message_bytes = 1_000);
+    alice.connect_by(LINK, LinkInfo { mtu: Mtu::new(32_000).unwrap(), ..LinkInfo::to(peer(2)) });
+    let (large, small) = (alice.say("x".repeat(200_000)), alice.say("small"));
+    talk(&mut alice, &mut bob);
+    assert_eq!(alice.events(), [(large, failed(Failure::TooLarge, true)), (small, delivered())]);
+}
+
+#[test]
+fn a_new_link_repeats_nothing_in_flight_and_takes_over_a_transfer_if_it_is_cheaper() {
+    let (mut alice, mut bob) = pair(|_| {});
+    alice.connect_by(LINK, LinkInfo { cost: 5, ..LinkInfo::to(peer(2)) });
+    let file = alice.file(&[0; 10]);
+    let id = alice.send(file);
+    bob.receive(&alice.packets());
+    alice.receive(&bob.packets());
+    alice.say("in flight");
+    alice.packets();
+
+    alice.connect_by(DEAR, LinkInfo { cost: 9, ..LinkInfo::to(peer(2)) });
+    alice.connect_by(CHEAP, LinkInfo { cost: 1, ..LinkInfo::to(peer(2)) });
+    let sent: Vec<_> = alice.packets().iter().map(|packet| (packet.link, packet.message)).collect();
+    assert_eq!(sent, [(CHEAP, Some(id))]);
+}

@@ -207,3 +207,16 @@ fn files_that_are_refused_do_not_keep_the_one_that_has_the_room_from_finishing()
     }
     assert_eq!(alice.events(), ids.map(|id| (id, delivered())));
 }
+
+#[test]
+fn a_file_that_either_end_cannot_read_for_a_moment_still_arrives() {
+    let (mut alice, mut bob) = pair(small_chunks);
+    let id = send_file(&mut alice, 3 * CHUNK);
+    (alice.reads_to_fail, bob.reads_to_fail) = (2, 1);
+    for _ in 0..60 {
+        talk(&mut alice, &mut bob);
+        alice.wait(SECOND);
+    }
+    assert_eq!((alice.reads_to_fail, bob.reads_to_fail), (0, 0));
+    assert_arrived_once(&mut alice, &mut bob, id, 3 * CHUNK);
+}

@@ -146,3 +146,22 @@ fn a_failed_commit_that_landed_has_used_its_reservation() {
     store.restore(courier).unwrap();
     assert_eq!((courier.outbox().count(), courier.stats().outbox.count), (1, 1));
 }
+
+#[test]
+fn a_message_or_an_answer_that_the_receiver_has_lost_is_not_reported_as_delivered() {
+    let (mut alice, mut bob) = pair(|config| config.acknowledge = Acknowledge::WhenAnswered);
+    let ids = ["damaged", "refused"].map(|text| alice.say(text));
+    talk(&mut alice, &mut bob);
+    let refusal = Answer::Reject("damaged".into());
+    bob.call(|courier, _| courier.answer(ids[1].at_other_end(peer(1)), refusal)).unwrap();
+    for record in bob.store.records.values_mut() {
+        record[0] ^= u8::from(record.windows(7).any(|text| text == b"damaged"));
+    }
+    bob.restart();
+    for node in [&mut alice, &mut bob] {
+        node.restart();
+        node.connect();
+    }
+    talk(&mut alice, &mut bob);
+    assert_eq!(alice.events(), ids.map(|id| (id, failed(Failure::Corrupt, true))));
+}

@@ -57,3 +57,16 @@ fn what_has_expired_takes_no_room_from_a_send() {
     alice.say("new");
     assert_eq!(alice.events(), [(old, failed(Failure::Expired, false))]);
 }
+
+#[test]
+fn a_clock_that_restarts_in_1970_and_is_then_put_right_expires_nothing() {
+    let mut alice = Node::new(peer(2), |_| {});
+    let (id, sent_at) = (alice.say("precious"), alice.now.0);
+    alice.now = Timestamp(0);
+    alice.restart();
+    alice.wait(30 * SECOND);
+    alice.handle(Input::Tick);
+    alice.now = Timestamp(sent_at + 60_000);
+    alice.handle(Input::Tick);
+    assert_eq!(alice.pending(id).expires_at, Timestamp(sent_at + 7 * DAY_MS));
+}

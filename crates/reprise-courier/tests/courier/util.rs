@@ -38,6 +38,7 @@ pub struct Node {
     pub peer: PeerId,
     pub notices: Vec<Notice>,
     pub disk_is_full: bool,
+    pub reads_to_fail: u32,
     pub config: Config,
     sent: Vec<Packet>,
     starts: u64,
@@ -55,6 +56,7 @@ impl Node {
             peer,
             notices: Vec::new(),
             disk_is_full: false,
+            reads_to_fail: 0,
             config,
             sent: Vec::new(),
             starts: 0,
@@ -111,6 +113,14 @@ impl Node {
             }
             Output::Transmit { link, packet, message } => {
                 self.sent.push(Packet { link, bytes: packet, message, at: *now });
+            }
+            Output::ReadChunk(request) if self.reads_to_fail > 0 => {
+                self.reads_to_fail -= 1;
+                courier.handle(*now, Input::ChunkPostponed(request));
+            }
+            Output::HashFile(blob) if self.reads_to_fail > 0 => {
+                self.reads_to_fail -= 1;
+                courier.handle(*now, Input::FileHashed(blob, None));
             }
             Output::ReadChunk(request) => {
                 let bytes = store.read_blob(request.blob, request.offset, request.len).ok();

@@ -58,3 +58,12 @@ fn fragments_that_never_end_are_dropped_at_the_limit() {
     }
     assert_eq!(bob.courier.stats().malformed, 1);
 }
+
+#[test]
+fn a_frame_has_one_last_piece() {
+    let (_, mut bob) = pair(|_| {});
+    for index in [8, 9] {
+        bob.handle(Input::Packet(LINK, &[0xc1, 0, 0, index, 0, 0, 0]));
+    }
+    assert_eq!(bob.courier.stats().malformed, 1);
+}

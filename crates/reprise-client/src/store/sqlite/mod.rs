@@ -110,7 +110,12 @@ impl Store for SqliteStore {
     }
 
     fn read_blob(&mut self, blob: BlobId, offset: u64, len: usize) -> Result<Vec<u8>, StoreError> {
-        Ok(self.blobs.read(blob, offset, len)?)
+        self.blobs.read(blob, offset, len).map_err(|error| match error.kind() {
+            std::io::ErrorKind::NotFound | std::io::ErrorKind::UnexpectedEof => {
+                StoreError::BlobMissing
+            }
+            _ => error.into(),
+        })
     }
 
     fn keep_only_blobs(&mut self, blobs: &BTreeSet<BlobId>) -> Result<(), StoreError> {
