@@ -30,7 +30,7 @@ impl Turns {
             }
             Entry::Occupied(taken) => {
                 let mut ended = taken.into_mut().get_or_insert_default().subscribe();
-                Err(async move { while ended.changed().await.is_ok() {} })
+                Err(Box::pin(async move { while ended.changed().await.is_ok() {} }))
             }
         }
     }
