@@ -21,16 +21,21 @@ pub fn messages_per_second(messages: usize) -> Result<f64> {
     let mut receiver = start_role("receive", folder.path(), &[])?;
     let sender = sender(folder.path(), &receiver.first_line()?)?;
 
-    let (start, mut sent, mut settled) = (Instant::now(), 0, 0);
+    let send = |count| {
+        let ids = sender.send_all(peer_named("receiver"), vec![Message::new(PAYLOAD); count]);
+        ids.into_iter().try_for_each(|id| id.map(drop))
+    };
+
+    let (start, mut unsent, mut settled) = (Instant::now(), messages - BATCH, 0);
+    send(BATCH)?;
     while settled < messages {
-        let room = (BATCH - (sent - settled)).min(messages - sent);
-        for id in sender.send_all(peer_named("receiver"), vec![Message::new(PAYLOAD); room]) {
-            id?;
-        }
         let events = sender.settled_many(BATCH, PATIENCE)?;
         ensure!(!events.is_empty() && events.iter().all(|event| event.outcome.is_delivered()));
+        // The window is filled again first, so that it is never empty while events are confirmed.
+        let more = events.len().min(unsent);
+        send(more)?;
         sender.confirm_all_settled(events.iter().map(|event| event.id))?;
-        (sent, settled) = (sent + room, settled + events.len());
+        (unsent, settled) = (unsent - more, settled + events.len());
     }
     Ok(messages as f64 / start.elapsed().as_secs_f64())
 }

@@ -15,13 +15,12 @@ use crate::report::{self, Target, median};
 const PAYLOAD: [u8; 100] = [7; 100];
 /// Messages in flight, and in one commit, for all that is on disk.
 const BATCH: usize = 100;
-const ROUNDS: usize = 5;
-const MESSAGES_IN_MEMORY: u32 = 200_000;
+const ROUNDS: usize = 9;
+const MESSAGES_IN_MEMORY: u32 = 100_000;
 const MESSAGES_ON_DISK: usize = 20_000;
 const FILE_BYTES: u64 = 1_000_000_000;
 
 /// CPU-seconds for each message in memory, and messages a second on disk.
-#[derive(Debug)]
 struct Round {
     no_backlog: f64,
     small_backlog: f64,
@@ -36,16 +35,14 @@ pub fn run() -> Result<()> {
         (Pair::with_backlog(0)?, Pair::with_backlog(500)?, Pair::with_backlog(100_000)?);
     let mut rounds = Vec::new();
     for _ in 0..ROUNDS {
-        let round = Round {
+        rounds.push(Round {
             no_backlog: idle.cpu_per_message(MESSAGES_IN_MEMORY)?,
             small_backlog: small.cpu_per_message(MESSAGES_IN_MEMORY)?,
             large_backlog: large.cpu_per_message(MESSAGES_IN_MEMORY)?,
             durable: clients::messages_per_second(MESSAGES_ON_DISK)?,
             sqlite: sqlite::rows_per_second(MESSAGES_ON_DISK)?,
             mqtt: mqtt::messages_per_second(MESSAGES_ON_DISK)?,
-        };
-        println!("{round:.7?}");
-        rounds.push(round);
+        });
     }
     let (overhead, ack) = idle.wire_bytes();
     let (media_rss_mib, media_seconds) = clients::move_file(FILE_BYTES)?;

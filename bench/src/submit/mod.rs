@@ -25,17 +25,25 @@ const TWO_MINUTES: u32 = 7_200;
 const GAMES: usize = 256;
 const CLIENTS: usize = 32;
 const OVERLOAD: f64 = 10.0;
-const ROUNDS: usize = 5;
-const RUNS_PER_ROUND: usize = 4_000;
+/// Short and many, since a shared machine's speed drifts within seconds.
+const COST_ROUNDS: usize = 31;
+const RUNS_PER_COST_ROUND: usize = 768;
+const OVERLOAD_ROUNDS: usize = 5;
+const RUNS_FOR_A_RATE: usize = 2_000;
 const OVERLOAD_TIME: Duration = Duration::from_secs(4);
 
-struct Round {
-    bare_cpu: f64,
-    server_cpu: f64,
-    peak_rate: f64,
-    crowded_rate: f64,
-    offered_rate: f64,
-    overloaded_rate: f64,
+/// CPU-seconds for each run.
+struct Cost {
+    bare: f64,
+    served: f64,
+}
+
+/// Runs a second.
+struct Rates {
+    peak: f64,
+    crowded: f64,
+    offered: f64,
+    overloaded: f64,
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -46,59 +54,59 @@ pub async fn run() -> Result<()> {
     let game = Sandbox::new(1)?.compile(&package.manifest, &package.module)?;
     let mut server = Server::start(SERVER_CORE, &runs).await?;
 
-    let mut rounds = Vec::new();
-    println!(
-        "{:>12} {:>12} {:>9} {:>10} {:>12}",
-        "bare ms", "server ms", "peak/s", "offered/s", "accepted/s"
-    );
-    for _ in 0..ROUNDS {
-        let round = measure(&mut server, &game, &runs).await?;
-        let Round { bare_cpu, server_cpu, peak_rate, offered_rate, overloaded_rate, .. } = round;
-        let (bare, served) = (bare_cpu * 1e3, server_cpu * 1e3);
-        println!(
-            "{bare:>12.3} {served:>12.3} {peak_rate:>9.0} {offered_rate:>10.0} {overloaded_rate:>12.0}"
-        );
-        rounds.push(round);
+    let (mut costs, mut rates) = (Vec::new(), Vec::new());
+    for _ in 0..COST_ROUNDS {
+        costs.push(measure_cost(&mut server, &game, &runs).await?);
+    }
+    for _ in 0..OVERLOAD_ROUNDS {
+        rates.push(measure_rates(&mut server).await?);
     }
 
-    let of_rounds = |figure: fn(&Round) -> f64| median(rounds.iter().map(figure));
+    let of_costs = |figure: fn(&Cost) -> f64| median(costs.iter().map(figure));
+    let of_rates = |figure: fn(&Rates) -> f64| median(rates.iter().map(figure));
     report::print(&[
-        ("vs_bare_replay", of_rounds(|r| r.bare_cpu / r.server_cpu), Target::AtLeast(0.8)),
-        ("cpu_ms_per_run", of_rounds(|r| r.server_cpu * 1e3), Target::AtMost(5.0)),
-        ("overload_goodput", of_rounds(|r| r.overloaded_rate / r.peak_rate), Target::AtLeast(0.9)),
+        ("vs_bare_replay", of_costs(|c| c.bare / c.served), Target::AtLeast(0.8)),
+        ("cpu_ms_per_run", of_costs(|c| c.served * 1e3), Target::AtMost(5.0)),
+        ("overload_goodput", of_rates(|r| r.overloaded / r.peak), Target::AtLeast(0.9)),
         ("peak_rss_mib", process::peak_rss_mib(server.pid())?, Target::AtMost(150.0)),
-        ("bare_cpu_ms_per_run", of_rounds(|r| r.bare_cpu * 1e3), Target::None),
-        ("peak_runs_per_second", of_rounds(|r| r.peak_rate), Target::None),
-        ("crowd_goodput", of_rounds(|r| r.crowded_rate / r.peak_rate), Target::None),
-        ("offered_over_peak", of_rounds(|r| r.offered_rate / r.peak_rate), Target::None),
+        ("bare_cpu_ms_per_run", of_costs(|c| c.bare * 1e3), Target::None),
+        ("peak_runs_per_second", of_rates(|r| r.peak), Target::None),
+        ("crowd_goodput", of_rates(|r| r.crowded / r.peak), Target::None),
+        ("offered_over_peak", of_rates(|r| r.offered / r.peak), Target::None),
     ]);
     Ok(())
 }
 
-async fn measure(server: &mut Server, game: &Game, runs: &[Run]) -> Result<Round> {
-    process::pin_self(SERVER_CORE)?;
-    let bare_cpu = bare_cpu_per_run(game, runs)?;
-    process::pin_self(LOAD_CORE)?;
-
-    let requests = server.aged_submissions(RUNS_PER_ROUND)?;
+/// The bare replays come just before and just after, on the server's core.
+async fn measure_cost(server: &mut Server, game: &Game, runs: &[Run]) -> Result<Cost> {
+    let requests = server.aged_submissions(RUNS_PER_COST_ROUND)?;
+    let bare_before = bare_cpu_per_run(game, runs)?;
     let cpu_before = process::cpu_seconds(server.pid())?;
-    let peak_rate = load::closed(server.address, requests, CLIENTS).await?;
-    let server_cpu = (process::cpu_seconds(server.pid())? - cpu_before) / RUNS_PER_ROUND as f64;
+    load::closed(server.address, requests, CLIENTS).await?;
+    let served = (process::cpu_seconds(server.pid())? - cpu_before) / RUNS_PER_COST_ROUND as f64;
+    Ok(Cost { bare: f64::midpoint(bare_before, bare_cpu_per_run(game, runs)?), served })
+}
 
-    let requests = server.aged_submissions(RUNS_PER_ROUND)?;
-    let crowded_rate = load::closed(server.address, requests, OVERLOAD as usize * CLIENTS).await?;
+async fn measure_rates(server: &mut Server) -> Result<Rates> {
+    let requests = server.aged_submissions(RUNS_FOR_A_RATE)?;
+    let crowded = load::closed(server.address, requests, OVERLOAD as usize * CLIENTS).await?;
+    let requests = server.aged_submissions(RUNS_FOR_A_RATE)?;
+    let peak = load::closed(server.address, requests, CLIENTS).await?;
 
-    let enough = (2.0 * peak_rate * OVERLOAD_TIME.as_secs_f64()) as usize + load::MAX_CONNECTIONS;
+    let enough = (2.0 * peak * OVERLOAD_TIME.as_secs_f64()) as usize + load::MAX_CONNECTIONS;
     let requests = server.aged_submissions(enough)?;
-    let (offered_rate, overloaded_rate) =
-        load::open(server.address, requests, OVERLOAD * peak_rate, OVERLOAD_TIME).await?;
-    Ok(Round { bare_cpu, server_cpu, peak_rate, crowded_rate, offered_rate, overloaded_rate })
+    let (offered, overloaded) =
+        load::open(server.address, requests, OVERLOAD * peak, OVERLOAD_TIME).await?;
+    Ok(Rates { peak, crowded, offered, overloaded })
 }
 
 fn bare_cpu_per_run(game: &Game, runs: &[Run]) -> Result<f64> {
+    process::pin_self(SERVER_CORE)?;
     let start = ProcessTime::try_now()?;
-    for run in runs.iter().cycle().take(RUNS_PER_ROUND / 2) {
+    for run in runs {
         ensure!(replay(game, run)?.frames == run.frames);
     }
-    Ok(start.try_elapsed()?.as_secs_f64() / (RUNS_PER_ROUND / 2) as f64)
+    let seconds = start.try_elapsed()?.as_secs_f64();
+    process::pin_self(LOAD_CORE)?;
+    Ok(seconds / runs.len() as f64)
 }
