@@ -112,10 +112,16 @@ impl World {
         round * links * (u64::from(ATTEMPTS_AT_RISK) + 1 + self.model.unsettled().count() as u64)
     }
 
-    /// A receiver keeps half a file for an hour before it gives the room to another.
+    /// A receiver keeps half a file for an hour before it gives the room to another. The hour
+    /// passes in minutes, with two to spare: a longer step could be taken for a clock being put right.
     fn sleep_an_hour(&mut self) {
         self.dice.tally.saw(Seen::WaitedOutAbandonedFile);
-        self.nodes.iter_mut().for_each(|node| node.clock.advance(HOUR));
+        for node in 0..self.nodes.len() {
+            for _ in 0..62 {
+                self.nodes[node].clock.advance(HOUR / 60);
+                self.tick(node);
+            }
+        }
     }
 
     /// From every node, to the one that is `distance` after it.
