@@ -66,8 +66,7 @@ pub fn chromium(sh: &Shell) -> Result<PathBuf> {
         let chosen = sh.var_os("CHROMIUM").map(PathBuf::from);
         chosen.or_else(|| names.into_iter().find_map(|name| on_path(sh, name)))
     };
-    find()
-        .or_else(|| apt(sh, &["chromium"]).ok().and_then(|()| find()))
+    find_or_apt(sh, "chromium", find)
         .context("install Chromium or Chrome, and put it on the PATH or its path in CHROMIUM")
 }
 
@@ -76,9 +75,7 @@ pub fn mosquitto(sh: &Shell) -> Result<PathBuf> {
         on_path(sh, "mosquitto")
             .or(Some("/usr/sbin/mosquitto".into()).filter(|path: &PathBuf| path.exists()))
     };
-    find()
-        .or_else(|| apt(sh, &["mosquitto"]).ok().and_then(|()| find()))
-        .context("install Mosquitto, and put it on the PATH")
+    find_or_apt(sh, "mosquitto", find).context("install Mosquitto, and put it on the PATH")
 }
 
 fn has_node(sh: &Shell) -> bool {
@@ -100,6 +97,10 @@ fn conda(sh: &Shell, name: &str, packages: &[String]) -> Result<PathBuf> {
             .run()?;
     }
     Ok(prefix.join("bin"))
+}
+
+fn find_or_apt(sh: &Shell, package: &str, find: impl Fn() -> Option<PathBuf>) -> Option<PathBuf> {
+    find().or_else(|| apt(sh, &[package]).ok().and_then(|()| find()))
 }
 
 fn apt(sh: &Shell, packages: &[&str]) -> Result<()> {
