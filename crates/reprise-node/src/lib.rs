@@ -1,0 +1,7 @@
+//! The courier, sealed.
+
+#![no_std]
+
+extern crate alloc;
+
+pub mod hop;
