@@ -5,6 +5,7 @@ mod limits;
 mod process;
 mod replay;
 mod report;
+mod seal;
 mod submit;
 
 fn main() -> anyhow::Result<()> {
@@ -14,7 +15,8 @@ fn main() -> anyhow::Result<()> {
         Some("courier-role") => courier::play_role(&arguments[1..]),
         Some("limits") => limits::run(),
         Some("replay") => replay::run(),
+        Some("seal") => seal::run(),
         Some("submit") => submit::run(),
-        _ => anyhow::bail!("name a benchmark: courier, limits, replay or submit"),
+        _ => anyhow::bail!("name a benchmark: courier, limits, replay, seal or submit"),
     }
 }

@@ -5,7 +5,10 @@ use crate::{
     games::Catalog,
     http::{AnswerBytes, RateLimits},
     metrics::Metrics,
-    runs::{Quota, Slots, Turns},
+    players::PlayerId,
+    quota::Quota,
+    relay::Relay,
+    runs::{Slots, Turns},
     store::Store,
 };
 
@@ -16,9 +19,10 @@ pub(crate) struct App {
     pub catalog: Catalog,
     pub slots: Slots,
     pub turns: Turns,
-    pub body_bytes: Quota,
+    pub body_bytes: Quota<PlayerId>,
     pub answer_bytes: AnswerBytes,
     pub rate_limits: RateLimits,
+    pub relay: Relay,
     pub metrics: Metrics,
 }
 

@@ -7,6 +7,8 @@ use std::{
 
 use jiff::Timestamp;
 
+use crate::RelayConfig;
+
 /// Milliseconds since the Unix epoch.
 pub(crate) type Millis = i64;
 
@@ -39,6 +41,8 @@ pub struct Config {
     pub read_timeout: Duration,
     /// How long a client may stall in reading an answer.
     pub write_timeout: Duration,
+    /// The mailboxes at `/v1/relay`.
+    pub relay: RelayConfig,
     /// The source of every stored instant.
     pub clock: Clock,
 }
@@ -60,6 +64,7 @@ impl Default for Config {
             answer_bytes: 64 << 20,
             read_timeout: Duration::from_secs(15),
             write_timeout: Duration::from_secs(15),
+            relay: RelayConfig::default(),
             clock: Clock::new(Timestamp::now),
         }
     }

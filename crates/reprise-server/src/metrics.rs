@@ -8,6 +8,7 @@ use std::sync::Arc;
 use crate::{
     app::{App, AppState},
     http::Code,
+    relay::RelayMetrics,
 };
 
 /// The contract's table, from `invalid_input` down.
@@ -39,6 +40,7 @@ pub(crate) struct Metrics {
     pub verification_seconds: Histogram,
     pub frames: Histogram,
     pub fuel: Histogram,
+    pub relay: RelayMetrics,
 }
 
 impl Metrics {
@@ -68,6 +70,7 @@ impl Metrics {
             verification_seconds: histogram("verification_seconds", "A worker's time.", 2.5e-4, 9)?,
             frames: histogram("frames", "Frames of each accepted run.", 64.0, 9)?,
             fuel: histogram("fuel", "Fuel used by each accepted run.", 1e5, 10)?,
+            relay: RelayMetrics::new()?,
             registry,
         })
     }
@@ -80,7 +83,10 @@ impl Metrics {
     }
 }
 
-fn register<C: Collector + Clone + 'static>(registry: &Registry, collector: C) -> Result<C> {
+pub(crate) fn register<C: Collector + Clone + 'static>(
+    registry: &Registry,
+    collector: C,
+) -> Result<C> {
     registry.register(Box::new(collector.clone()))?;
     Ok(collector)
 }
@@ -95,6 +101,8 @@ async fn render(app: AppState) -> impl IntoResponse {
     metrics.slots_in_use.set(app.slots.in_use() as i64);
     metrics.waiting.set(app.slots.waiting() as i64);
     metrics.body_bytes.set(app.body_bytes.used() as i64);
-    let text = TextEncoder.encode_to_string(&metrics.registry.gather());
+    let mut families = metrics.registry.gather();
+    families.extend(metrics.relay.gather(&app).await);
+    let text = TextEncoder.encode_to_string(&families);
     ([(header::CONTENT_TYPE, TEXT_FORMAT)], text.unwrap_or_default())
 }

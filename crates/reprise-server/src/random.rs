@@ -16,7 +16,7 @@ pub(crate) fn number() -> Result<u64, Problem> {
     bytes().map(u64::from_le_bytes)
 }
 
-fn bytes<const N: usize>() -> Result<[u8; N], Problem> {
+pub(crate) fn bytes<const N: usize>() -> Result<[u8; N], Problem> {
     let mut bytes = [0; N];
     getrandom::fill(&mut bytes).map_err(|error| {
         tracing::error!(%error, "the operating system gave no randomness");

@@ -9,7 +9,9 @@ use crate::{
     games::{self, Catalog},
     http::{self, AnswerBytes, Listener, RateLimits},
     metrics::{self, Metrics},
-    runs::{Quota, Slots, Turns},
+    quota::Quota,
+    relay::{self, Relay},
+    runs::{Slots, Turns},
     store::Store,
 };
 
@@ -58,6 +60,7 @@ impl Server {
             body_bytes: Quota::new(config.body_bytes, config.body_bytes / 4),
             answer_bytes: AnswerBytes::new(config.answer_bytes),
             rate_limits: RateLimits::new(config.rate_limits),
+            relay: Relay::new(&config),
             config,
             store,
             metrics,
@@ -102,7 +105,9 @@ impl Server {
             tokio::select! {
                 () = shutdown => stop.send_replace(true),
                 never = app.rate_limits.forget_the_idle() => match never {},
-            }
+                never = relay::sweep_forever(&app) => match never {},
+            };
+            app.relay.stop().await;
         };
         tokio::join!(api, metrics, signal);
     }

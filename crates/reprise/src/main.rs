@@ -1,6 +1,7 @@
 //! The one binary.
 
 mod game;
+mod relay_settings;
 mod serve;
 mod settings;
 mod verify;

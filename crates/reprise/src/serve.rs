@@ -6,7 +6,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use reprise_replay::Package;
-use reprise_server::Server;
+use reprise_server::{RelayConfig, Server};
 use tracing_subscriber::EnvFilter;
 
 use crate::settings::{LogFormat, Settings};
@@ -27,7 +27,9 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     start_logging(settings.log_format.unwrap_or(LogFormat::Text));
     let packages = load_games(&settings.games)?;
 
-    let server = Server::bind(settings.config()?).await?;
+    let mut config = settings.config()?;
+    fit_to_open_files(&mut config.relay);
+    let server = Server::bind(config).await?;
     for package in packages {
         let game = package.manifest.name.clone();
         let published = server.publish(package).await;
@@ -54,6 +56,17 @@ fn load_games(manifests: &[PathBuf]) -> Result<Vec<Package>> {
         return Ok(reprise_server::bundled_games()?);
     }
     Ok(manifests.iter().map(Package::load).collect::<Result<_, _>>()?)
+}
+
+/// Takes all the open files that the system allows, and keeps a quarter of them from the relay,
+/// whose connections last and would otherwise leave none for the API.
+fn fit_to_open_files(relay: &mut RelayConfig) {
+    let Ok(open_files) = rlimit::increase_nofile_limit(u64::MAX) else { return };
+    let connections = u32::try_from(open_files / 4 * 3).unwrap_or(u32::MAX);
+    if relay.enabled && connections < relay.connections {
+        tracing::info!(open_files, connections, "the limit on open files bounds the relay");
+        relay.connections = connections;
+    }
 }
 
 fn start_logging(format: LogFormat) {

@@ -12,6 +12,8 @@ use clap::{ValueEnum, builder::BoolishValueParser};
 use reprise_server::Config;
 use serde::Deserialize;
 
+use crate::relay_settings::RelaySettings;
+
 /// Each slot reserves 8 GiB of address space, and a machine has only so much.
 const MAX_SLOTS: u16 = 1_024;
 
@@ -57,6 +59,9 @@ pub struct Settings {
     /// How logs are written to standard error; RUST_LOG sets their level [default: text]
     #[arg(long, env = "REPRISE_LOG_FORMAT", value_name = "FORMAT")]
     pub log_format: Option<LogFormat>,
+
+    #[command(flatten)]
+    relay: RelaySettings,
 }
 
 #[derive(Clone, Copy, ValueEnum, Deserialize)]
@@ -85,6 +90,7 @@ impl Settings {
             ticket_lifetime_secs: self.ticket_lifetime_secs.or(file.ticket_lifetime_secs),
             module_cache_mib: self.module_cache_mib.or(file.module_cache_mib),
             log_format: self.log_format.or(file.log_format),
+            relay: self.relay.over(file.relay),
         })
     }
 
@@ -115,6 +121,7 @@ impl Settings {
             rate_limits: self.no_rate_limits != Some(true),
             ticket_lifetime: lifetime.unwrap_or(default.ticket_lifetime),
             module_cache_bytes: cache_bytes.unwrap_or(default.module_cache_bytes),
+            relay: self.relay.config()?,
             ..default
         })
     }

@@ -1,6 +1,12 @@
 //! The accept loop. `axum::serve` has no bound on connections and no timeout for headers.
 
-use std::{io, net::SocketAddr, pin::pin, sync::Arc, time::Duration};
+use std::{
+    io,
+    net::SocketAddr,
+    pin::{Pin, pin},
+    sync::Arc,
+    time::Duration,
+};
 
 use axum::{Router, extract::Request};
 use hyper::{
@@ -21,7 +27,7 @@ use tokio_io_timeout::TimeoutWriter;
 use super::Peer;
 use crate::Config;
 
-/// Past this many, new ones wait in the kernel's queue.
+/// Past this many, new ones wait in the kernel's queue. One that is upgraded gives up its place.
 const MAX_CONNECTIONS: u32 = 8_192;
 const ACCEPT_QUEUE: u32 = 4_096;
 /// Per connection, and so also the limit on a request's headers.
@@ -105,7 +111,7 @@ struct Connection {
 }
 
 impl Connection {
-    async fn answer(mut self, mut stream: TcpStream, peer: Peer) {
+    async fn answer(mut self, stream: TcpStream, peer: Peer) {
         let _ = stream.set_nodelay(true);
         let router = TowerToHyperService::new(self.router);
         let service = service_fn(move |mut request: Request<_>| {
@@ -114,19 +120,22 @@ impl Connection {
         });
         let stopped = async { self.stopping.wait_for(|&stop| stop).await.map(drop) };
         let mut stopped = pin!(stopped);
-        {
-            let mut stream = TimeoutWriter::new(&mut stream);
-            stream.set_timeout(Some(self.write_timeout));
-            let stream = pin!(stream);
-            let mut requests = pin!(self.http.serve_connection(TokioIo::new(stream), service));
-            tokio::select! {
-                ended = &mut requests => if ended.is_err() { return },
-                _ = &mut stopped => {
-                    requests.as_mut().graceful_shutdown();
-                    return drop(requests.await);
-                }
+        let mut stream = TimeoutWriter::new(stream);
+        stream.set_timeout(Some(self.write_timeout));
+        let stream = TokioIo::new(Box::pin(stream));
+        let mut requests = self.http.serve_connection(stream, service).with_upgrades();
+        let mut running = Pin::new(&mut requests);
+        tokio::select! {
+            ended = &mut running => if ended.is_err() { return },
+            _ = &mut stopped => {
+                running.as_mut().graceful_shutdown();
+                return drop(running.await);
             }
         }
+        // An upgraded stream now belongs to the route that asked for it.
+        let Some(mut stream) = requests.into_parts().map(|parts| parts.io.into_inner()) else {
+            return;
+        };
         // Closing with a refused body unread would reset the connection, and a client that is
         // still sending would lose the answer that tells it why.
         let mut nowhere = tokio::io::sink();

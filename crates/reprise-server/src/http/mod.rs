@@ -33,7 +33,7 @@ pub(crate) use rate_limits::RateLimits;
 
 use crate::{
     app::{App, AppState, Routes},
-    boards, games, players, runs, site, tickets,
+    boards, games, players, relay, runs, site, tickets,
 };
 
 #[derive(OpenApi)]
@@ -55,6 +55,8 @@ pub(crate) fn router(app: Arc<App>) -> Router {
 
     router
         .route("/openapi.json", get(async move || Json(&*document).into_response()))
+        // A WebSocket, which the document cannot describe.
+        .route("/v1/relay", get(relay::connect))
         .fallback(site::serve)
         .method_not_allowed_fallback(async || {
             Code::MethodNotAllowed.because("this path does not take that method")

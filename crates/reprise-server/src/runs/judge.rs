@@ -9,7 +9,6 @@ use super::{
     AcceptedRun, Fingerprint, Verdict,
     admission::{Admitted, Candidate, first_verdict},
     queries::{self, NewRun},
-    quota::Lease,
     slots::worker_died,
     turns::Turn,
 };
@@ -18,6 +17,8 @@ use crate::{
     boards,
     config::Millis,
     http::{Code, Problem},
+    players::PlayerId,
+    quota::Lease,
     store::{Sql, StoreResult},
     tickets::{self, Ticket},
 };
@@ -39,7 +40,7 @@ struct Replayed {
 pub(super) async fn judge(
     app: &Arc<App>,
     admitted: Admitted,
-    memory: Lease,
+    memory: Lease<PlayerId>,
     turn: Turn,
 ) -> Result<Settled, Problem> {
     let Admitted { ticket, candidate: Candidate { fingerprint, arrived_at, run, .. }, .. } =

@@ -4,7 +4,6 @@ mod admission;
 mod compression;
 mod judge;
 mod queries;
-mod quota;
 mod replay_route;
 mod slots;
 mod submit_route;
@@ -15,7 +14,6 @@ use serde::{Deserialize, Serialize};
 use utoipa_axum::routes;
 
 pub(crate) use queries::accepted_after;
-pub(crate) use quota::Quota;
 pub(crate) use slots::Slots;
 pub(crate) use turns::Turns;
 

@@ -14,10 +14,10 @@ use std::{
 use parking_lot::Mutex;
 use tokio::{sync::oneshot, task::spawn_blocking, time::timeout};
 
-use super::{Quota, quota::Lease};
 use crate::{
     http::{Code, Problem},
     players::PlayerId,
+    quota::{Lease, Quota},
 };
 
 /// About what a slot clears within the wait when runs are a few minutes long.
@@ -34,7 +34,7 @@ type Reply = Box<dyn FnOnce()>;
 pub(crate) struct Slots {
     count: usize,
     wait: Duration,
-    places: Quota,
+    places: Quota<PlayerId>,
     state: Arc<Mutex<State>>,
 }
 
@@ -42,7 +42,7 @@ pub(crate) struct Slots {
 struct State {
     in_use: usize,
     /// By order of arrival. Empty unless every slot is in use.
-    queue: BTreeMap<u64, (Job, Lease)>,
+    queue: BTreeMap<u64, (Job, Lease<PlayerId>)>,
     arrivals: u64,
 }
 
@@ -79,7 +79,7 @@ impl Slots {
     }
 
     /// A place among the waiting, until it is dropped.
-    pub fn place(&self, player: PlayerId) -> Result<Lease, Problem> {
+    pub fn place(&self, player: PlayerId) -> Result<Lease<PlayerId>, Problem> {
         let mut place = self.places.lease(player);
         let full = || Code::Busy.because("the queue for replays, or your share of it, is full");
         place.grow(1).then_some(place).ok_or_else(full)

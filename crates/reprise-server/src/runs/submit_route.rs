@@ -11,12 +11,12 @@ use super::{
     admission::{self, Admission},
     judge::{Settled, judge},
     queries,
-    quota::Lease,
 };
 use crate::{
     app::{App, AppState},
     http::{Code, Names, Problem, parse_object, read_body},
     players::PlayerId,
+    quota::Lease,
     tickets,
 };
 
@@ -137,7 +137,7 @@ async fn receive(
     app: &App,
     body: Body,
     limit: u64,
-    memory: &mut Lease,
+    memory: &mut Lease<PlayerId>,
 ) -> Result<Submission, Problem> {
     let mut uncounted = UNCOUNTED_BODY_BYTES;
     let make_room = |bytes: usize| {

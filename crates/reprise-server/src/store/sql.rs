@@ -78,6 +78,7 @@ impl Param for i64 {}
 impl Param for u32 {}
 impl Param for &str {}
 impl Param for String {}
+impl Param for &[u8] {}
 impl Param for Vec<u8> {}
 impl Param for [u8; 32] {}
 impl<T: Serialize> Param for Json<T> {}

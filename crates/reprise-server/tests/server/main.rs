@@ -9,6 +9,7 @@ mod connections;
 mod games;
 mod metrics;
 mod players;
+mod relay;
 mod runs;
 mod saturation;
 mod site;

@@ -79,8 +79,24 @@ async fn a_flag_wins_over_a_variable_which_wins_over_the_file() {
     let (mut stderr, mut logs) = (server.process.stderr.take().unwrap(), String::new());
     drop(server);
     stderr.read_to_string(&mut logs).unwrap();
-    let first: Value = serde_json::from_str(logs.lines().next().unwrap()).unwrap();
-    assert_eq!([&first["message"], &first["game"]], ["published", "walker"]);
+    let last: Value = serde_json::from_str(logs.lines().last().unwrap()).unwrap();
+    assert_eq!([&last["message"], &last["game"]], ["published", "walker"]);
+}
+
+/// The file is the manual's own example.
+#[tokio::test]
+async fn the_relay_takes_its_settings_and_can_be_turned_off() {
+    let manual = include_str!("../../../../docs/relay.md");
+    let example = manual.split("```toml").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("reprise.toml"), example).unwrap();
+    for (flag, status) in [("--relay-off=false", 400), ("--relay-off", 404)] {
+        let flags = ["--config", "reprise.toml", flag];
+        let server = Serving::start(reprise(folder.path(), &SERVE).args(flags));
+        let client = reqwest::Client::builder().no_proxy().build().unwrap();
+        let reply = client.get(format!("{}/v1/relay", server.url)).send().await.unwrap();
+        assert_eq!(reply.status(), status);
+    }
 }
 
 #[test]
@@ -99,6 +115,7 @@ fn a_server_that_cannot_start_says_why() {
         ("--game", "game.toml", "does not export reprise_init"),
         ("--replay-slots", "0", "--replay-slots"),
         ("--replay-slots", "1025", "limited to 1024"),
+        ("--relay-name", "wss://relay.example.org", "is not HOST:PORT"),
     ] {
         assert_fails_saying(reprise(folder.path(), &SERVE).args([flag, value]), words);
     }

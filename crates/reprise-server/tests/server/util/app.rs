@@ -112,6 +112,10 @@ impl TestApp {
         self.now.fetch_add(time.as_millis() as i64, Ordering::SeqCst);
     }
 
+    pub fn now(&self) -> Duration {
+        Duration::from_millis(self.now.load(Ordering::SeqCst) as u64)
+    }
+
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
         self.client.request(method, format!("http://{}{path}", self.address))
     }
@@ -146,7 +150,11 @@ impl TestApp {
 
     /// The sample `reprise_replay_{name}`.
     pub async fn metric(&self, name: &str) -> f64 {
-        let (metrics, prefix) = (self.metrics().await, format!("reprise_replay_{name} "));
+        self.sample(&format!("reprise_replay_{name}")).await
+    }
+
+    pub async fn sample(&self, name: &str) -> f64 {
+        let (metrics, prefix) = (self.metrics().await, format!("{name} "));
         let sample = metrics.lines().find_map(|line| line.strip_prefix(&prefix));
         sample.unwrap_or_else(|| panic!("no {prefix} in {metrics}")).parse().unwrap()
     }

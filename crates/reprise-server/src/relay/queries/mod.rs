@@ -1,0 +1,9 @@
+//! What the relay keeps in the database. A transaction that changes any of it begins with
+//! [`usage::lock`].
+
+pub(super) mod key_packages;
+pub(super) mod mail;
+pub(super) mod usage;
+
+/// An address, as it is stored.
+type Key = [u8; 32];

@@ -1,0 +1,30 @@
+//! The mail that a connection has pushed, and that the device has not answered.
+
+/// Enough to keep a link busy while the answers are stored.
+const MAX_PACKETS: usize = 64;
+/// One packet may go past it.
+const MAX_BYTES: usize = 1 << 20;
+
+#[derive(Default)]
+pub(super) struct Window {
+    /// The id and the length of each.
+    unanswered: Vec<(i64, usize)>,
+    last_pushed: i64,
+}
+
+impl Window {
+    /// The id after which the next packet is to be looked for, if there is room for it.
+    pub fn room_after(&self) -> Option<i64> {
+        let bytes: usize = self.unanswered.iter().map(|(_, length)| length).sum();
+        (self.unanswered.len() < MAX_PACKETS && bytes < MAX_BYTES).then_some(self.last_pushed)
+    }
+
+    pub fn pushed(&mut self, id: i64, length: usize) {
+        self.unanswered.push((id, length));
+        self.last_pushed = id;
+    }
+
+    pub fn answered(&mut self, id: i64) {
+        self.unanswered.retain(|&(pushed, _)| pushed != id);
+    }
+}
