@@ -9,9 +9,23 @@ use core::time::Duration;
 use serde::{Deserialize, Serialize};
 
 /// What the host's clock says: milliseconds from any origin that outlasts a restart, such as the
-/// Unix epoch. It is never sent, so peers need not agree on it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// Unix epoch. The courier never sends it, so peers need not agree on it.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Timestamp(pub u64);
+
+impl Timestamp {
+    /// That much later.
+    pub fn after(self, wait: Duration) -> Self {
+        Instant::from(self).after(wait).into()
+    }
+
+    /// Zero if `earlier` is not.
+    pub fn since(self, earlier: Self) -> Duration {
+        Instant::from(self).since(earlier.into())
+    }
+}
 
 /// Milliseconds of the engine's own time.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -24,6 +38,18 @@ impl Instant {
 
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_millis(self.0.saturating_sub(earlier.0))
+    }
+}
+
+impl From<Instant> for Timestamp {
+    fn from(Instant(millis): Instant) -> Self {
+        Self(millis)
+    }
+}
+
+impl From<Timestamp> for Instant {
+    fn from(Timestamp(millis): Timestamp) -> Self {
+        Self(millis)
     }
 }
 

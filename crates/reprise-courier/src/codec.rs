@@ -8,15 +8,22 @@ use serde::{Deserialize, Serialize};
 pub(crate) const VERSION: u8 = 1;
 /// More than any frame adds to the bytes that it carries.
 pub(crate) const MAX_OVERHEAD: usize = 128;
+/// More than sealing adds to a payload, padding aside.
+pub(crate) const MAX_SEAL_OVERHEAD: usize = 512;
+/// More than wrapping adds to a frame, with the handshakes that ride along.
+pub(crate) const MAX_WRAP_OVERHEAD: usize = 8 << 10;
 
+/// Why bytes are not a value.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum DecodeError {
+pub enum DecodeError {
+    /// The checksum is wrong, or the value is.
     Damaged,
     /// Intact, and written by another release.
     Version(u8),
 }
 
-pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
+/// The bytes of a value whose sequences know their lengths.
+pub fn encode(value: &impl Serialize) -> Vec<u8> {
     const INFALLIBLE: &str = "our types have known lengths, and the buffer is measured for them";
     let size = postcard::serialize_with_flavor(value, Size::default()).expect(INFALLIBLE);
     let mut bytes = vec![VERSION; 1 + size + size_of::<u32>()];
@@ -26,7 +33,8 @@ pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
     bytes
 }
 
-pub(crate) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, DecodeError> {
+/// Reads what [`encode`] wrote.
+pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, DecodeError> {
     let (checked, checksum) = bytes.split_last_chunk().ok_or(DecodeError::Damaged)?;
     match checked {
         _ if crc32fast::hash(checked) != u32::from_le_bytes(*checksum) => Err(DecodeError::Damaged),

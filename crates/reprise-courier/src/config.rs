@@ -38,6 +38,9 @@ pub struct Config {
     pub max_attempts: NonZeroU32,
     /// How long a message lives, unless it says otherwise.
     pub lifetime: Duration,
+    /// How long a relay or carrier that holds a message is trusted with it at first. It is then
+    /// handed over again, at ever longer intervals. A file waits sixty times as long.
+    pub custody_patience: Duration,
     /// Messages in flight to one peer.
     pub window: NonZeroU32,
     /// The size of the pieces that a file is sent in.
@@ -62,6 +65,7 @@ impl Default for Config {
             // About an hour of a link that is up and silent.
             max_attempts: const { NonZeroU32::new(24).unwrap() },
             lifetime: Duration::from_hours(7 * 24),
+            custody_patience: Duration::from_secs(60),
             window: const { NonZeroU32::new(128).unwrap() },
             chunk_bytes: const { NonZeroU16::new(16 << 10).unwrap() },
         }

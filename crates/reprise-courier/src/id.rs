@@ -1,6 +1,6 @@
 use core::{array, cmp::Ordering, fmt, ops::RangeInclusive};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Another courier. The host decides what the 32 bytes mean; a public key fits.
 // Words, because every index compares these, and an array of bytes is compared by a call.
@@ -9,7 +9,7 @@ pub struct PeerId(u128, u128);
 
 impl PeerId {
     /// What belongs to no peer is stored under this one.
-    pub(crate) const NOBODY: Self = Self(0, 0);
+    pub const NOBODY: Self = Self(0, 0);
 
     /// The peer that these bytes name.
     pub fn from_bytes(bytes: [u8; 32]) -> Self {
@@ -46,6 +46,15 @@ pub enum Priority {
     Low,
 }
 
+/// An ordered lane for a layer above the courier, apart from the app's messages.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Channel {
+    /// Goes before everything else, and is first in the inbox.
+    Control,
+    /// Of normal priority. A message that the receiver puts off holds up no more than this lane.
+    Side,
+}
+
 /// A kind of traffic that is numbered on its own, so that it holds up no other kind.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "u8")]
@@ -53,18 +62,24 @@ pub(crate) struct Lane(u8);
 
 impl Lane {
     pub const MEDIA: Self = Self(6);
+    pub const CONTROL: Self = Self(7);
+    pub const SIDE: Self = Self(8);
 
     pub fn new(priority: Priority, ordered: bool) -> Self {
         Self(priority as u8 * 2 + u8::from(!ordered))
     }
 
     pub fn is_ordered(self) -> bool {
-        self != Self::MEDIA && self.0.is_multiple_of(2)
+        self == Self::CONTROL || (self != Self::MEDIA && self.0.is_multiple_of(2))
     }
 
     /// Lower goes first, and media last.
     pub fn rank(self) -> u8 {
-        self.0 / 2
+        match self {
+            Self::CONTROL => 0,
+            Self::SIDE => 1 + Priority::Normal as u8,
+            Self(lane) => 1 + lane / 2,
+        }
     }
 
     pub fn class(self) -> Class {
@@ -76,7 +91,7 @@ impl TryFrom<u8> for Lane {
     type Error = &'static str;
 
     fn try_from(lane: u8) -> Result<Self, Self::Error> {
-        if lane <= Self::MEDIA.0 { Ok(Self(lane)) } else { Err("no such lane") }
+        if lane <= Self::SIDE.0 { Ok(Self(lane)) } else { Err("no such lane") }
     }
 }
 
@@ -98,7 +113,7 @@ pub(crate) struct Stream {
 
 impl Stream {
     pub const ALL: RangeInclusive<Self> =
-        Self { lane: Lane(0), epoch: 0 }..=Self { lane: Lane::MEDIA, epoch: u32::MAX };
+        Self { lane: Lane(0), epoch: 0 }..=Self { lane: Lane::SIDE, epoch: u32::MAX };
 
     pub fn at(self, seq: u64) -> Number {
         Number { stream: self, seq }
@@ -147,6 +162,15 @@ impl MessageId {
     /// The id that the same message has at the other end, where this end is known as `here`.
     pub fn at_other_end(self, here: PeerId) -> Self {
         Self { peer: here, ..self }
+    }
+
+    /// The channel that it was [sent in](crate::Message::channel), if any.
+    pub fn channel(self) -> Option<Channel> {
+        match self.lane() {
+            Lane::CONTROL => Some(Channel::Control),
+            Lane::SIDE => Some(Channel::Side),
+            _ => None,
+        }
     }
 
     /// A form that an app can store.
@@ -202,6 +226,19 @@ impl PartialOrd for MessageId {
     #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
+    }
+}
+
+impl Serialize for MessageId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.peer.to_bytes(), self.number).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for MessageId {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (peer, number) = Deserialize::deserialize(deserializer)?;
+        Ok(Self { peer: PeerId::from_bytes(peer), number })
     }
 }
 

@@ -45,7 +45,7 @@
 extern crate alloc;
 
 mod clock;
-mod codec;
+pub mod codec;
 mod config;
 mod engine;
 mod id;
@@ -59,9 +59,11 @@ mod wire;
 
 pub use clock::Timestamp;
 pub use config::{Acknowledge, Capacity, Config, WhenFull};
-pub use engine::{ChunkRequest, Courier, Input, LoadError, Notice, Output, Stats};
-pub use id::{BlobId, MessageId, PeerId, Priority};
+pub use engine::{
+    ChunkRequest, Courier, Input, Leaving, LoadError, Notice, Opening, Output, Stats,
+};
+pub use id::{BlobId, Channel, MessageId, PeerId, Priority};
 pub use inbox::{Answer, AnswerError, Received};
-pub use links::{LinkId, LinkInfo, Mtu};
+pub use links::{Holder, LinkId, LinkInfo, Mtu};
 pub use message::{File, Message, Reservation, SendError};
 pub use outcome::{Failure, Outcome, Pending, Settled, Stage, Status};

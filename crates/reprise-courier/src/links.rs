@@ -5,6 +5,8 @@ use alloc::{
     vec::Vec,
 };
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
     MessageId, PeerId,
     clock::Instant,
@@ -12,11 +14,15 @@ use crate::{
 };
 
 /// Many windows' worth. A reply that is dropped costs the peer a retry.
-const MAX_QUEUED_REPLIES: usize = 4_096;
+const MAX_QUEUED_FRAMES: usize = 4_096;
 
 /// The host's name for a link.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LinkId(pub u64);
+
+/// The host's name for a relay or a carrier, the same from one start to the next.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Holder(#[serde(with = "postcard::fixint::le")] pub u64);
 
 /// The largest packet that a link takes. Larger frames are sent in fragments.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,6 +67,8 @@ impl LinkInfo {
 #[derive(Debug)]
 pub(crate) struct Link {
     pub info: LinkInfo,
+    /// Who keeps its packets until the peer takes them.
+    pub holder: Option<Holder>,
     pub full: bool,
     pub last_transmit: Instant,
     pub last_heard: Option<u64>,
@@ -70,14 +78,30 @@ pub(crate) struct Link {
     pub outgoing: Outgoing,
 }
 
-/// What a link is in the middle of sending, most urgent first. Packets of the three interleave, so
+/// What a link is in the middle of sending, most urgent first. Packets of these interleave, so
 /// that a long frame delays nothing more urgent.
 #[derive(Debug, Default)]
 pub(crate) struct Outgoing {
-    pub replies: VecDeque<Fragments>,
+    pub urgent: VecDeque<Fragments>,
+    /// Not wrapped yet.
+    pub replies: VecDeque<Vec<u8>>,
     pub message: Option<(MessageId, Fragments)>,
-    pub chunk: Option<(MessageId, Fragments)>,
-    pub reading_chunk: bool,
+    pub bulk: VecDeque<Fragments>,
+    pub chunk: Option<(MessageId, Chunk)>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Chunk {
+    Reading,
+    /// Not wrapped yet.
+    Read(Vec<u8>),
+    Leaving(Fragments),
+}
+
+impl Outgoing {
+    pub fn is_mid_chunk(&self, id: MessageId) -> bool {
+        self.chunk.as_ref().is_some_and(|&(sending, _)| sending == id)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -89,10 +113,11 @@ pub(crate) struct Links {
 }
 
 impl Links {
-    pub fn insert(&mut self, id: LinkId, info: LinkInfo, now: Instant) {
+    pub fn insert(&mut self, id: LinkId, info: LinkInfo, holder: Option<Holder>, now: Instant) {
         self.by_peer.entry(info.peer).or_default().push(id);
         let link = Link {
             info,
+            holder,
             full: false,
             last_transmit: now,
             last_heard: None,
@@ -130,9 +155,11 @@ impl Links {
         self.by_peer.contains_key(&peer)
     }
 
-    /// The cheapest that is not suspect or, if all are, the one that failed longest ago.
-    pub fn best(&self, peer: PeerId, now: Instant) -> Option<LinkId> {
-        let links = self.of(peer);
+    /// The cheapest that is not suspect or, if all are, the one that failed longest ago. Those who
+    /// hold the message already are passed over.
+    pub fn best(&self, peer: PeerId, now: Instant, holding: &[Holder]) -> Option<LinkId> {
+        let links =
+            self.of(peer).filter(|(_, link)| link.holder.is_none_or(|it| !holding.contains(&it)));
         links
             .min_by_key(|(_, link)| (link.suspect_until.max(now), link.info.cost))
             .map(|(id, _)| id)
@@ -141,9 +168,13 @@ impl Links {
     /// Replies go back the way that the peer last came, which is the way most likely to work.
     pub fn reply(&mut self, peer: PeerId, frame: &Frame) {
         let Some((id, _)) = self.of(peer).max_by_key(|(_, link)| link.last_heard) else { return };
-        let replies = self.by_id.get_mut(&id).map(|link| &mut link.outgoing.replies);
-        if let Some(replies) = replies.filter(|replies| replies.len() < MAX_QUEUED_REPLIES) {
-            replies.push_back(Fragments::new(frame.encode()));
+        self.post(id, |outgoing| &mut outgoing.replies, frame.encode());
+    }
+
+    pub fn post<T>(&mut self, id: LinkId, queue: fn(&mut Outgoing) -> &mut VecDeque<T>, frame: T) {
+        let queue = self.by_id.get_mut(&id).map(|link| queue(&mut link.outgoing));
+        if let Some(queue) = queue.filter(|queue| queue.len() < MAX_QUEUED_FRAMES) {
+            queue.push_back(frame);
             self.wake(id);
         }
     }

@@ -3,7 +3,7 @@ use core::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BlobId, Priority, id::Lane};
+use crate::{BlobId, Channel, Priority, id::Lane};
 
 /// Something to send. By default it is ordered, acknowledged and of normal priority.
 #[derive(Debug, Clone, Default)]
@@ -19,6 +19,7 @@ pub struct Message {
     pub(crate) needs_sealing: bool,
     priority: Priority,
     unordered: bool,
+    channel: Option<Channel>,
 }
 
 impl Message {
@@ -78,8 +79,38 @@ impl Message {
         Self { needs_sealing: true, ..self }
     }
 
+    /// Sends it acknowledged and in a channel's order, whatever its priority. Not for a file.
+    pub fn channel(self, channel: Option<Channel>) -> Self {
+        Self { channel, no_ack: self.no_ack && channel.is_none(), ..self }
+    }
+
+    /// Puts `prefix` before its payload.
+    pub fn prefixed(self, prefix: &[u8]) -> Self {
+        Self { payload: [prefix, &self.payload].concat(), ..self }
+    }
+
+    /// What it carries.
+    pub fn payload(&self) -> &[u8] {
+        &self.payload
+    }
+
+    /// The file that it carries.
+    pub fn file(&self) -> Option<File> {
+        self.file
+    }
+
+    /// Takes away what only one of several copies could have: its key and its reservation.
+    pub fn take_unique(&mut self) -> (Option<String>, Option<Reservation>) {
+        (self.key.take(), self.reservation.take())
+    }
+
     pub(crate) fn lane(&self) -> Lane {
-        if self.file.is_some() { Lane::MEDIA } else { Lane::new(self.priority, !self.unordered) }
+        match (self.file, self.channel) {
+            (Some(_), _) => Lane::MEDIA,
+            (None, Some(Channel::Control)) => Lane::CONTROL,
+            (None, Some(Channel::Side)) => Lane::SIDE,
+            (None, None) => Lane::new(self.priority, !self.unordered),
+        }
     }
 }
 
@@ -113,4 +144,10 @@ pub enum SendError {
     NotReserved,
     #[error("the host has not loaded the peer's records")]
     NotLoaded,
+    #[error("the recipient is neither another device's address nor a group that this one is in")]
+    UnknownRecipient,
+    #[error("the group has no other member")]
+    NobodyElse,
+    #[error("a file goes to one device, not to a group")]
+    FileToGroup,
 }

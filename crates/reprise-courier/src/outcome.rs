@@ -113,6 +113,6 @@ pub enum Stage {
     BackingOff,
     /// The receiver, which has it and cannot say more yet, or has no room for it.
     AtReceiver,
-    /// A relay, which holds it.
+    /// A relay or a carrier, which holds it.
     InCustody,
 }

@@ -12,7 +12,7 @@ const VERSION: u8 = 1;
 const LOGIN: &str = "relay login 1";
 
 /// The largest packet of a device with the default limits: a message of 1 MiB, and its wrapping.
-pub const MAX_PACKET_BYTES: usize = (1 << 20) + (16 << 10);
+pub const MAX_PACKET_BYTES: usize = (1 << 20) + (64 << 10);
 
 /// One frame. A `tag` is its sender's name for a packet, and comes back in the answer.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -23,6 +23,11 @@ impl Time {
         Duration::from_secs(self.0.saturating_sub(earlier.0))
     }
 
+    /// How far apart they are, so that a date which was far ahead does not make anything last.
+    pub fn distance(self, other: Self) -> Duration {
+        Duration::from_secs(self.0.abs_diff(other.0))
+    }
+
     /// The library adds lifetimes to it unchecked, so it is kept far from the end.
     pub(crate) fn for_mls(self) -> MlsTime {
         self.0.min(u64::MAX / 2).into()

@@ -3,24 +3,31 @@
 use alloc::vec::Vec;
 use core::time::Duration;
 
-use super::Courier;
+use super::{Courier, Opening, sealing::Open};
 use crate::{
-    BlobId, Capacity, File, MessageId, Received,
+    Answer, BlobId, Capacity, File, MessageId, Received,
     inbox::{Entry, State, Window},
     store::Subject,
     wire::{Chunks, Frame, Kind, Reply},
 };
 
 /// Every lane of a peer's present store and of three before it.
-const MAX_STREAMS_PER_PEER: usize = 28;
+const MAX_STREAMS_PER_PEER: usize = 36;
 /// A file that has not grown for this long gives up its room when another needs it.
 const STALLED: Duration = Duration::from_hours(1);
 
 impl Courier {
-    pub(super) fn on_message(&mut self, id: MessageId, floor: u64, kind: Kind, payload: &[u8]) {
+    pub(super) fn on_message(
+        &mut self,
+        id: MessageId,
+        floor: u64,
+        kind: Kind,
+        payload: &[u8],
+        open: Open,
+    ) {
         self.raise_floor(id.with_seq(floor));
-        let reply = self.reply_to_duplicate(id).unwrap_or_else(|| self.accept(id, kind, payload));
-        if !matches!(kind, Kind::WantsNoAck) {
+        let reply = self.reply_to_duplicate(id).or_else(|| self.accept(id, kind, payload, open));
+        if let Some(reply) = reply.filter(|_| !matches!(kind, Kind::WantsNoAck)) {
             self.reply(id, reply);
         }
         self.release_in_order(id);
@@ -43,7 +50,47 @@ impl Courier {
         })
     }
 
-    fn accept(&mut self, id: MessageId, kind: Kind, payload: &[u8]) -> Reply<'static> {
+    /// Opening uses up a key, so it comes after every reason to ask for the message again.
+    fn accept(
+        &mut self,
+        id: MessageId,
+        kind: Kind,
+        sealed: &[u8],
+        open: Open,
+    ) -> Option<Reply<'static>> {
+        let file_bytes = if let Kind::Offer(offer) = kind { offer.size } else { 0 };
+        let size = Capacity::one(file_bytes.saturating_add(sealed.len() as u64));
+        if sealed.len() > self.max_sealed_bytes() || !self.config.inbox_for(id.class()).holds(size)
+        {
+            return Some(Reply::TooLarge);
+        }
+        let (seq, window) = (id.number.seq, self.state.inbox.window(id));
+        let early = id.lane().is_ordered() && seq != window.map_or(0, Window::next);
+        let refused = self.is_cramped() || window.is_some_and(|window| !window.has_room_for(seq));
+        if refused || !self.make_inbox_room(id, size, early) {
+            return Some(Reply::Full);
+        }
+        Some(match open(id, sealed) {
+            Opening::Opened(payload) if payload.len() > self.max_payload_bytes() => Reply::TooLarge,
+            Opening::Opened(payload) => self.store_new(id, kind, payload, early),
+            Opening::KeyGone => Reply::CannotOpen(crc32fast::hash(sealed)),
+            Opening::Later => Reply::Full,
+            Opening::Reject(why) => {
+                self.window_mut(id).mark_seen(seq);
+                self.keep_answer(id, Some(Answer::Reject(why.clone())));
+                Reply::Rejected(why.into())
+            }
+            Opening::Ignore => return None,
+        })
+    }
+
+    fn store_new(
+        &mut self,
+        id: MessageId,
+        kind: Kind,
+        payload: Vec<u8>,
+        early: bool,
+    ) -> Reply<'static> {
         let (file, state) = match kind {
             Kind::Offer(offer) => (
                 Some(File {
@@ -59,20 +106,7 @@ impl Courier {
             ),
             Kind::WantsAck | Kind::WantsNoAck => (None, State::Held),
         };
-        let entry = Entry { message: Received { id, payload: payload.into(), file }, state };
-        let size = Capacity::one(entry.bytes());
-        if payload.len() > self.max_payload_bytes()
-            || !self.config.inbox_for(id.class()).holds(size)
-        {
-            return Reply::TooLarge;
-        }
-
-        let (seq, window) = (id.number.seq, self.state.inbox.window(id));
-        let early = id.lane().is_ordered() && seq != window.map_or(0, Window::next);
-        let refused = self.is_cramped() || window.is_some_and(|window| !window.has_room_for(seq));
-        if refused || !self.make_inbox_room(id, size, early) {
-            return Reply::Full;
-        }
+        let entry = Entry { message: Received { id, payload, file }, state };
         if let Some(file) = file {
             self.write_blob(file.blob, 0, Vec::new());
         }

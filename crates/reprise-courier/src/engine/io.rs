@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::{
-    BlobId, Capacity, LinkId, LinkInfo, MessageId,
+    BlobId, Capacity, Holder, LinkId, LinkInfo, MessageId,
     store::{Batch, Key},
 };
 
@@ -19,6 +19,12 @@ pub enum Input<'a> {
     CommitFailed,
     /// A link works, and its peer is loaded. Whatever was backing off is sent at once.
     LinkUp(LinkId, LinkInfo),
+    /// The same, for a link through a relay or a carrier, which keeps packets for the peer.
+    HolderUp(LinkId, LinkInfo, Holder),
+    /// That holder has stored a packet of a message, and has others of it to answer for.
+    Holding(LinkId, MessageId),
+    /// It has stored all that it was given of a message.
+    Held(LinkId, MessageId),
     /// A link is gone. What was in flight on it has not used up an attempt.
     LinkDown(LinkId),
     /// A link can take no more for now. The less a link buffers, the sooner a message can pass a

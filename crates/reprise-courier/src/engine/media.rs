@@ -8,16 +8,29 @@ use crate::{
     BlobId, Failure, LinkId, MessageId, PeerId,
     id::Class,
     inbox::{Entry, State},
+    links::Chunk,
     outbox::{Phase, Queue, Step},
     store::{BlobWrite, Subject},
-    wire::{Chunks, Fragments, Frame, Malformed, Reply},
+    wire::{Chunks, Frame, Malformed, Reply},
 };
 
 /// The sending end.
 impl Courier {
-    pub(super) fn on_have(&mut self, id: MessageId, link: LinkId, arrived: Chunks) {
-        let Some(record) = self.state.outbox.get(id) else { return };
-        let Some((_, offer)) = record.file.filter(|(_, offer)| arrived.missing < offer.chunks())
+    pub(super) fn on_have(&mut self, id: MessageId, awaited_on: Option<LinkId>, arrived: Chunks) {
+        let file = self.state.outbox.get(id).and_then(|record| record.file);
+        let Some((_, offer)) = file.filter(|(_, offer)| arrived.missing < offer.chunks()) else {
+            return;
+        };
+        let pouring = self.state.outbox.update(id, |record| {
+            record.pour_from = arrived.missing;
+            let Phase::Active { step: Step::Pouring { next }, .. } = &mut record.phase else {
+                return false;
+            };
+            *next = arrived.missing.max(*next);
+            true
+        });
+        let (Some(link), Some(false), Some(record)) =
+            (awaited_on, pouring, self.state.outbox.get(id))
         else {
             return;
         };
@@ -48,10 +61,14 @@ impl Courier {
     pub(super) fn request_chunk(&mut self, link: LinkId, peer: PeerId) -> Option<Output> {
         let outgoing = &mut self.links.get_mut(link)?.outgoing;
         let (outbox, queue) = (&mut self.state.outbox, Queue::Chunks(link));
-        let id = outbox.queued(peer, queue..=queue).next().filter(|_| !outgoing.reading_chunk)?;
+        let id = outbox.queued(peer, queue..=queue).next().filter(|_| outgoing.chunk.is_none())?;
         let request = outbox.update(id, |record| {
             let (index, (blob, offer)) = (record.next_chunk()?, record.file?);
-            if let Phase::Active { step: Step::Streaming { next, .. }, .. } = &mut record.phase {
+            if let Phase::Active {
+                step: Step::Streaming { next, .. } | Step::Pouring { next },
+                ..
+            } = &mut record.phase
+            {
                 *next = index + 1;
             }
             Some(ChunkRequest {
@@ -63,7 +80,7 @@ impl Courier {
                 index,
             })
         })??;
-        outgoing.reading_chunk = true;
+        outgoing.chunk = Some((id, Chunk::Reading));
         Some(Output::ReadChunk(request))
     }
 
@@ -80,8 +97,7 @@ impl Courier {
         if let Some(link) = self.links.get_mut(link_id) {
             let frame =
                 bytes.map(|bytes| Frame::Chunk { number: id.number, index, bytes }.encode());
-            link.outgoing.chunk = frame.map(|frame| (id, Fragments::new(frame)));
-            link.outgoing.reading_chunk = false;
+            link.outgoing.chunk = frame.map(|frame| (id, Chunk::Read(frame)));
             self.links.wake(link_id);
         }
     }
@@ -94,6 +110,7 @@ impl Courier {
         id: MessageId,
         index: u64,
         bytes: &[u8],
+        poured: bool,
     ) -> Result<(), Malformed> {
         // A chunk of an unknown file needs no reply: its sender will time out and offer it again.
         let Some(entry) = self.state.inbox.get(id) else { return Ok(()) };
@@ -105,24 +122,26 @@ impl Courier {
         if index >= offer.chunks() || bytes.len() != offer.len(index) {
             return Err(Malformed);
         }
-        if !arrived.wants(index) || self.is_cramped() {
-            let reply = if self.is_cramped() { Reply::Full } else { entry.reply() };
-            self.reply(id, reply);
-            return Ok(());
+        let reply = match (self.is_cramped(), arrived.wants(index)) {
+            (true, _) => Reply::Full,
+            (false, false) => entry.reply(),
+            (false, true) => {
+                arrived.add(index);
+                self.write_blob(file.blob, offer.offset(index), bytes.into());
+                let (done, total) = (offer.offset(arrived.missing), offer.size);
+                self.notify(Notice::Receiving { id, done, total });
+                let state = State::Arriving { offer, arrived, last_chunk_at: self.clock.now() };
+                let Some(entry) = self.state.inbox.remove(id) else { return Ok(()) };
+                self.store_entry(Entry { state, ..entry })
+            }
+        };
+        // A reply to each poured chunk would only fill the sender's mailbox.
+        match reply {
+            _ if !poured => self.reply(id, reply),
+            _ if index + 1 < offer.chunks() => {}
+            Reply::Have(_) | Reply::Full => self.reply(id, Reply::Gap(arrived.missing)),
+            _ => {}
         }
-
-        arrived.add(index);
-        self.write_blob(file.blob, offer.offset(index), bytes.into());
-        let state = State::Arriving { offer, arrived, last_chunk_at: self.clock.now() };
-        if let Some(entry) = self.state.inbox.remove(id) {
-            let reply = self.store_entry(Entry { state, ..entry });
-            self.reply(id, reply);
-        }
-        self.notify(Notice::Receiving {
-            id,
-            done: offer.offset(arrived.missing),
-            total: offer.size,
-        });
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! The engine's one way in and one way out. Each other file here is one thing that it does.
 
 mod accept;
+mod custody;
 mod deliver;
 mod io;
 mod load;
@@ -13,9 +14,14 @@ mod send;
 mod settle;
 mod transmit;
 
-use alloc::collections::{BTreeMap, BTreeSet, VecDeque};
+use alloc::{
+    collections::{BTreeMap, BTreeSet, VecDeque},
+    vec::Vec,
+};
 
 pub use io::{ChunkRequest, Input, LoadError, Notice, Output, Stats};
+use sealing::Open;
+pub use sealing::{Leaving, Opening};
 
 use crate::{
     Config, LinkId, MessageId, PeerId, Reservation, Timestamp,
@@ -101,14 +107,15 @@ impl Courier {
 
     /// Tells the engine the time, and something that happened.
     pub fn handle(&mut self, now: Timestamp, input: Input) {
-        self.clock.tell(now);
-        // Timers wait for `poll`, so that an ACK in the same round of inputs beats its timeout.
-        self.timers_due = true;
+        self.tell_time(now);
         match input {
             Input::Tick => {}
             Input::Committed => self.on_committed(),
             Input::CommitFailed => self.on_commit_failed(),
-            Input::LinkUp(link, info) => self.on_link_up(link, info),
+            Input::LinkUp(link, info) => self.on_link_up(link, info, None),
+            Input::HolderUp(link, info, holder) => self.on_link_up(link, info, Some(holder)),
+            Input::Holding(link, id) => self.on_holding(link, id),
+            Input::Held(link, id) => self.on_held(link, id),
             Input::LinkDown(link) => self.on_link_down(link),
             Input::LinkFull(link) => self.set_link_full(link, true),
             Input::LinkReady(link) => self.set_link_full(link, false),
@@ -123,6 +130,11 @@ impl Courier {
 
     /// The next thing for the host to do.
     pub fn poll(&mut self) -> Option<Output> {
+        self.poll_wrapped(&mut |leaving| leaving.frame)
+    }
+
+    /// [`poll`](Self::poll), with what `wrap` makes of each frame sent in its place.
+    pub fn poll_wrapped(&mut self, wrap: &mut dyn FnMut(Leaving) -> Vec<u8>) -> Option<Output> {
         if self.state.committing.is_some() {
             return None;
         }
@@ -131,13 +143,23 @@ impl Courier {
         }
         self.dispatch();
         let commit = self.begin_commit().map(Output::Commit);
-        commit.or_else(|| self.state.after_commit.pop_front()).or_else(|| self.transmit())
+        commit.or_else(|| self.state.after_commit.pop_front()).or_else(|| self.transmit(wrap))
     }
 
     /// When to send an [`Input::Tick`] if nothing else has happened.
     pub fn next_deadline(&self) -> Option<Timestamp> {
         let (deadline, _) = self.state.outbox.first_deadline()?;
         Some(self.clock.host_time(deadline))
+    }
+
+    /// The time that it goes by, which follows the host's and never goes back.
+    pub fn steady_time(&self) -> Timestamp {
+        self.clock.now().into()
+    }
+
+    /// What the host's clock will say at a [steady time](Self::steady_time).
+    pub fn host_time(&self, steady: Timestamp) -> Timestamp {
+        self.clock.host_time(steady.into())
     }
 
     /// What it holds, and what it has dropped.
@@ -161,20 +183,33 @@ impl Courier {
         self.state.outbox.audit().and(self.state.inbox.audit())
     }
 
-    fn on_packet(&mut self, link: LinkId, packet: &[u8]) -> Result<(), Malformed> {
-        let (serial, now, max_frame) = (self.serial(), self.clock.now(), self.max_frame_bytes());
-        let Some(link) = self.links.get_mut(link) else { return Ok(()) };
+    fn tell_time(&mut self, now: Timestamp) {
+        self.clock.tell(now);
+        // Timers wait for `poll`, so that an ACK in the same round of inputs beats its timeout.
+        self.timers_due = true;
+    }
+
+    fn on_packet(&mut self, id: LinkId, packet: &[u8]) -> Result<(), Malformed> {
+        let max_frame = self.max_frame_bytes();
+        let Some(link) = self.links.get_mut(id) else { return Ok(()) };
         let peer = link.info.peer;
-        let bytes = match link.reassembly.add(packet, max_frame)? {
-            Arrival::Frame(bytes) => bytes,
-            Arrival::Incomplete => return Ok(()),
+        match link.reassembly.add(packet, max_frame)? {
+            Arrival::Frame(frame) => {
+                self.on_frame(id, &frame, &mut |_, payload| Opening::Opened(payload.into()))?;
+            }
+            Arrival::Incomplete => {}
             Arrival::TooLarge(start) => {
                 let number = Frame::message_starting(&start).ok_or(Malformed)?;
                 self.reply(MessageId { peer, number }, Reply::TooLarge);
-                return Ok(());
             }
-        };
-        let frame = Frame::decode(&bytes)?;
+        }
+        Ok(())
+    }
+
+    fn on_frame(&mut self, link: LinkId, bytes: &[u8], open: Open) -> Result<(), Malformed> {
+        let (frame, serial, now) = (Frame::decode(bytes)?, self.serial(), self.clock.now());
+        let Some(link) = self.links.get_mut(link) else { return Ok(()) };
+        let (peer, poured) = (link.info.peer, link.holder.is_some());
         link.last_heard = Some(serial);
         if matches!(frame, Frame::Reply { .. }) {
             link.suspect_until = now;
@@ -185,10 +220,12 @@ impl Courier {
         let id = |number| MessageId { peer, number };
         match frame {
             Frame::Message { number, above_floor, kind, payload } => {
-                self.on_message(id(number), number.seq - above_floor, kind, payload);
+                self.on_message(id(number), number.seq - above_floor, kind, payload, open);
             }
             Frame::Reply { number, reply } => self.on_reply(id(number), reply),
-            Frame::Chunk { number, index, bytes } => self.on_chunk(id(number), index, bytes)?,
+            Frame::Chunk { number, index, bytes } => {
+                self.on_chunk(id(number), index, bytes, poured)?
+            }
             Frame::Room => self.on_room(peer),
         }
         Ok(())
@@ -196,11 +233,13 @@ impl Courier {
 
     /// The longest frame that is put together from fragments. A chunk always fits.
     fn max_frame_bytes(&self) -> usize {
-        self.max_payload_bytes().max(u16::MAX.into()) + codec::MAX_OVERHEAD
+        self.max_sealed_bytes().max(u16::MAX.into())
+            + codec::MAX_OVERHEAD
+            + codec::MAX_WRAP_OVERHEAD
     }
 
     fn max_payload_bytes(&self) -> usize {
-        (self.config.max_message_bytes as usize).min(MAX_FRAME_BYTES - codec::MAX_OVERHEAD)
+        (self.config.max_message_bytes as usize).min(MAX_FRAME_BYTES / 2)
     }
 
     fn serial(&mut self) -> u64 {

@@ -4,9 +4,9 @@ use core::time::Duration;
 
 use super::Courier;
 use crate::{
-    Failure, MessageId, Outcome,
-    id::Class,
-    outbox::{Phase, Step},
+    Failure, LinkId, MessageId, Outcome,
+    id::Lane,
+    outbox::{Phase, Record, Rest, Step},
     wire::Reply,
 };
 
@@ -15,46 +15,56 @@ impl Courier {
         let sent =
             self.state.outbox.get(id).filter(|record| record.left_device && record.wants_ack);
         let Some(record) = sent else { return };
-        // An ending holds whichever attempt it answers. Anything less is news only of this one.
+        // An ending holds whichever attempt it answers. Anything less is news only of this one, or
+        // of the copy that a holder has handed on.
         let awaited_on = match record.phase {
-            Phase::Active { link, step: Step::AwaitingReply | Step::Streaming { .. }, .. } => {
-                Some(link)
-            }
+            Phase::Active { step: Step::Sending | Step::Refused, .. } => None,
+            Phase::Active { link, .. } => Some(link),
             _ => None,
         };
-        match (reply, awaited_on) {
-            (Reply::Delivered(answer), _) => {
+        let is_news = awaited_on.is_some() || !record.holders().is_empty();
+        match reply {
+            Reply::Delivered(answer) => {
                 self.settle(id, |_| Outcome::Delivered { answer: answer.into() });
             }
-            (Reply::Rejected(answer), _) => {
+            Reply::Rejected(answer) => {
                 self.settle(id, |_| Outcome::Rejected { answer: answer.into() });
             }
-            (Reply::TooLarge, _) => self.fail(id, Failure::TooLarge),
-            (Reply::HashMismatch, _) => self.fail(id, Failure::HashMismatch),
-            (Reply::Lost, _) => self.fail(id, Failure::Corrupt),
+            Reply::TooLarge => self.fail(id, Failure::TooLarge),
+            Reply::HashMismatch => self.fail(id, Failure::HashMismatch),
+            Reply::Lost => self.fail(id, Failure::Corrupt),
+            Reply::CannotOpen(sum) => self.unseal_if(id, |sealed| crc32fast::hash(sealed) == sum),
+            Reply::Have(arrived) => self.on_have(id, awaited_on, arrived),
+            _ if !is_news => {}
             // The receiver will write again unasked, so asking is only against that being lost.
-            (reply @ (Reply::NotYet | Reply::Held), Some(_)) => {
+            Reply::NotYet | Reply::Held => {
                 let in_turn = matches!(reply, Reply::NotYet);
                 self.state.outbox.update(id, |record| record.known_in_turn |= in_turn);
-                self.back_off(id, self.config.ack_timeout, |until| Phase::Resting {
-                    until,
-                    heard: true,
-                });
+                self.rest(id, self.config.ack_timeout, Rest::Stored);
                 self.announce_floor(id);
             }
-            // The room may be taken by half of another file of ours, which needs the place to finish.
-            (Reply::Full, Some(_)) if id.class() == Class::Media => {
-                self.back_off(id, Duration::ZERO, |until| Phase::Resting { until, heard: true });
+            Reply::Full => self.on_full(id, awaited_on),
+            Reply::Gap(missing) => {
+                self.state.outbox.update(id, |record| record.pour_from = missing);
+                self.rest(id, Duration::ZERO, Rest::PutOff);
             }
-            (Reply::Full, Some(link)) => {
-                self.back_off(id, Duration::ZERO, |until| Phase::Active {
-                    link,
-                    until,
-                    step: Step::Refused,
-                });
-            }
-            (Reply::Have(arrived), Some(link)) => self.on_have(id, link, arrived),
-            (Reply::NotYet | Reply::Held | Reply::Full | Reply::Have(_), None) => {}
         }
+    }
+
+    fn on_full(&mut self, id: MessageId, awaited_on: Option<LinkId>) {
+        // What a file or a side message waits for may itself need the place in the window.
+        match awaited_on.filter(|_| ![Lane::MEDIA, Lane::SIDE].contains(&id.lane())) {
+            Some(link) => self.back_off(id, Duration::ZERO, |until| Phase::Active {
+                link,
+                until,
+                step: Step::Refused,
+            }),
+            None => self.rest(id, Duration::ZERO, Rest::PutOff),
+        }
+    }
+
+    fn rest(&mut self, id: MessageId, at_least: Duration, why: Rest) {
+        self.state.outbox.update(id, Record::end_custody);
+        self.back_off(id, at_least, |until| Phase::Resting { until, why });
     }
 }

@@ -5,33 +5,50 @@ use core::{ops::RangeInclusive, time::Duration};
 
 use super::Courier;
 use crate::{
-    Config, Failure, LinkId, LinkInfo, MessageId, Outcome, PeerId,
+    Config, Failure, Holder, LinkId, LinkInfo, MessageId, Outcome, PeerId,
     clock::Instant,
     id::Class,
-    outbox::{Phase, Queue, Record, Step},
+    outbox::{Phase, Queue, Record, Rest, Step},
     store::Subject,
 };
-
-const RESTING_OR_ACTIVE: RangeInclusive<Queue> = Queue::Resting..=Queue::Chunks(LinkId(u64::MAX));
-const ACTIVE: RangeInclusive<Queue> = Queue::Waiting..=Queue::Chunks(LinkId(u64::MAX));
 
 impl Courier {
     /// Gives due messages to each peer's best link, as far as its windows allow.
     pub(super) fn dispatch(&mut self) {
         while let Some(peer) = self.state.to_dispatch.pop_first() {
-            let Some(link) = self.links.best(peer, self.clock.now()) else { continue };
+            let Some(link) = self.links.best(peer, self.clock.now(), &[]) else { continue };
             for (class, due) in
                 [(Class::Messages, Queue::DueMessages), (Class::Media, Queue::DueFiles)]
             {
-                let in_window = self.state.outbox.index().in_window(peer, class);
-                for _ in in_window..self.config.window_for(class) {
+                let window = self.config.window_for(class);
+                let mut in_window = self.state.outbox.index().in_window(peer, class);
+                while in_window < window {
                     let Some(id) = self.state.outbox.queued(peer, due..=due).next() else {
                         break;
                     };
-                    self.begin_attempt(id, link);
+                    if let Some(link) = self.link_or_park(id, link) {
+                        self.begin_attempt(id, link);
+                        in_window += 1;
+                    }
                 }
             }
         }
+    }
+
+    fn link_or_park(&mut self, id: MessageId, best: LinkId) -> Option<LinkId> {
+        if self.state.outbox.get(id)?.holders().is_empty() {
+            return Some(best);
+        }
+        let (now, links) = (self.clock.now(), &self.links);
+        self.state.outbox.update(id, |record| {
+            let trusted = record.custody.as_ref().map(|it| it.until).filter(|&until| now < until);
+            let Some(until) = trusted else {
+                record.end_custody();
+                return Some(best);
+            };
+            record.phase = Phase::Parked { until };
+            links.best(id.peer, now, record.holders())
+        })?
     }
 
     fn begin_attempt(&mut self, id: MessageId, link: LinkId) {
@@ -73,13 +90,15 @@ impl Courier {
         else {
             return self.make_due(id);
         };
-        let mid_chunk = link.outgoing.chunk.as_ref().is_some_and(|&(sending, _)| sending == id);
+        let mid_chunk = link.outgoing.is_mid_chunk(id);
         let unsent = record.queue() != Queue::Waiting || mid_chunk;
         let stalled = link.full && now.since(link.last_transmit) >= self.config.ack_timeout;
         if unsent && !stalled {
             return self.extend(id, until);
         }
-        let was_last = !record.pinned && record.unanswered + 1 >= self.config.max_attempts.get();
+        let was_last = !record.pinned
+            && record.custody.is_none()
+            && record.unanswered + 1 >= self.config.max_attempts.get();
         self.suspect(link_id, id.peer);
 
         if !unsent {
@@ -91,7 +110,7 @@ impl Courier {
                 .update(id, |record| record.unanswered = record.unanswered.saturating_add(1));
             self.state.journal.note(Subject::Outgoing(id));
         }
-        self.back_off(id, Duration::ZERO, |until| Phase::Resting { until, heard: false });
+        self.back_off(id, Duration::ZERO, |until| Phase::Resting { until, why: Rest::Silence });
     }
 
     /// For long enough that the peer's other links all get their turn, at the longest backoff.
@@ -137,21 +156,21 @@ impl Courier {
         self.clock.now().after(self.config.ack_timeout.max(Duration::from_millis(1)))
     }
 
-    pub(super) fn on_link_up(&mut self, new: LinkId, info: LinkInfo) {
+    pub(super) fn on_link_up(&mut self, new: LinkId, info: LinkInfo, holder: Option<Holder>) {
         self.on_link_down(new);
-        self.links.insert(new, info, self.clock.now());
-        let is_best = self.links.best(info.peer, self.clock.now()) == Some(new);
-        self.make_due_where(info.peer, RESTING_OR_ACTIVE, |record| match record.phase {
+        self.links.insert(new, info, holder, self.clock.now());
+        let is_best = self.links.best(info.peer, self.clock.now(), &[]) == Some(new);
+        self.make_due_where(info.peer, Queue::TRIED, |record| match record.phase {
             Phase::Active { step: Step::Sending | Step::AwaitingReply, .. } => false,
             // A long transfer should not stay on a dearer link.
-            Phase::Active { step: Step::Streaming { .. }, .. } => is_best,
+            Phase::Active { step: Step::Streaming { .. } | Step::Pouring { .. }, .. } => is_best,
             _ => true,
         });
     }
 
     pub(super) fn on_link_down(&mut self, gone: LinkId) {
         let Some(peer) = self.links.remove(gone) else { return };
-        self.make_due_where(peer, ACTIVE, |record| match record.phase {
+        self.make_due_where(peer, Queue::ACTIVE, |record| match record.phase {
             Phase::Active { step: Step::AwaitingReply, .. } if !record.wants_ack => false,
             Phase::Active { link, .. } => link == gone,
             _ => false,
@@ -159,10 +178,10 @@ impl Courier {
     }
 
     pub(super) fn on_room(&mut self, peer: PeerId) {
-        self.make_due_where(peer, RESTING_OR_ACTIVE, |record| match record.phase {
+        self.make_due_where(peer, Queue::TRIED, |record| match record.phase {
             Phase::Active { step, .. } => step == Step::Refused,
-            Phase::Resting { heard, .. } => heard && record.file.is_some(),
-            Phase::Due => false,
+            Phase::Resting { why, .. } => why == Rest::PutOff,
+            Phase::Due | Phase::Parked { .. } => false,
         });
     }
 

@@ -5,7 +5,7 @@ use crate::{
     Capacity, Failure, Message, MessageId, PeerId, Pending, Reservation, SendError, Status,
     Timestamp, WhenFull,
     id::{Class, Lane, Stream},
-    outbox::{Phase, Record, Sealing},
+    outbox::{Phase, Queue, Record, Sealing},
     store::Subject,
     wire::Offer,
 };
@@ -73,6 +73,11 @@ impl Courier {
         self.state.outbox.records().map(|(id, record)| self.describe(id, record))
     }
 
+    /// Whether any of them is for `peer`.
+    pub fn is_sending_to(&self, peer: PeerId) -> bool {
+        self.state.outbox.queued(peer, Queue::ALL).next().is_some()
+    }
+
     pub(super) fn reserved(&self, class: Class) -> Capacity {
         match class {
             Class::Messages => {
@@ -111,7 +116,7 @@ impl Courier {
             expires_at: self.clock.now().after(message.lifetime.unwrap_or(self.config.lifetime)),
             unanswered: 0,
             left_device: false,
-            in_custody: false,
+            custody: None,
             pinned: message.pinned,
             wants_ack: !message.no_ack || message.file.is_some(),
             key: message.key,
@@ -123,6 +128,7 @@ impl Courier {
             phase: Phase::Due,
             rests: 0,
             known_in_turn: false,
+            pour_from: 0,
         })
     }
 

@@ -3,7 +3,7 @@
 use super::Courier;
 use crate::{
     Failure, MessageId, Outcome, Settled,
-    outbox::{Phase, Record},
+    outbox::{Phase, Record, Rest},
     store::Subject,
 };
 
@@ -21,10 +21,16 @@ impl Courier {
         events.take_while(|&(serial, _)| self.is_visible(serial)).map(|(_, event)| event)
     }
 
+    /// One message's terminal event, if it is on disk and not confirmed.
+    pub fn event(&self, id: MessageId) -> Option<&Settled> {
+        let (serial, event) = self.state.outbox.event(id)?;
+        self.is_visible(serial).then_some(event)
+    }
+
     /// Deletes a terminal event that the app has dealt with, and with it the last trace of its
     /// message. False if there is none.
     pub fn confirm_settled(&mut self, id: MessageId) -> bool {
-        let seen = self.state.outbox.event(id).is_some_and(|(serial, _)| self.is_visible(serial));
+        let seen = self.event(id).is_some();
         if seen {
             self.state.outbox.remove_event(id);
             self.state.journal.note(Subject::Outgoing(id));
@@ -52,7 +58,8 @@ impl Courier {
     /// again says that it is now the lowest.
     pub(super) fn announce_floor(&mut self, in_stream_of: MessageId) {
         let held = |record: &Record| {
-            matches!(record.phase, Phase::Resting { heard: true, .. }) && !record.known_in_turn
+            matches!(record.phase, Phase::Resting { why: Rest::Stored, .. })
+                && !record.known_in_turn
         };
         if in_stream_of.lane().is_ordered()
             && let Some(floor) = self.state.outbox.floor(in_stream_of)

@@ -95,10 +95,6 @@ impl Index {
         entries.map(|&(.., slot)| slot)
     }
 
-    pub fn peers(&self) -> impl Iterator<Item = PeerId> {
-        self.peers.keys().copied()
-    }
-
     pub fn in_window(&self, peer: PeerId, class: Class) -> usize {
         self.peers.get(&peer).map_or(0, |index| index.in_window[class as usize])
     }

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use slab::Slab;
 
 use index::{Index, Place};
-pub(crate) use record::{Phase, Queue, Record, Sealing, Step};
+pub(crate) use record::{Custody, Phase, Queue, Record, Rest, Sealing, Step};
 
 use crate::{
     MessageId, Outcome, PeerId, Settled,

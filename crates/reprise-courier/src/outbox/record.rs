@@ -1,9 +1,10 @@
-use alloc::{string::String, vec::Vec};
+use alloc::{boxed::Box, string::String, vec::Vec};
+use core::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    BlobId, LinkId, Stage,
+    BlobId, Holder, LinkId, Stage,
     clock::Instant,
     wire::{Chunks, Kind, Offer},
 };
@@ -21,7 +22,8 @@ pub(crate) struct Record {
     pub unanswered: u32,
     /// On disk before its first packet leaves.
     pub left_device: bool,
-    pub in_custody: bool,
+    /// From when it was first held. Such a message is given up only when it expires.
+    pub custody: Option<Box<Custody>>,
     pub pinned: bool,
     pub wants_ack: bool,
     pub key: Option<String>,
@@ -38,6 +40,17 @@ pub(crate) struct Record {
     /// Whether the receiver has been told, or has said, that nothing holds it up.
     #[serde(skip)]
     pub known_in_turn: bool,
+    /// The first chunk that the receiver last said was missing.
+    #[serde(skip)]
+    pub pour_from: u64,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Custody {
+    pub since: Instant,
+    /// When the holders are no longer trusted to have it.
+    pub until: Instant,
+    pub holders: Vec<Holder>,
 }
 
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,8 +68,19 @@ pub(crate) enum Phase {
     Due,
     /// Holding a place in the window.
     Active { link: LinkId, until: Instant, step: Step },
-    /// Backing off, either from silence or because the receiver said "not yet".
-    Resting { until: Instant, heard: bool },
+    /// Backing off.
+    Resting { until: Instant, why: Rest },
+    /// Every link that is up leads to one who holds it.
+    Parked { until: Instant },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Rest {
+    Silence,
+    /// The receiver has it, and will write again unasked.
+    Stored,
+    /// The receiver did not take it, and will call when it can.
+    PutOff,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -71,15 +95,19 @@ pub(crate) enum Step {
         arrived: Chunks,
         next: u64,
     },
+    /// Through a holder no reply can be waited for, so every chunk follows the offer.
+    Pouring {
+        next: u64,
+    },
 }
 
 /// The list that a record is in, among those of its peer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Queue {
     Unsealed,
-    InCustody,
     DueMessages,
     DueFiles,
+    Parked,
     Resting,
     // From here on, a record holds a place in the window.
     Waiting,
@@ -87,7 +115,25 @@ pub(crate) enum Queue {
     Chunks(LinkId),
 }
 
+impl Queue {
+    const LAST: Self = Self::Chunks(LinkId(u64::MAX));
+    pub const ALL: RangeInclusive<Self> = Self::Unsealed..=Self::LAST;
+    pub const TRIED: RangeInclusive<Self> = Self::Parked..=Self::LAST;
+    pub const ACTIVE: RangeInclusive<Self> = Self::Waiting..=Self::LAST;
+}
+
 impl Record {
+    pub fn holders(&self) -> &[Holder] {
+        self.custody.as_ref().map_or(&[], |custody| &custody.holders)
+    }
+
+    /// Whoever held it has handed it on, or holds bytes that are of no use.
+    pub fn end_custody(&mut self) {
+        if let Some(custody) = &mut self.custody {
+            custody.holders.clear();
+        }
+    }
+
     /// What it counts for against its outbox's cap.
     pub fn bytes(&self) -> u64 {
         let file = self.file.map_or(0, |(_, offer)| offer.size);
@@ -113,28 +159,32 @@ impl Record {
 
     /// The next chunk that this attempt should send, if the window has room for it.
     pub fn next_chunk(&self) -> Option<u64> {
-        let Phase::Active { step: Step::Streaming { arrived, next }, .. } = self.phase else {
-            return None;
-        };
-        let end = self.file?.1.chunks().min(arrived.missing + Chunks::WINDOW);
-        (next.max(arrived.missing)..end).find(|&index| arrived.wants(index))
+        let chunks = self.file?.1.chunks();
+        match self.phase {
+            Phase::Active { step: Step::Streaming { arrived, next }, .. } => {
+                let end = chunks.min(arrived.missing + Chunks::WINDOW);
+                (next.max(arrived.missing)..end).find(|&index| arrived.wants(index))
+            }
+            Phase::Active { step: Step::Pouring { next }, .. } => (next..chunks).next(),
+            _ => None,
+        }
     }
 
     pub fn deadline(&self) -> Instant {
         match self.phase {
             Phase::Due => self.expires_at,
-            Phase::Active { until, .. } | Phase::Resting { until, .. } => {
-                until.min(self.expires_at)
-            }
+            Phase::Active { until, .. }
+            | Phase::Resting { until, .. }
+            | Phase::Parked { until } => until.min(self.expires_at),
         }
     }
 
     pub fn queue(&self) -> Queue {
         match self.phase {
             Phase::Due if self.sealing == Sealing::Wanted => Queue::Unsealed,
-            Phase::Due if self.in_custody => Queue::InCustody,
             Phase::Due if self.file.is_some() => Queue::DueFiles,
             Phase::Due => Queue::DueMessages,
+            Phase::Parked { .. } => Queue::Parked,
             Phase::Resting { .. } => Queue::Resting,
             Phase::Active { link, step: Step::Sending, .. } => Queue::Frames(link),
             Phase::Active { link, .. } if self.next_chunk().is_some() => Queue::Chunks(link),
@@ -143,15 +193,13 @@ impl Record {
     }
 
     pub fn stage(&self) -> Stage {
-        match (self.queue(), self.phase) {
-            (Queue::Unsealed, _) => Stage::Unsealed,
-            (Queue::InCustody, _) => Stage::InCustody,
-            (_, Phase::Due) => Stage::Queued,
-            (_, Phase::Resting { heard: false, .. }) => Stage::BackingOff,
-            (_, Phase::Resting { .. } | Phase::Active { step: Step::Refused, .. }) => {
-                Stage::AtReceiver
-            }
-            (_, Phase::Active { .. }) => Stage::InFlight,
+        match self.phase {
+            _ if self.sealing == Sealing::Wanted => Stage::Unsealed,
+            _ if !self.holders().is_empty() => Stage::InCustody,
+            Phase::Due | Phase::Parked { .. } => Stage::Queued,
+            Phase::Resting { why: Rest::Silence, .. } => Stage::BackingOff,
+            Phase::Resting { .. } | Phase::Active { step: Step::Refused, .. } => Stage::AtReceiver,
+            Phase::Active { .. } => Stage::InFlight,
         }
     }
 }

@@ -36,8 +36,41 @@ pub struct BlobWrite {
     pub bytes: Vec<u8>,
 }
 
+/// What a [`Store`] loads: a [`Courier`], or a layer around one that has records of its own.
+pub trait Engine {
+    /// Takes every record that the store has of a peer.
+    fn load(&mut self, peer: PeerId, records: Vec<(Key, Vec<u8>)>) -> Result<(), LoadError>;
+
+    /// A peer that must be loaded before anything is sent to `recipient`, if any still must.
+    fn missing_for(&self, recipient: PeerId) -> Option<PeerId>;
+
+    /// The peers that have a link up.
+    fn linked_peers(&self) -> Vec<PeerId>;
+
+    /// The blobs that its records name.
+    fn blobs(&self) -> BTreeSet<BlobId>;
+}
+
+impl Engine for Courier {
+    fn load(&mut self, peer: PeerId, records: Vec<(Key, Vec<u8>)>) -> Result<(), LoadError> {
+        self.load(peer, records)
+    }
+
+    fn missing_for(&self, recipient: PeerId) -> Option<PeerId> {
+        (!self.is_loaded(recipient)).then_some(recipient)
+    }
+
+    fn linked_peers(&self) -> Vec<PeerId> {
+        self.linked_peers().collect()
+    }
+
+    fn blobs(&self) -> BTreeSet<BlobId> {
+        self.blobs().collect()
+    }
+}
+
 /// A store that answers at once. A host whose store does not, such as IndexedDB, makes the same
-/// calls on the [`Courier`] as [`restore`](Self::restore) does.
+/// calls on the [`Engine`] as [`restore`](Self::restore) does.
 pub trait Store {
     /// How it fails.
     type Error: From<LoadError>;
@@ -57,19 +90,18 @@ pub trait Store {
     /// Deletes every other blob.
     fn keep_only_blobs(&mut self, blobs: &BTreeSet<BlobId>) -> Result<(), Self::Error>;
 
-    /// Loads what a courier needs when it is new, or when a commit has failed.
-    fn restore(&mut self, courier: &mut Courier) -> Result<(), Self::Error> {
-        let linked: Vec<_> = courier.linked_peers().collect();
-        for peer in self.peers_needed_at_start()?.into_iter().chain(linked) {
-            self.load_into(courier, peer)?;
+    /// Loads what an engine needs when it is new, or when a commit has failed.
+    fn restore(&mut self, engine: &mut dyn Engine) -> Result<(), Self::Error> {
+        for peer in self.peers_needed_at_start()?.into_iter().chain(engine.linked_peers()) {
+            self.load_into(engine, peer)?;
         }
-        self.keep_only_blobs(&courier.blobs().collect())
+        self.keep_only_blobs(&engine.blobs())
     }
 
     /// Loads a peer unless it is loaded. Do it before sending to the peer, or bringing up its link.
-    fn load_into(&mut self, courier: &mut Courier, peer: PeerId) -> Result<(), Self::Error> {
-        if !courier.is_loaded(peer) {
-            courier.load(peer, self.records_of(peer)?)?;
+    fn load_into(&mut self, engine: &mut dyn Engine, peer: PeerId) -> Result<(), Self::Error> {
+        while let Some(missing) = engine.missing_for(peer) {
+            engine.load(missing, self.records_of(missing)?)?;
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ use alloc::{
 use super::Malformed;
 use crate::{Mtu, codec};
 
-/// A whole frame starts with the bare version.
+/// A whole frame starts with a byte below 0x80.
 const FRAGMENT: u8 = 0x80 | codec::VERSION;
 const LAST_FRAGMENT: u8 = 0xc0 | codec::VERSION;
 const HEADER_BYTES: usize = 6;
@@ -81,7 +81,7 @@ impl Reassembly {
         max_frame: usize,
     ) -> Result<Arrival<'a>, Malformed> {
         let (last, tag, index, piece) = match *packet {
-            [codec::VERSION, ..] => return Ok(Arrival::Frame(packet.into())),
+            [0..=0x7f, ..] => return Ok(Arrival::Frame(packet.into())),
             [kind @ (FRAGMENT | LAST_FRAGMENT), t0, t1, i0, i1, i2, ref piece @ ..] => {
                 (kind == LAST_FRAGMENT, [t0, t1], u32::from_le_bytes([i0, i1, i2, 0]), piece)
             }

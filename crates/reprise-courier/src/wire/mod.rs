@@ -88,6 +88,10 @@ pub(crate) enum Reply<'a> {
     Held,
     /// It came before, and its record or its answer has since been damaged.
     Lost,
+    /// The key of the sealed bytes with this checksum is gone. A later sealing is not meant.
+    CannotOpen(u32),
+    /// The last of a file's chunks came through a holder, and those from this one on are not whole.
+    Gap(u64),
 }
 
 impl Reply<'_> {

@@ -1,0 +1,62 @@
+use core::time::Duration;
+
+use reprise_courier::Capacity;
+use reprise_seal::Retention;
+
+/// How a node behaves. Two peers need not agree on any of it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Config {
+    /// The courier's caps and waits.
+    pub delivery: reprise_courier::Config,
+    /// How long an epoch lasts. The first message after that begins a new one.
+    pub key_update: Duration,
+    /// The most past epochs that a conversation or a group keeps the keys of.
+    pub old_epochs: usize,
+    /// How many one-time key packages are kept at each relay.
+    pub relay_stock: u32,
+    /// The most key packages that may be out at once. Past it, the last-resort one is given.
+    pub max_key_packages: usize,
+    /// Whether it carries packets for its neighbours, and how many.
+    pub carry: Option<Carry>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            delivery: reprise_courier::Config::default(),
+            key_update: Duration::from_hours(24),
+            // A week of daily updates, and as many changes of membership.
+            old_epochs: 16,
+            relay_stock: 16,
+            max_key_packages: 256,
+            carry: None,
+        }
+    }
+}
+
+impl Config {
+    pub(crate) fn retention(&self) -> Retention {
+        Retention { age: self.delivery.lifetime, epochs: self.old_epochs }
+    }
+}
+
+/// What a device will hold for others. It is apart from the outbox, so it pushes nothing out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Carry {
+    /// The most packets and bytes, of which one neighbour may bring half. They are in memory too.
+    pub room: Capacity,
+    /// The most carriers, this one included, that a packet may pass through from here.
+    pub hops: u8,
+    /// The longest that a packet is kept.
+    pub lifetime: Duration,
+}
+
+impl Default for Carry {
+    fn default() -> Self {
+        Self {
+            room: Capacity { count: 8_192, bytes: 32 << 20 },
+            hops: 3,
+            lifetime: Duration::from_hours(7 * 24),
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Small groups.
+//!
+//! There is one rule for concurrent commits: only the group's steward commits. Any other member
+//! sends it a wish, and it grants wishes in the order in which they reach it. All that members say
+//! to each other goes as ordinary messages between two of them, so it is as reliable as those are.
+
+mod calls;
+mod notes;
+mod sends;
+mod steward;
+
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    vec::Vec,
+};
+
+use reprise_courier::{MessageId, PeerId};
+use reprise_seal::{self as seal, Address, Device, GroupId, Refusal, SavedGroup, Time};
+use serde::{Deserialize, Serialize};
+
+pub use calls::{GroupError, GroupInfo};
+pub(crate) use sends::split_copy;
+
+use crate::{
+    Named,
+    node::State,
+    peer::MAX_STATE_BYTES,
+    records::{Prefix, Record, prefix_of},
+};
+
+#[derive(Debug, Default)]
+pub(crate) struct Groups {
+    all: BTreeMap<PeerId, Group>,
+    pub sends: sends::Sends,
+    /// Those that may have a wish to send or to grant.
+    to_tend: BTreeSet<PeerId>,
+    /// Messages whose terminal events are the node's to confirm.
+    hidden: BTreeSet<MessageId>,
+    /// A commit has landed, so there may be a note to read or the event of one.
+    pub has_news: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Group {
+    pub mls: seal::Group,
+    state: Membership,
+    /// The roster of `mls`, which is slow to read.
+    members: BTreeSet<Address>,
+    /// It has as many keys of skipped messages as it may.
+    is_bloated: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Membership {
+    id: GroupId,
+    me: Address,
+    /// Who made the last commit, unless it has handed over to this member.
+    steward: Address,
+    /// What this member wants and the roster does not show yet; at the steward, what anyone does.
+    wishes: BTreeMap<Address, Wish>,
+    /// Whether the steward has been sent them as they stand, or the next steward has.
+    wishes_sent: bool,
+    /// Notes that have not settled.
+    notes: Vec<MessageId>,
+    joined: Time,
+    /// Whether anything has been said in this epoch. If not, its keys need no replacing.
+    has_traffic: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+enum Wish {
+    In,
+    Out,
+    /// Out and in again, which gives a member new keys, or a state when it has lost its own.
+    Anew,
+}
+
+/// What the sender of a message is to its group.
+pub(crate) enum Standing {
+    Member,
+    Outsider,
+    /// The Welcome or a commit has still to come.
+    NotKnownYet,
+}
+
+impl Groups {
+    pub fn get(&self, id: PeerId) -> Option<&Group> {
+        self.all.get(&id)
+    }
+
+    pub fn stored_as(&mut self, prefix: Prefix) -> Option<&mut Group> {
+        self.all.values_mut().find(|group| prefix_of(group.state.id.peer()) == prefix)
+    }
+
+    pub fn insert(&mut self, group: Group) {
+        self.to_tend.insert(group.state.id.peer());
+        self.all.insert(group.state.id.peer(), group);
+    }
+
+    pub fn wake_all(&mut self) {
+        self.to_tend.extend(self.all.keys());
+    }
+
+    pub fn wake_those_with(&mut self, peer: Address) {
+        let has = |it: &Group| it.members.contains(&peer) || it.state.wishes.contains_key(&peer);
+        self.to_tend.extend(self.all.iter().filter(|(_, group)| has(group)).map(|(&id, _)| id));
+    }
+
+    pub fn standing(&self, id: PeerId, epoch: u64, sender: Address) -> Standing {
+        match self.all.get(&id).filter(|group| group.mls.epoch() >= epoch) {
+            Some(group) if group.members.contains(&sender) => Standing::Member,
+            Some(_) => Standing::Outsider,
+            None => Standing::NotKnownYet,
+        }
+    }
+}
+
+impl Group {
+    fn new(mls: seal::Group, state: Membership) -> Self {
+        Self { members: mls.members().collect(), mls, state, is_bloated: false }
+    }
+
+    pub fn restore(device: &Device, (saved, state): (SavedGroup, Membership)) -> Option<Self> {
+        let is_bloated = saved.bytes() > MAX_STATE_BYTES;
+        Some(Self { is_bloated, ..Self::new(seal::Group::restore(device, saved).ok()?, state) })
+    }
+
+    pub fn save(&mut self) -> Option<(SavedGroup, &Membership)> {
+        let saved = self.mls.save().ok()?;
+        self.is_bloated = saved.bytes() > MAX_STATE_BYTES;
+        Some((saved, &self.state))
+    }
+
+    /// Who gets a message that is sent now: not those who are on their way out and, from the
+    /// steward, also those who are on their way in.
+    pub fn recipients(&self) -> impl Iterator<Item = Address> {
+        let Membership { me, wishes, .. } = &self.state;
+        let invited = wishes.keys().filter(|it| self.is_steward() && !self.members.contains(it));
+        let all = self.members.iter().chain(invited).copied();
+        all.filter(move |it| it != me && wishes.get(it) != Some(&Wish::Out))
+    }
+
+    fn is_steward(&self) -> bool {
+        self.state.steward == self.state.me
+    }
+
+    fn is_leaving(&self) -> bool {
+        self.state.wishes.get(&self.state.me) == Some(&Wish::Out)
+    }
+
+    /// Who takes over when the steward leaves.
+    fn successor(&self) -> Option<Address> {
+        self.members.iter().copied().find(|&member| member != self.state.steward)
+    }
+
+    fn wish(&mut self, member: Address, wish: Wish) {
+        self.state.wishes.insert(member, wish);
+        self.state.wishes_sent = false;
+    }
+
+    /// Reads the roster of a new epoch, and drops the wishes that it fulfils.
+    fn follow_roster(&mut self) {
+        (self.members, self.state.has_traffic) = (self.mls.members().collect(), false);
+        self.drop_fulfilled_wishes();
+    }
+
+    fn drop_fulfilled_wishes(&mut self) {
+        let members = &self.members;
+        self.state.wishes.retain(|it, wish| members.contains(it) != (*wish == Wish::In));
+    }
+}
+
+impl Membership {
+    fn new(id: GroupId, me: Address, steward: Address, joined: Time) -> Self {
+        Self {
+            id,
+            me,
+            steward,
+            wishes: BTreeMap::new(),
+            wishes_sent: false,
+            notes: Vec::new(),
+            joined,
+            has_traffic: false,
+        }
+    }
+}
+
+impl State {
+    /// A group that is about to change.
+    fn group_mut(&mut self, id: PeerId) -> Option<&mut Group> {
+        let group = self.groups.all.get_mut(&id)?;
+        self.groups.to_tend.insert(id);
+        self.changed.insert(Record::Group(prefix_of(id)));
+        Some(group)
+    }
+
+    pub(crate) fn open_in_group(
+        &mut self,
+        id: PeerId,
+        from: Address,
+        mls: &[u8],
+        now: Time,
+    ) -> Result<Vec<u8>, Refusal> {
+        let group = self.group_mut(id).filter(|group| !group.is_bloated).ok_or(Refusal::KeyGone)?;
+        group.state.has_traffic = true;
+        group.mls.open(from, mls, now)
+    }
+}

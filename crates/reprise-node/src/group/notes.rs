@@ -1,0 +1,162 @@
+//! What members say to each other about the group itself, in the courier's control channel.
+
+use alloc::{collections::BTreeMap, vec::Vec};
+use core::mem;
+
+use reprise_courier::{Channel, Message, MessageId, PeerId};
+use reprise_seal::{self as seal, Address, GroupId, Heading, Refusal};
+use serde::{Deserialize, Serialize};
+
+use super::{Group, GroupInfo, Membership, Wish};
+use crate::{
+    Named, Node, Notice,
+    records::{Record, prefix_of},
+    wire::{decode, encode},
+};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum Note<'a> {
+    Welcome(&'a [u8]),
+    Commit(&'a [u8]),
+    /// To the steward.
+    Wishes(BTreeMap<Address, Wish>),
+    /// From a steward that is leaving, to its successor.
+    HandOver(BTreeMap<Address, Wish>),
+    /// To the steward: I cannot follow. Add me anew, with this key package.
+    Rejoin(&'a [u8]),
+}
+
+impl Node {
+    /// Returns whether it is in the outbox.
+    pub(super) fn send_note(&mut self, id: GroupId, to: Address, note: &Note) -> bool {
+        let message = Message::new(encode(&(id, note))).channel(Some(Channel::Control)).pinned();
+        let Ok(sent) = self.enqueue(to.peer(), message) else { return false };
+        self.state.groups.hidden.insert(sent);
+        self.state.group_mut(id.peer()).into_iter().for_each(|group| group.state.notes.push(sent));
+        true
+    }
+
+    /// After a start: the notes that were on their way, and any copy whose send was damaged.
+    pub(crate) fn find_group_traffic(&mut self) {
+        let pending = self.courier.outbox().map(|pending| pending.id);
+        let all = pending.chain(self.courier.settled().map(|event| event.id));
+        let groups = &mut self.state.groups;
+        groups.hidden.extend(
+            all.filter(|&id| id.channel().is_some() && groups.sends.with_copy(id).is_none()),
+        );
+        groups.has_news = true;
+    }
+
+    pub(super) fn read_news(&mut self) {
+        if !mem::take(&mut self.state.groups.has_news) {
+            return;
+        }
+        let is_note = |id: MessageId| id.channel() == Some(Channel::Control);
+        for note in
+            self.courier.inbox().take_while(|it| is_note(it.id)).cloned().collect::<Vec<_>>()
+        {
+            self.courier.confirm(note.id);
+            let Some(from) = self.state.peers.get(&note.id.peer()).map(|it| it.address) else {
+                continue;
+            };
+            if let Err(why) =
+                decode(&note.payload).and_then(|(id, note)| self.on_note(from, id, note))
+            {
+                self.refuse(from, why);
+            }
+        }
+        let events = self.state.groups.hidden.iter().filter_map(|&id| self.courier.event(id));
+        for (id, arrived) in events.map(|it| (it.id, it.outcome.is_delivered())).collect::<Vec<_>>()
+        {
+            self.courier.confirm_settled(id);
+            self.state.groups.hidden.remove(&id);
+            self.on_note_settled(id, arrived);
+        }
+    }
+
+    fn on_note_settled(&mut self, note: MessageId, arrived: bool) -> Option<()> {
+        let mut groups = self.state.groups.all.iter();
+        let (&id, _) = groups.find(|(_, group)| group.state.notes.contains(&note))?;
+        let group = self.state.group_mut(id)?;
+        group.state.notes.retain(|&other| other != note);
+        let to = *group.members.iter().find(|member| member.peer() == note.peer())?;
+        if !arrived {
+            group.on_note_lost(to);
+        }
+        Some(())
+    }
+
+    fn on_note(&mut self, from: Address, id: GroupId, note: Note) -> Result<(), Refusal> {
+        let followed = match note {
+            Note::Welcome(welcome) => self.on_welcome(from, id, welcome),
+            Note::Commit(commit) => self.on_commit(from, id, commit),
+            Note::Wishes(wishes) => return self.on_wishes(from, id, wishes),
+            Note::HandOver(wishes) => return self.on_hand_over(from, id, wishes),
+            Note::Rejoin(package) => {
+                self.on_wishes(from, id, [(from, Wish::Anew)].into())?;
+                return self.on_package(from, package);
+            }
+        };
+        if followed.is_err_and(|why| why != Refusal::NotAMember) {
+            let package = self.package_for(from.peer())?;
+            self.send_note(id, from, &Note::Rejoin(package.as_bytes()));
+        }
+        followed
+    }
+
+    fn on_welcome(&mut self, from: Address, id: GroupId, welcome: &[u8]) -> Result<(), Refusal> {
+        let (me, now, groups) = (self.address(), self.time(), &mut self.state.groups);
+        let before = groups.get(id.peer());
+        // Two groups under one record's name would take each other's place on disk.
+        let clashes = |&other: &PeerId| prefix_of(other) == prefix_of(id.peer());
+        let has_room = groups.all.len() < GroupInfo::MAX_GROUPS && !groups.all.keys().any(clashes);
+        if !before.map_or(has_room, |group| group.members.contains(&from)) {
+            return Err(Refusal::NotAMember);
+        }
+        let (mls, inviter) =
+            seal::Group::join(&self.device, &mut self.state.keyring, welcome, now)?;
+        let is_newer = before.is_none_or(|group| group.mls.epoch() < mls.epoch());
+        let is_small = mls.members().count() <= GroupInfo::MAX_MEMBERS;
+        if inviter != from || mls.id() != id.to_bytes() || !is_newer || !is_small {
+            return Err(Refusal::NotAMember);
+        }
+        let mut state = Membership::new(id, me, from, now);
+        state.wishes = before.map(|group| group.state.wishes.clone()).unwrap_or_default();
+        state.wishes.retain(|_, wish| *wish != Wish::Anew);
+        groups.insert(Group::new(mls, state));
+        self.on_new_epoch(id);
+        Ok(())
+    }
+
+    fn on_commit(&mut self, from: Address, id: GroupId, commit: &[u8]) -> Result<(), Refusal> {
+        let (now, epoch) = (self.time(), Heading::of(commit)?.epoch);
+        let group = self.state.group_mut(id.peer()).ok_or(Refusal::OutOfStep)?;
+        if epoch < group.mls.epoch() {
+            return Ok(());
+        }
+        if from != group.state.steward && Some(from) != group.successor() {
+            let is_member = group.members.contains(&from);
+            return Err(if is_member { Refusal::OutOfStep } else { Refusal::NotAMember });
+        }
+        if group.mls.apply(from, commit, now)? {
+            group.state.wishes_sent &= from == group.state.steward;
+            group.state.steward = from;
+        } else {
+            self.state.groups.all.remove(&id.peer());
+        }
+        self.on_new_epoch(id);
+        Ok(())
+    }
+
+    pub(super) fn on_new_epoch(&mut self, id: GroupId) {
+        self.state.changed.insert(Record::Group(prefix_of(id.peer())));
+        if let Some(group) = self.state.group_mut(id.peer()) {
+            group.follow_roster();
+            for member in group.members.clone() {
+                self.courier.call_back(member.peer());
+            }
+        }
+        self.cancel_copies_to_outsiders(id.peer());
+        self.notify(Notice::GroupChanged(id));
+    }
+}

@@ -1,0 +1,9 @@
+//! The state behind store-and-forward: of a link to a holder, and of being one.
+
+mod cargo;
+mod neighbour;
+mod unanswered;
+
+pub(crate) use cargo::{Cargo, Parcel};
+pub(crate) use neighbour::{End, Lack, Neighbour, Relay, Route};
+pub(crate) use unanswered::Unanswered;

@@ -1,0 +1,72 @@
+//! One of the host's links, and the routes through it. None of this is stored.
+
+use alloc::{collections::BTreeMap, string::String};
+use core::time::Duration;
+
+use reprise_courier::{Holder, LinkId, MessageId, PeerId, Timestamp};
+use reprise_seal::Address;
+use sha2::{Digest, Sha256};
+
+use super::Unanswered;
+
+#[derive(Debug)]
+pub(crate) struct Neighbour {
+    pub end: End,
+    pub routes: BTreeMap<PeerId, Route>,
+    /// The serials of parcels that it has been offered and has not answered for.
+    pub offers: Unanswered<u64>,
+    /// The first parcel that it has not been considered for.
+    pub next_parcel: u64,
+}
+
+#[derive(Debug)]
+pub(crate) enum End {
+    Device { address: Address, greeting_pause: Duration },
+    Relay(Relay),
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Relay {
+    pub name: String,
+    /// What it last said that it lacks, until that has been acted on.
+    pub lacks: Option<Lack>,
+    pub last_restock: Option<Timestamp>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Lack {
+    pub one_time: u32,
+    pub last_resort: bool,
+    pub has_useless_stock: bool,
+}
+
+/// The way to one peer through one holder. To the courier it is a link.
+#[derive(Debug)]
+pub(crate) struct Route {
+    pub to: Address,
+    /// `None` while it is paused.
+    pub link: Option<LinkId>,
+    pub deposits: Unanswered<Option<MessageId>>,
+    /// How long it was last paused for.
+    pub pause: Duration,
+}
+
+impl Neighbour {
+    pub fn new(end: End) -> Self {
+        Self { end, routes: BTreeMap::new(), offers: Unanswered::default(), next_parcel: 0 }
+    }
+
+    pub fn device(&self) -> Option<Address> {
+        if let End::Device { address, .. } = self.end { Some(address) } else { None }
+    }
+
+    /// Its name as a holder, and its cost: any direct link is cheaper, and a relay is surer than a
+    /// carrier.
+    pub fn as_holder(&self) -> (Holder, u32) {
+        let (name, cost) = match &self.end {
+            End::Relay(relay) => (Sha256::digest(&relay.name).into(), 1 << 20),
+            End::Device { address, .. } => (address.to_bytes(), 1 << 21),
+        };
+        (Holder(u64::from_be_bytes(core::array::from_fn(|at| name[at]))), cost)
+    }
+}

@@ -1,0 +1,162 @@
+//! The host's links, and what is said to the device or the relay at the other end of one.
+
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    vec::Vec,
+};
+use core::time::Duration;
+
+use reprise_courier::{self as courier, LinkId, LinkInfo, PeerId};
+use reprise_seal::{Address, KeyPackage};
+
+use super::Node;
+use crate::{
+    Named, Output,
+    holder::{End, Neighbour, Relay, Unanswered},
+    hop::Hop,
+    records::Record,
+    timers::Timer,
+    wire::Body,
+};
+
+#[derive(Debug)]
+pub(super) struct Links {
+    pub neighbours: BTreeMap<LinkId, Neighbour>,
+    /// The neighbours that will hold packets for others.
+    pub holders: BTreeSet<LinkId>,
+    /// The holder and the peer of each route, by the link that the courier knows it as.
+    pub routes: BTreeMap<LinkId, (LinkId, PeerId)>,
+    last_route: u64,
+    last_tag: u64,
+}
+
+impl Links {
+    /// Tags start anywhere, so that a recorded answer fits no packet of a later run.
+    pub fn new(first_tag: u32) -> Self {
+        let (neighbours, holders, routes) = Default::default();
+        Self { neighbours, holders, routes, last_route: 1 << 63, last_tag: first_tag.into() }
+    }
+
+    pub fn new_route(&mut self, holder: LinkId, peer: PeerId) -> LinkId {
+        self.last_route += 1;
+        self.routes.insert(LinkId(self.last_route), (holder, peer));
+        LinkId(self.last_route)
+    }
+
+    pub fn new_tag(&mut self) -> u64 {
+        self.last_tag += 1;
+        self.last_tag
+    }
+
+    pub fn direct_to(&self, peer: Address) -> impl Iterator<Item = LinkId> {
+        let direct = self.neighbours.iter().filter(move |(_, it)| it.device() == Some(peer));
+        direct.map(|(&link, _)| link)
+    }
+}
+
+impl Node {
+    pub(super) fn on_link_up(&mut self, link: LinkId, info: LinkInfo) {
+        self.on_link_down(link);
+        let address = self.state.peers.get(&info.peer).map(|peer| peer.address);
+        let Some(address) = address.filter(|&address| address != self.address()) else { return };
+        let end = End::Device { address, greeting_pause: Duration::ZERO };
+        self.links.neighbours.insert(link, Neighbour::new(end));
+        self.pass(courier::Input::LinkUp(link, info));
+        self.greet(link);
+        if self.state.seeking.contains(&info.peer) {
+            self.ask_for_keys(info.peer, link);
+        }
+        self.state.to_offer = true;
+    }
+
+    pub(super) fn on_relay_up(&mut self, link: LinkId, name: &str) {
+        self.on_link_down(link);
+        let relay = Relay { name: name.to_ascii_lowercase(), ..Relay::default() };
+        self.links.neighbours.insert(link, Neighbour::new(End::Relay(relay)));
+    }
+
+    pub(super) fn on_link_down(&mut self, link: LinkId) {
+        self.close_routes(link, |_, _| true);
+        self.links.neighbours.remove(&link);
+        self.links.holders.remove(&link);
+        for timer in [Timer::Greet, Timer::Restock, Timer::Offers] {
+            self.timers.set(timer(link), None);
+        }
+        self.pass(courier::Input::LinkDown(link));
+    }
+
+    /// After a failed commit. A relay gives mail again only to a new connection.
+    pub(super) fn start_links_afresh(&mut self) {
+        for link in self.links.neighbours.keys().copied().collect::<Vec<_>>() {
+            self.close_routes(link, |_, _| true);
+            match self.links.neighbours.get_mut(&link) {
+                Some(neighbour) if neighbour.device().is_some() => {
+                    (neighbour.offers, neighbour.next_parcel) = (Unanswered::default(), 0);
+                }
+                _ => self.hang_up(link),
+            }
+        }
+    }
+
+    pub(super) fn hang_up(&mut self, link: LinkId) {
+        self.on_link_down(link);
+        self.state.after_commit.push_back(Output::HangUp(link));
+    }
+
+    pub(super) fn say(&mut self, link: LinkId, hop: Hop) {
+        let Some(neighbour) = self.links.neighbours.get(&link) else { return };
+        let Some(device) = neighbour.device() else {
+            let packet = hop.encode();
+            return self.state.after_commit.push_back(Output::Transmit { link, packet });
+        };
+        let Some(peer) = self.state.peers.get(&device.peer()) else { return };
+        let is_bulk = matches!(hop, Hop::Deposit { .. } | Hop::Mail { .. } | Hop::Forward { .. });
+        let letter = peer.letter(Vec::new(), Body::Hop(hop));
+        if is_bulk { self.courier.post_bulk(link, letter) } else { self.courier.post(link, letter) }
+    }
+
+    /// Says hello, and again later unless it is answered.
+    pub(super) fn greet(&mut self, link: LinkId) {
+        let Some(End::Device { greeting_pause: last, .. }) = self.end(link) else { return };
+        let last = *last;
+        let pause = self.next_pause(last, self.config.delivery.max_backoff);
+        if let Some(End::Device { greeting_pause, .. }) = self.end(link) {
+            *greeting_pause = pause;
+        }
+        self.set_timer(Timer::Greet(link), pause);
+        self.say_hello(link, false);
+    }
+
+    pub(super) fn on_hello(
+        &mut self,
+        link: LinkId,
+        from: Address,
+        is_answer: bool,
+        package: &[u8],
+    ) {
+        if is_answer {
+            self.timers.set(Timer::Greet(link), None);
+        } else {
+            self.say_hello(link, true);
+        }
+        let now = self.time();
+        let Some(peer) = self.state.peers.get_mut(&from.peer()) else { return };
+        let is_new = peer.kept.last_resort.as_ref().is_none_or(|known| known != package);
+        if is_new && KeyPackage::read_valid(package, from, now).is_ok() {
+            peer.kept.last_resort = Some(package.to_vec().into());
+            self.state.changed.insert(Record::Peer(from.peer()));
+        }
+    }
+
+    fn say_hello(&mut self, link: LinkId, is_answer: bool) {
+        let now = self.time();
+        if let Ok(package) = self.state.keyring.last_resort(&self.device, now) {
+            let (carries, last_resort) = (self.config.carry.is_some(), package.as_bytes());
+            self.say(link, Hop::Hello { is_answer, carries, last_resort });
+        }
+    }
+
+    pub(super) fn end(&mut self, link: LinkId) -> Option<&mut End> {
+        self.links.neighbours.get_mut(&link).map(|neighbour| &mut neighbour.end)
+    }
+}

@@ -1,0 +1,127 @@
+//! From a packet to whatever it concerns. Nothing is believed until its envelope has been opened.
+
+use core::mem;
+
+use reprise_courier::{LinkId, PeerId};
+use reprise_seal::{Address, Refusal};
+
+use super::Node;
+use crate::{
+    Named,
+    hop::{Hop, NotHeld},
+    wire::{Body, Letter, decode},
+};
+
+/// Twice what a letter of ours can have, so that one packet cannot ask for endless checking.
+const MAX_CONTROLS: usize = 8;
+/// More than any holder sends unanswered.
+const MAX_WAITING_FRAMES: usize = 1_024;
+
+impl Node {
+    pub(super) fn on_packet(&mut self, link: LinkId, packet: &[u8]) {
+        let Some(neighbour) = self.links.neighbours.get(&link) else { return };
+        let Some(from) = neighbour.device() else {
+            return match Hop::decode(packet) {
+                Ok(hop) => self.on_hop(link, hop),
+                Err(_) => self.hang_up(link),
+            };
+        };
+        if let Some(envelope) = self.courier.reassemble(link, packet) {
+            self.on_envelope(from, &envelope, Way::Direct(link));
+        }
+    }
+
+    /// A holder is answered after the replies to its mail have been deposited, so that if the link
+    /// breaks between the two, the mail comes again and is replied to again.
+    pub(super) fn answer_for_mail(&mut self) {
+        for (link, tag) in mem::take(&mut self.state.taken) {
+            self.say(link, Hop::Took { tag });
+        }
+    }
+
+    pub(super) fn resume_waiting(&mut self, peer: PeerId) {
+        for (link, frame) in self.state.waiting.remove(&peer).unwrap_or_default() {
+            if let Ok(hop) = Hop::decode(&frame) {
+                self.on_hop(link, hop);
+            }
+        }
+    }
+
+    fn on_envelope(&mut self, from: Address, envelope: &[u8], way: Way) {
+        let Some(peer) = self.state.peers.get(&from.peer()) else { return };
+        let opened = peer.envelope.open(envelope);
+        if let Err(why) = opened.and_then(|letter| self.on_letter(from, decode(&letter)?, way)) {
+            self.refuse(from, why);
+        }
+    }
+
+    fn on_letter(&mut self, from: Address, letter: Letter, way: Way) -> Result<(), Refusal> {
+        if letter.controls.len() > MAX_CONTROLS {
+            return Err(Refusal::Malformed);
+        }
+        let link = match way {
+            Way::Direct(link) => Some(link),
+            Way::Through(holder) => self.open_route(holder, from.peer()),
+        };
+        let Some(link) = link else { return Ok(()) };
+        letter.controls.iter().for_each(|control| self.on_control(from, link, control));
+        match (letter.body, way) {
+            (Body::Courier(frame), _) => self.on_frame(from, link, frame),
+            (Body::Hop(hop), Way::Direct(_)) => self.on_hop(link, hop),
+            (Body::Hop(_), Way::Through(_)) | (Body::Nothing, _) => {}
+        }
+        self.state.to_tend.insert(from.peer());
+        Ok(())
+    }
+
+    fn on_hop(&mut self, link: LinkId, hop: Hop) {
+        let Some(neighbour) = self.links.neighbours.get(&link).map(|it| it.device()) else {
+            return;
+        };
+        let needed = match hop {
+            Hop::Mail { from, .. } => Some(from),
+            Hop::Claim { of } if neighbour.is_some() && self.config.carry.is_some() => Some(of),
+            _ => None,
+        };
+        if let Some(peer) = needed.map(Named::peer).filter(|&peer| !self.require(peer)) {
+            let waiting = self.state.waiting.entry(peer).or_default();
+            return waiting
+                .extend((waiting.len() < MAX_WAITING_FRAMES).then(|| (link, hop.encode())));
+        }
+        match (hop, neighbour) {
+            (Hop::Mail { tag, from, packet }, _) => {
+                self.on_holder(link);
+                self.on_envelope(from, packet, Way::Through(link));
+                self.state.taken.push((link, tag));
+            }
+            (Hop::Took { tag }, _) => self.on_answer(link, tag, None),
+            (Hop::Refused { tag, why }, _) => self.on_answer(link, tag, Some(why)),
+            (Hop::Claimed { of, package }, _) => self.on_claimed(link, of, package),
+            (Hop::Challenge(challenge), None) => self.log_in(link, &challenge),
+            (Hop::Stock { one_time, last_resort }, None) => {
+                self.on_stock(link, one_time, last_resort)
+            }
+            (Hop::Hello { is_answer, carries, last_resort }, Some(from)) => {
+                self.on_hello(link, from, is_answer, last_resort);
+                if carries {
+                    self.on_holder(link);
+                }
+            }
+            (Hop::Claim { of }, Some(_)) => self.on_claim(link, of),
+            (hop, Some(from)) => self.on_asked_to_carry(link, from, &hop),
+            (_, None) => self.hang_up(link),
+        }
+    }
+
+    fn on_answer(&mut self, link: LinkId, tag: u64, refusal: Option<NotHeld>) {
+        if !self.on_deposit_answered(link, tag, refusal) {
+            self.on_offer_answered(link, tag, refusal.is_none());
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Way {
+    Direct(LinkId),
+    Through(LinkId),
+}

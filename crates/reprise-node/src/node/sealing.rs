@@ -1,0 +1,173 @@
+//! Sealing the payloads that wait in the outbox, and opening those that arrive.
+
+use alloc::vec::Vec;
+use core::mem;
+
+use reprise_courier::{Channel, LinkId, MessageId, Opening, PeerId};
+use reprise_seal::{Address, Heading, Refusal, Time};
+
+use super::{Node, State};
+use crate::{
+    Named,
+    group::{Standing, split_copy},
+    peer::Conversation,
+    records::Record,
+    wire::{Sealed, decode, encode},
+};
+
+/// Why a message was not opened, which decides what its sender is told.
+enum Unopened {
+    /// Nothing: it makes no sense.
+    Senseless(Refusal),
+    /// To seal it again.
+    KeyGone(Refusal),
+    /// To start another conversation, in place of the one with this id.
+    Lost(Vec<u8>, Refusal),
+    /// To wait until its group is known here as it is there.
+    Early,
+    /// That it is not in the group.
+    Outsider,
+}
+
+impl Unopened {
+    fn opening(&self) -> Opening {
+        match self {
+            Self::Senseless(_) | Self::Lost(..) => Opening::Ignore,
+            Self::KeyGone(_) => Opening::KeyGone,
+            Self::Early => Opening::Later,
+            Self::Outsider => Opening::Reject(b"not a member of the group".into()),
+        }
+    }
+}
+
+impl From<Refusal> for Unopened {
+    fn from(why: Refusal) -> Self {
+        Self::Senseless(why)
+    }
+}
+
+impl Node {
+    pub(super) fn seal_for(&mut self, peer: PeerId) {
+        if self.courier.unsealed(peer).next().is_some() {
+            self.renew_keys(peer);
+            self.start_conversation(peer);
+            while self.seal_next(peer).is_some() {}
+        }
+    }
+
+    fn start_conversation(&mut self, id: PeerId) -> Option<()> {
+        self.state.peers.get_mut(&id)?.current().is_none().then_some(())?;
+        let package = self.take_package(id)?;
+        let address = package.address();
+        match Conversation::start(&self.device, package, self.time()) {
+            Ok(conversation) => self.state.peers.get_mut(&id)?.add(conversation),
+            Err(why) => self.refuse(address, why),
+        }
+        Some(())
+    }
+
+    fn seal_next(&mut self, peer: PeerId) -> Option<()> {
+        let (now, (id, payload)) = (self.time(), self.courier.unsealed(peer).next()?);
+        let conversation = self.state.peers.get_mut(&peer)?.current()?;
+        conversation.state.last_used = now;
+        self.state.changed.insert(Record::Peer(peer));
+        let sealed = match split_copy(id, payload) {
+            (Some(group), payload) => {
+                let epoch = self.state.groups.get(group.peer()).map_or(0, |it| it.mls.epoch());
+                let mls = &conversation.mls.seal(payload).ok()?;
+                encode(&Sealed::PairForGroup { group, epoch, mls })
+            }
+            (None, payload) => encode(&Sealed::Pair(&conversation.mls.seal(payload).ok()?)),
+        };
+        self.sealed += 1;
+        self.courier.seal(id, sealed).ok().map(drop)
+    }
+
+    fn renew_keys(&mut self, id: PeerId) {
+        let now = self.time();
+        let Some(peer) = self.state.peers.get_mut(&id) else { return };
+        let address = peer.address;
+        if let Some(conversation) = peer.current() {
+            conversation.renew(&self.device, address, self.config.key_update, now);
+        }
+        peer.forget_old_keys(&self.config, now);
+        self.state.changed.insert(Record::Peer(id));
+    }
+
+    pub(super) fn on_frame(&mut self, from: Address, link: LinkId, frame: &[u8]) {
+        let (now, mut attempt) = (self.time(), None);
+        self.courier.handle_frame(self.now, link, frame, &mut |id, sealed| {
+            let opened = self.state.open(id, from, sealed, now);
+            match attempt.insert(opened) {
+                Ok(payload) => Opening::Opened(mem::take(payload)),
+                Err(unopened) => unopened.opening(),
+            }
+        });
+        match attempt {
+            Some(Ok(_)) => self.renew_keys(from.peer()),
+            Some(Err(Unopened::Senseless(why) | Unopened::KeyGone(why))) => self.refuse(from, why),
+            Some(Err(Unopened::Lost(id, why))) => self.say_lost(from, link, &id, why),
+            Some(Err(Unopened::Outsider)) => self.refuse(from, Refusal::NotAMember),
+            Some(Err(Unopened::Early)) | None => {}
+        }
+    }
+}
+
+impl State {
+    /// What is stored of a message to a group starts with the group's id.
+    fn open(
+        &mut self,
+        id: MessageId,
+        from: Address,
+        sealed: &[u8],
+        now: Time,
+    ) -> Result<Vec<u8>, Unopened> {
+        let (group, payload) = match (decode(sealed)?, id.channel()) {
+            (Sealed::Pair(mls), None | Some(Channel::Control)) => {
+                return self.open_in_conversation(from, mls, now);
+            }
+            (Sealed::PairForGroup { group, epoch, mls }, Some(Channel::Side)) => {
+                self.check_member(group.peer(), epoch, from)?;
+                (group.peer(), self.open_in_conversation(from, mls, now)?)
+            }
+            (Sealed::Group(mls), Some(Channel::Side)) => {
+                let Heading { group, epoch } = Heading::of(mls)?;
+                let group = PeerId::from_bytes(group.try_into().map_err(|_| Refusal::Malformed)?);
+                self.check_member(group, epoch, from)?;
+                (group, self.open_in_group(group, from, mls, now).map_err(Unopened::KeyGone)?)
+            }
+            _ => return Err(Refusal::Malformed.into()),
+        };
+        Ok([&group.to_bytes()[..], &payload].concat())
+    }
+
+    fn open_in_conversation(
+        &mut self,
+        from: Address,
+        mls: &[u8],
+        now: Time,
+    ) -> Result<Vec<u8>, Unopened> {
+        let Heading { group: id, epoch } = Heading::of(mls)?;
+        let conversation = self.peers.get_mut(&from.peer()).and_then(|peer| peer.conversation(&id));
+        let Some(conversation) = conversation else {
+            return Err(Unopened::Lost(id, Refusal::OutOfStep));
+        };
+        self.changed.insert(Record::Peer(from.peer()));
+        match conversation.open(from, mls, now) {
+            Ok(payload) => {
+                conversation.on_reached(epoch);
+                Ok(payload)
+            }
+            Err(why @ Refusal::KeyGone) => Err(Unopened::KeyGone(why)),
+            Err(why) => Err(Unopened::Lost(id, why)),
+        }
+    }
+
+    fn check_member(&self, group: PeerId, epoch: u64, sender: Address) -> Result<(), Unopened> {
+        match self.groups.standing(group, epoch, sender) {
+            Standing::Member => Ok(()),
+            Standing::NotKnownYet => Err(Unopened::Early),
+            Standing::Outsider => Err(Unopened::Outsider),
+        }
+    }
+}

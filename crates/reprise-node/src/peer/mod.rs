@@ -1,0 +1,146 @@
+//! All that a node keeps about one other device.
+
+mod conversation;
+
+use alloc::vec::Vec;
+use core::time::Duration;
+
+use reprise_courier::{Leaving, LinkId, Timestamp};
+use reprise_seal::{Address, Device, Envelope, Group, Guard, KeyPackage, SavedGroup, Signed, Time};
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+pub(crate) use conversation::{Conversation, MAX_STATE_BYTES};
+
+use crate::{
+    Config,
+    wire::{Body, Letter, encode},
+};
+
+/// Both sides starting at once, twice over.
+const MAX_CONVERSATIONS: usize = 4;
+
+#[derive(Debug)]
+pub(crate) struct Peer {
+    pub address: Address,
+    pub envelope: Envelope,
+    pub kept: Kept,
+    /// One of its key packages, for whatever needs one next.
+    pub package: Option<KeyPackage>,
+    /// How long the last search for one was given.
+    pub seek_pause: Duration,
+    /// Answers that were sent lately, so that a burst of frames gets one.
+    answered: Vec<(LinkId, Vec<u8>, Timestamp)>,
+    handshake_sent: Option<Timestamp>,
+}
+
+/// What is stored.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Kept<M = Group> {
+    pub conversations: Vec<Conversation<M>>,
+    pub guard: Guard,
+    /// Our one-time key packages that it has been given.
+    pub given: Vec<ByteBuf>,
+    /// Its own last-resort package, from when it was last a neighbour.
+    pub last_resort: Option<ByteBuf>,
+}
+
+impl<M> Default for Kept<M> {
+    fn default() -> Self {
+        Self {
+            conversations: Vec::new(),
+            guard: Guard::default(),
+            given: Vec::new(),
+            last_resort: None,
+        }
+    }
+}
+
+impl Peer {
+    /// A conversation that cannot be restored is lost, and mended as any other is.
+    pub fn new(device: &Device, address: Address, saved: Kept<SavedGroup>) -> Self {
+        let Kept { conversations, guard, given, last_resort } = saved;
+        let restored = conversations.into_iter().flat_map(|it| Conversation::restore(device, it));
+        Self {
+            address,
+            envelope: Envelope::between(device.identity(), address),
+            kept: Kept { conversations: restored.collect(), guard, given, last_resort },
+            package: None,
+            seek_pause: Duration::ZERO,
+            answered: Vec::new(),
+            handshake_sent: None,
+        }
+    }
+
+    pub fn save(&mut self) -> Kept<SavedGroup> {
+        let (Kept { conversations, guard, given, last_resort }, mut saved) =
+            (&mut self.kept, Vec::new());
+        conversations.retain_mut(|it| it.save().map(|it| saved.push(it)).is_some());
+        let (guard, given, last_resort) = (guard.clone(), given.clone(), last_resort.clone());
+        Kept { conversations: saved, guard, given, last_resort }
+    }
+
+    pub fn conversation(&mut self, id: &[u8]) -> Option<&mut Conversation> {
+        self.kept.conversations.iter_mut().find(|it| it.mls.id() == id)
+    }
+
+    /// The one that new messages are sealed in. Both ends pick the same.
+    pub fn current(&mut self) -> Option<&mut Conversation> {
+        let usable = self.kept.conversations.iter_mut().filter(|it| !it.state.retired);
+        usable.max_by(|one, other| one.mls.id().cmp(other.mls.id()))
+    }
+
+    pub fn add(&mut self, conversation: Conversation) {
+        let all = &mut self.kept.conversations;
+        if all.len() >= MAX_CONVERSATIONS {
+            all.sort_by_key(|it| (!it.state.retired, it.state.last_used));
+            all.remove(0);
+        }
+        all.push(conversation);
+    }
+
+    /// Deletes the keys that no message can still need. Returns whether there were any.
+    pub fn forget_old_keys(&mut self, config: &Config, now: Time) -> bool {
+        let current = self.current().map(|it| it.mls.id().to_vec());
+        let (all, keep) = (&mut self.kept.conversations, config.retention());
+        let before = all.len();
+        all.retain(|it| {
+            current.as_deref() == Some(it.mls.id()) || now.since(it.state.last_used) <= keep.age
+        });
+        let changed = all.iter_mut().map(|it| it.mls.forget_old_epochs(now, keep));
+        changed.fold(false, |any, this| any | this) || all.len() < before
+    }
+
+    /// Whether the same answer went on `link` within `pause`. If not, it counts as going now.
+    pub fn has_answered(
+        &mut self,
+        link: LinkId,
+        about: Vec<u8>,
+        now: Timestamp,
+        pause: Duration,
+    ) -> bool {
+        self.answered.retain(|&(.., at)| now.since(at) < pause);
+        let repeats = self.answered.iter().any(|(on, said, _)| (*on, said) == (link, &about));
+        if !repeats && self.answered.len() < 2 * MAX_CONVERSATIONS {
+            self.answered.push((link, about, now));
+        }
+        repeats
+    }
+
+    /// A message always has the handshake that it needs with it, so neither loss nor order matters.
+    /// A reply has it once in each `pause`, so that an end which only receives still gets its turn.
+    pub fn wrap(&mut self, leaving: &Leaving, now: Timestamp, pause: Duration) -> Vec<u8> {
+        let is_due =
+            leaving.is_message || self.handshake_sent.is_none_or(|at| now.since(at) >= pause);
+        let handshakes = self.kept.conversations.iter().filter_map(Conversation::handshake);
+        let controls: Vec<_> = handshakes.filter(|_| is_due).cloned().collect();
+        if !controls.is_empty() {
+            self.handshake_sent = Some(now);
+        }
+        self.letter(controls, Body::Courier(&leaving.frame))
+    }
+
+    pub fn letter(&self, controls: Vec<Signed>, body: Body) -> Vec<u8> {
+        self.envelope.wrap(&encode(&Letter { controls, body }))
+    }
+}
