@@ -66,6 +66,7 @@ fn config(dice: &mut Dice, beat: u64) -> Config {
         max_backoff: beats(dice.pick(&[2, 8, 30, 300])),
         max_attempts: nonzero(dice, &[1, 2, 5, 8, 24, 24]),
         lifetime: if dice.one_in(4) { beats(30) } else { Duration::from_millis(7 * DAY) },
+        custody_patience: beats(10),
         window: nonzero(dice, &[1, 2, 4, 128]),
         chunk_bytes: NonZero::new(dice.pick(&[1, 3, 8, 8, 50, 16 << 10])).expect("none is zero"),
     }

@@ -82,7 +82,6 @@ pub(crate) enum Seen {
     RolledBack,
     Sealed,
     Unsealed,
-    InCustody,
     MessageReceived,
     FileReceived,
     ReceivedThoughFailed,

@@ -12,7 +12,6 @@ pub enum Call {
     Cancel,
     Seal(Vec<u8>),
     Unseal,
-    Custody(bool),
     ConfirmEvent,
     Take(Answer),
 }
@@ -77,11 +76,7 @@ impl Model {
             Call::Send => account.history(id)?.on_disk = true,
             Call::Cancel => account.history(id)?.cancelled = true,
             Call::Seal(sealed) => account.history(id)?.wire_payload = Some(sealed),
-            Call::Unseal => {
-                let history = account.history(id)?;
-                (history.wire_payload, history.in_custody) = (None, false);
-            }
-            Call::Custody(in_custody) => account.history(id)?.in_custody = in_custody,
+            Call::Unseal => account.history(id)?.wire_payload = None,
             Call::ConfirmEvent => ensure!(account.events.remove(&id), "{id:?} was confirmed twice"),
             Call::Take(answer) => {
                 ensure!(account.readable.remove(&id), "{id:?} was taken twice");

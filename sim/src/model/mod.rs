@@ -54,7 +54,6 @@ struct History {
     lifetime: u64,
     on_disk: bool,
     cancelled: bool,
-    in_custody: bool,
     /// What a frame may carry now: nothing while it waits to be sealed.
     wire_payload: Option<Vec<u8>>,
     /// What frames have carried.

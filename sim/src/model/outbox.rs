@@ -11,7 +11,6 @@ impl Model {
         let history = self.accounts[node].history(id)?;
         ensure!(history.on_disk, "{id:?} went out before it was on disk");
         ensure!(history.outcome.is_none() && !history.cancelled, "{id:?} went out once settled");
-        ensure!(!history.in_custody, "{id:?} went out while a relay held it");
         let Some(payload) = &history.wire_payload else { bail!("{id:?} went out unsealed") };
         if history.sent_as.last() != Some(payload) {
             history.sent_as.push(payload.clone());

@@ -1,10 +1,10 @@
 //! An app that makes every call there is, and reads what it is given in its own time.
 
 use anyhow::{Result, ensure};
-use reprise_courier::{Answer, AnswerError, MessageId, Reservation, Stage};
+use reprise_courier::{Answer, AnswerError, MessageId, PeerId, Reservation};
 
 use super::{Era, World, sending::Room};
-use crate::{dice::Dice, model::Call, report::Seen};
+use crate::{dice::Dice, model::Call, plan::peer_id, report::Seen};
 
 pub struct App {
     pub reservations: Vec<Room>,
@@ -40,9 +40,7 @@ impl World {
         let pending = self.dice.any(self.nodes[node].courier.outbox().map(|pending| pending.id));
         match (self.dice.rng.u8(..16), pending) {
             (0, Some(id)) => self.cancel(node, id)?,
-            (1 | 2, Some(id)) => self.unseal(node, id),
-            (3, Some(id)) => self.set_in_custody(node, id, true),
-            (4, Some(id)) => self.set_in_custody(node, id, false),
+            (1..=4, Some(id)) => self.unseal(node, id.peer()),
             (5, _) => self.reserve_or_release(node),
             (6..=8, _) => {}
             _ => self.send_some(node)?,
@@ -53,17 +51,13 @@ impl World {
     pub(super) fn deal_with_everything(&mut self, node: usize) -> Result<()> {
         let state = &mut self.nodes[node];
         state.app.give_up_reservations().into_iter().for_each(|room| state.courier.release(room));
-        let relayed = state.courier.outbox().filter(|pending| pending.stage == Stage::InCustody);
-        for id in relayed.map(|pending| pending.id).collect::<Vec<_>>() {
-            self.set_in_custody(node, id, false);
-        }
         self.deal_with_waiting(node)
     }
 
     fn deal_with_waiting(&mut self, node: usize) -> Result<()> {
-        let courier = &self.nodes[node].courier;
+        let (courier, unsealed) = (&self.nodes[node].courier, self.unsealed(node));
         let mut chosen = |_: &MessageId| self.era != Era::Faults || !self.dice.one_in(4);
-        let unsealed: Vec<_> = courier.unsealed().map(|(id, _)| id).filter(&mut chosen).collect();
+        let unsealed: Vec<_> = unsealed.into_iter().filter(&mut chosen).collect();
         let messages: Vec<_> = courier.inbox().map(|read| read.id).filter(&mut chosen).collect();
         let events: Vec<_> = courier.settled().map(|event| event.id).filter(&mut chosen).collect();
         unsealed.into_iter().try_for_each(|id| self.seal(node, id))?;
@@ -108,20 +102,18 @@ impl World {
         Ok(())
     }
 
-    fn unseal(&mut self, node: usize, id: MessageId) {
-        if self.nodes[node].courier.unseal(id) {
+    fn unseal(&mut self, node: usize, peer: PeerId) {
+        let before = self.unsealed(node);
+        self.nodes[node].courier.unseal(peer, |sealed| sealed.len() % 2 == 0);
+        for id in self.unsealed(node).into_iter().filter(|id| !before.contains(id)) {
             self.dice.tally.saw(Seen::Unsealed);
             self.called(node, id, Call::Unseal);
         }
     }
 
-    fn set_in_custody(&mut self, node: usize, id: MessageId, in_custody: bool) {
-        if self.nodes[node].courier.set_in_custody(id, in_custody) {
-            if in_custody {
-                self.dice.tally.saw(Seen::InCustody);
-            }
-            self.called(node, id, Call::Custody(in_custody));
-        }
+    fn unsealed(&self, node: usize) -> Vec<MessageId> {
+        let peers = (0..self.nodes.len()).map(peer_id);
+        peers.flat_map(|peer| self.nodes[node].courier.unsealed(peer)).map(|(id, _)| id).collect()
     }
 
     fn called(&mut self, node: usize, id: MessageId, call: Call) {
