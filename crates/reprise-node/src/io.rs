@@ -62,6 +62,8 @@ pub enum Notice {
     Refused { peer: Address, why: Refusal },
     /// A relay has accepted this device's login.
     LoggedIn(LinkId),
+    /// It has a key package of this device's, so others can now start conversations through it.
+    Stocked(LinkId),
     /// The relay or carrier on `link` holds a message, or a member's copy of one to a group.
     Held { id: MessageId, link: LinkId },
     /// It would not hold a packet for `peer`. It is asked again later.

@@ -11,6 +11,12 @@ pub trait Named {
     fn peer(self) -> PeerId;
 }
 
+impl Named for PeerId {
+    fn peer(self) -> PeerId {
+        self
+    }
+}
+
 impl Named for Address {
     fn peer(self) -> PeerId {
         PeerId::from_bytes(self.to_bytes())

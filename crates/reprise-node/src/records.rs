@@ -27,6 +27,13 @@ pub(crate) fn number_of(id: MessageId) -> Prefix {
     core::array::from_fn(|at| bytes[32 + at])
 }
 
+/// Whether a record holds a message, sent, received or carried. A store that is short of room may
+/// refuse a new one of these. It must take the rest, or the old ones could never leave.
+pub fn is_message(key: Key) -> bool {
+    let is_keys = matches!(Record::of(key), Some(Record::KeyPackage(_) | Record::Group(_)));
+    key.is_needed_at_start() && !is_keys
+}
+
 impl Record {
     pub fn key(self) -> Key {
         let named = |peer, kind, rest: &[u8]| {

@@ -8,6 +8,8 @@ pub(crate) enum Timer {
     Tidy,
     /// Ask again for a peer's key package.
     Seek(PeerId),
+    /// Seal what was held back while the store was short of room.
+    Seal(PeerId),
     /// Say hello again to a neighbour.
     Greet(LinkId),
     /// Look at a relay's stock of key packages.

@@ -49,6 +49,11 @@ impl Courier {
         ids.filter_map(|id| Some((id, &outbox.get(id)?.payload[..])))
     }
 
+    /// Whether any of a peer's unsettled messages is past being sealed.
+    pub fn has_sealed(&self, peer: PeerId) -> bool {
+        self.state.outbox.queued(peer, Queue::SEALED).next().is_some()
+    }
+
     /// Gives the bytes that every attempt at a message will send. `Ok(false)` if it is not waiting
     /// for them.
     pub fn seal(&mut self, id: MessageId, sealed: Vec<u8>) -> Result<bool, SendError> {

@@ -118,6 +118,7 @@ pub(crate) enum Queue {
 impl Queue {
     const LAST: Self = Self::Chunks(LinkId(u64::MAX));
     pub const ALL: RangeInclusive<Self> = Self::Unsealed..=Self::LAST;
+    pub const SEALED: RangeInclusive<Self> = Self::DueMessages..=Self::LAST;
     pub const TRIED: RangeInclusive<Self> = Self::Parked..=Self::LAST;
     pub const ACTIVE: RangeInclusive<Self> = Self::Waiting..=Self::LAST;
 }

@@ -31,6 +31,7 @@ pub(crate) struct Relay {
     /// What it last said that it lacks, until that has been acted on.
     pub lacks: Option<Lack>,
     pub last_restock: Option<Timestamp>,
+    pub was_stocked: bool,
 }
 
 #[derive(Debug, Clone, Copy)]

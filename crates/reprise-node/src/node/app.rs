@@ -2,7 +2,7 @@
 //! with what groups say among themselves left out.
 
 use reprise_courier::{
-    Answer, AnswerError, Channel, LinkId, Message, MessageId, PeerId, Pending, Reservation,
+    Answer, AnswerError, Channel, File, LinkId, Message, MessageId, PeerId, Pending, Reservation,
     SendError, Stage, Status, Timestamp, store::Engine,
 };
 
@@ -100,6 +100,12 @@ impl Node {
             let (group, payload) = split_copy(message.id, &message.payload);
             Received { id: message.id, group, payload: payload.into(), file: message.file }
         })
+    }
+
+    /// The file and the note of a message in the [inbox](Self::inbox).
+    pub fn file_of(&self, id: MessageId) -> Option<(File, &[u8])> {
+        let message = self.courier.inbox().find(|message| message.id == id)?;
+        Some((message.file?, &message.payload))
     }
 
     /// Deletes a message that the app has dealt with, and its file. False if it is not in the inbox.

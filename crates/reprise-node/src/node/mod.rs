@@ -44,7 +44,7 @@ pub struct Node {
     links: links::Links,
     timers: Timers,
     now: Timestamp,
-    /// A commit has failed, so nothing is carried for others until then.
+    /// A commit has failed, so until then nothing is carried for others, and little is sealed.
     cramped_until: Timestamp,
     pub(crate) sealed: u64,
     refused: u64,
@@ -171,6 +171,7 @@ impl Node {
             match timer {
                 Timer::Tidy => self.tidy(),
                 Timer::Seek(peer) => self.stop_seeking(peer),
+                Timer::Seal(peer) => drop(self.state.to_tend.insert(peer)),
                 Timer::Greet(link) => self.greet(link),
                 Timer::Restock(link) => self.restock(link),
                 Timer::Route(link, peer) => self.on_route_timer(link, peer),

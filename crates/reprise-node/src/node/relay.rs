@@ -1,7 +1,7 @@
 //! Logging in to a relay, and keeping it stocked with key packages.
 
 use alloc::vec::Vec;
-use core::time::Duration;
+use core::{mem, time::Duration};
 
 use reprise_courier::LinkId;
 use reprise_seal::KeyPackage;
@@ -44,7 +44,11 @@ impl Node {
         // With a pause, so that a relay which takes none of them does not get them without end.
         let at = relay.last_restock.map_or(steady, |last| last.after(pause));
         relay.lacks = Some(lack);
+        let is_news = !lack.last_resort && !mem::replace(&mut relay.was_stocked, true);
         self.timers.set(Timer::Restock(link), Some(at));
+        if is_news {
+            self.notify(Notice::Stocked(link));
+        }
     }
 
     pub(super) fn restock(&mut self, link: LinkId) {

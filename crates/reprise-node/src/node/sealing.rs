@@ -12,6 +12,7 @@ use crate::{
     group::{Standing, split_copy},
     peer::Conversation,
     records::Record,
+    timers::Timer,
     wire::{Sealed, decode, encode},
 };
 
@@ -51,8 +52,19 @@ impl Node {
         if self.courier.unsealed(peer).next().is_some() {
             self.renew_keys(peer);
             self.start_conversation(peer);
-            while self.seal_next(peer).is_some() {}
+            while self.has_room_to_seal(peer) && self.seal_next(peer).is_some() {}
         }
+    }
+
+    /// Sealing doubles a record. A store that is full of messages could never take that for all of
+    /// them, so after a failed commit each waits for the one before to settle and make room.
+    fn has_room_to_seal(&mut self, peer: PeerId) -> bool {
+        let must_wait =
+            self.courier.steady_time() < self.cramped_until && self.courier.has_sealed(peer);
+        if must_wait {
+            self.timers.set(Timer::Seal(peer), Some(self.cramped_until));
+        }
+        !must_wait
     }
 
     fn start_conversation(&mut self, id: PeerId) -> Option<()> {
