@@ -1,4 +1,4 @@
-//! Two processes, each with a client on SQLite, over loopback TCP.
+//! Two processes, each with a client on SQLite, over loopback TCP. All is sealed, and encrypted on disk.
 
 use std::{
     io::{self, Read},
@@ -8,12 +8,14 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use reprise_client::{Client, Config, Message, peer_named};
+use reprise_client::{Client, Config, Identity, Message, StoreKey};
 
 use super::{BATCH, PAYLOAD};
 use crate::process::{self, Running};
 
 const PATIENCE: Duration = Duration::from_mins(10);
+const SENDER: u8 = 1;
+const RECEIVER: u8 = 2;
 
 /// From the first send until the last terminal event is confirmed.
 pub fn messages_per_second(messages: usize) -> Result<f64> {
@@ -22,7 +24,7 @@ pub fn messages_per_second(messages: usize) -> Result<f64> {
     let sender = sender(folder.path(), &receiver.first_line()?)?;
 
     let send = |count| {
-        let ids = sender.send_all(peer_named("receiver"), vec![Message::new(PAYLOAD); count]);
+        let ids = sender.send_all(identity(RECEIVER).address(), vec![Message::new(PAYLOAD); count]);
         ids.into_iter().try_for_each(|id| id.map(drop))
     };
 
@@ -57,7 +59,7 @@ pub fn play_role(arguments: &[String]) -> Result<()> {
         [role, folder, address, bytes] if role == "send-file" => {
             let sender = sender(folder.as_ref(), address)?;
             let file = io::repeat(7).take(bytes.parse()?);
-            sender.send_reader(peer_named("receiver"), file, Message::new("a file"))?;
+            sender.send_reader(identity(RECEIVER).address(), file, Message::new("a file"))?;
             let event = sender.settled(PATIENCE)?.context("the file did not settle")?;
             ensure!(event.outcome.is_delivered(), "{event:?}");
             println!("{}", process::peak_rss_mib(std::process::id())?);
@@ -72,14 +74,24 @@ fn start_role(role: &str, folder: &Path, more: &[String]) -> Result<Running> {
     Running::start(command.args(["courier-role", role]).arg(folder).args(more))
 }
 
+fn identity(role: u8) -> Identity {
+    Identity::from_secret([role; 32])
+}
+
+fn open(folder: &Path, role: u8) -> Result<Client> {
+    let mut config = Config::default();
+    config.identity = Some(identity(role));
+    Ok(Client::open(folder.join(role.to_string()), &StoreKey::generate()?, config)?)
+}
+
 fn sender(folder: &Path, address: &str) -> Result<Client> {
-    let client = Client::open(folder.join("sender"), Config::new(peer_named("sender")))?;
-    client.connect(peer_named("receiver"), address)?;
+    let client = open(folder, SENDER)?;
+    client.connect(identity(RECEIVER).address(), address)?;
     Ok(client)
 }
 
 fn receive(folder: &Path) -> Result<()> {
-    let client = Client::open(folder.join("receiver"), Config::new(peer_named("receiver")))?;
+    let client = open(folder, RECEIVER)?;
     println!("{}", client.listen("127.0.0.1:0")?.address());
     loop {
         let messages = client.receive_many(BATCH, PATIENCE)?;

@@ -17,9 +17,15 @@ use std::{
     time::Duration,
 };
 
-use reprise_client::{Client, Config, Message, Notice, peer_named};
+use reprise_client::{Client, Config, Identity, Message, Notice, StoreKey};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
+
+/// Fixed, so that the two ends know each other. An app would let the client make its identity, and
+/// would keep a key from `StoreKey::generate` in the system's keychain.
+pub(crate) const SENDER: [u8; 32] = [1; 32];
+pub(crate) const RECEIVER: [u8; 32] = [2; 32];
+const STORE_KEY: [u8; 32] = [3; 32];
 
 fn main() -> Result {
     run(&env::args().skip(1).collect::<Vec<_>>())
@@ -35,10 +41,16 @@ pub(crate) fn run(arguments: &[String]) -> Result {
     }
 }
 
+pub(crate) fn open(folder: &Path, secret: [u8; 32]) -> Result<Client> {
+    let mut config = Config::default();
+    config.identity = Some(Identity::from_secret(secret));
+    Ok(Client::open(folder.join("store"), &StoreKey::from_bytes(STORE_KEY), config)?)
+}
+
 fn send(folder: &Path, address: &str, count: usize, file: &Path) -> Result {
-    let client = Client::open(folder.join("store"), Config::new(peer_named("sender")))?;
+    let client = open(folder, SENDER)?;
     let mut log = Log::open(&folder.join("settled.log"))?;
-    let receiver = peer_named("receiver");
+    let receiver = Identity::from_secret(RECEIVER).address();
     client.connect(receiver, address)?;
 
     // The client knows a key until its event is confirmed, and the log has it from before then, so
@@ -68,7 +80,7 @@ fn patience(client: &Client) -> Result<Duration> {
 }
 
 fn receive(folder: &Path, address: &str) -> Result {
-    let client = Client::open(folder.join("store"), Config::new(peer_named("receiver")))?;
+    let client = open(folder, RECEIVER)?;
     let mut log = Log::open(&folder.join("received.log"))?;
     println!("listening {}", client.listen(address)?.address());
     thread::spawn({
@@ -79,7 +91,7 @@ fn receive(folder: &Path, address: &str) -> Result {
     while let Some(message) = client.receive(Duration::MAX)? {
         let text = message.payload.escape_ascii().to_string();
         println!("received {text}");
-        if message.file.is_some() {
+        if message.file_size.is_some() {
             client.save_file(&message, folder.join("file"))?;
         }
         log.add_once(&hex::encode(message.id.to_bytes()), &text)?;

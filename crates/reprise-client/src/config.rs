@@ -1,34 +1,43 @@
 use std::{
     fmt,
     sync::Arc,
-    time::{SystemTime, UNIX_EPOCH},
+    time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
-use sha2::{Digest, Sha256};
-
-use crate::{Delivery, PeerId, Timestamp};
+use crate::{Carry, Delivery, Identity, Timestamp};
 
 /// How a client behaves.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Config {
-    /// Who this client says that it is.
-    pub me: PeerId,
+    /// Who the client is, if the app keeps that itself; it must then give the same at every open.
+    /// With `None`, an identity is made at the first open and kept in the store.
+    pub identity: Option<Identity>,
     /// The engine's caps and waits.
     pub delivery: Delivery,
+    /// Whether it carries packets for the devices that it meets, and how many. Off by default.
+    pub carry: Option<Carry>,
+    /// How long a conversation or a group keeps its keys. The next message after that changes them.
+    pub key_update: Duration,
     /// The most bytes that [`Client::open`](crate::Client::open) lets the database grow to. Files
     /// are outside it, under the caps in `delivery`.
     pub quota: Option<u64>,
-    /// What lifetimes and retries are measured by.
+    /// What lifetimes and retries are measured by. Peers check key packages against their own, so
+    /// it must be the time of day.
     pub clock: Clock,
-    /// The engine's seed, which must differ from one start to the next. `None` draws one.
-    pub seed: Option<u64>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        let reprise_node::Config { delivery, carry, key_update, .. } = Default::default();
+        Self { identity: None, delivery, carry, key_update, quota: None, clock: Clock::system() }
+    }
 }
 
 impl Config {
-    /// The defaults, for a client that is known as `me`.
-    pub fn new(me: PeerId) -> Self {
-        Self { me, delivery: Delivery::default(), quota: None, clock: Clock::system(), seed: None }
+    pub(crate) fn for_node(&self) -> reprise_node::Config {
+        let Self { delivery, carry, key_update, .. } = self.clone();
+        reprise_node::Config { delivery, carry, key_update, ..Default::default() }
     }
 }
 
@@ -59,10 +68,4 @@ impl fmt::Debug for Clock {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Clock").field(&self.now()).finish()
     }
-}
-
-/// The id that a name stands for, on every device: its SHA-256. It proves nothing, since anyone can
-/// use any name.
-pub fn peer_named(name: &str) -> PeerId {
-    PeerId::from_bytes(Sha256::digest(name).into())
 }

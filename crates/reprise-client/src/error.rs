@@ -1,6 +1,6 @@
 use std::{io, sync::Arc};
 
-use crate::{AnswerError, SendError, StoreError};
+use crate::{AnswerError, GroupError, SendError, StoreError};
 
 /// What a client's calls return.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -15,6 +15,9 @@ pub enum Error {
     /// An answer was not taken.
     #[error(transparent)]
     Answer(#[from] AnswerError),
+    /// A group was left as it was.
+    #[error(transparent)]
+    Group(#[from] GroupError),
     /// The store failed.
     #[error(transparent)]
     Store(#[from] StoreError),
@@ -33,6 +36,9 @@ pub enum Error {
     /// The message came without a file, or has been confirmed.
     #[error("the message has no file, or has been confirmed")]
     NoFile,
+    /// A link was asked for to this client itself, or to what is no device's address.
+    #[error("a link must lead to another device's address")]
+    NotAnotherDevice,
     /// As many peers as are allowed are in the middle of exchanges.
     #[error("too many peers are exchanging packets at once")]
     TooManyPeers,

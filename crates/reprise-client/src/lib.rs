@@ -1,17 +1,19 @@
-//! Messages and files between devices, on disk until each is settled exactly once.
+//! Sealed messages and files between devices, on disk until each is settled exactly once.
 //!
-//! A [`Client`] runs the `reprise-courier` engine on a thread of its own, over a SQLite store and
-//! any number of [links](link). `docs/client.md` is the manual.
+//! A [`Client`] runs a `reprise-node` on a thread of its own, over an encrypted SQLite store and any
+//! number of [links](link). `docs/client.md` is the manual.
 //!
 //! ```
-//! use reprise_client::{Client, Config, Message, peer_named};
+//! use reprise_client::{Client, Config, Message, StoreKey};
 //!
 //! # let folder = tempfile::tempdir()?;
-//! let client = Client::open(&folder, Config::new(peer_named("alice")))?;
-//! let id = client.send(peer_named("bob"), Message::new("hello"))?;
+//! # let bob = Client::in_memory(Config::default())?.address();
+//! let key = StoreKey::generate()?;
+//! let client = Client::open(&folder, &key, Config::default())?;
+//! let id = client.send(bob, Message::new("hello"))?;
 //! drop(client);
 //!
-//! let client = Client::open(&folder, Config::new(peer_named("alice")))?;
+//! let client = Client::open(&folder, &key, Config::default())?;
 //! assert_eq!(client.outbox()?[0].id, id);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -19,21 +21,28 @@
 mod client;
 mod config;
 mod error;
+mod file_key;
 mod host;
 pub mod link;
 mod notice;
+mod random;
+mod received;
 pub mod store;
 
 pub use client::{Client, Ready};
-pub use config::{Clock, Config, peer_named};
+pub use config::{Clock, Config};
 pub use error::{Error, Result};
-pub use notice::Notice;
+pub use notice::{Neighbour, Notice};
+pub use received::Received;
 pub use reprise_courier::{
-    Acknowledge, Answer, AnswerError, Capacity, Config as Delivery, Failure, File, Message,
-    MessageId, Outcome, PeerId, Pending, Priority, Received, Reservation, SendError, Settled,
-    Stage, Stats, Status, Timestamp, WhenFull,
+    Acknowledge, Answer, AnswerError, Capacity, Config as Delivery, Failure, Message, MessageId,
+    Outcome, PeerId, Pending, Priority, Reservation, SendError, Stage, Status, Timestamp, WhenFull,
 };
-pub use store::StoreError;
+pub use reprise_node::{
+    Carry, Carrying, GroupError, GroupInfo, Named, Recipient, Settled, Stats, hop::NotHeld,
+};
+pub use reprise_seal::{Address, AddressError, GroupId, Identity, Refusal, SafetyNumber};
+pub use store::{StoreError, StoreKey};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/client.md")]

@@ -1,14 +1,15 @@
 //! News for the app that may be missed, kept so that telling it never waits.
 
-use std::{collections::VecDeque, time::Duration};
+use std::{collections::VecDeque, fmt, time::Duration};
 
 use parking_lot::{Condvar, Mutex};
-use reprise_courier::store::Key;
+use reprise_courier::{LinkId, store::Key};
+use reprise_seal::FileCipher;
 
-use crate::{Error, MessageId, PeerId, Result, StoreError};
+use crate::{Address, Carrying, Error, GroupId, MessageId, NotHeld, Refusal, Result, StoreError};
 
-/// More than the transfers that the default caps allow at once.
-const MAX_NOTICES: usize = 256;
+/// More than the messages and transfers that the default caps allow at once.
+const MAX_NOTICES: usize = 1_024;
 
 /// News that is not stored. A newer notice about the same thing replaces an unread one.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,24 +20,83 @@ pub enum Notice {
     Sending { id: MessageId, done: u64, total: u64 },
     /// This end has stored `done` bytes of a file.
     Receiving { id: MessageId, done: u64, total: u64 },
+    /// A relay or a carrier holds a message of ours. That is progress, and not delivery.
+    Held { id: MessageId, by: Neighbour },
+    /// It would not hold what we have for `peer`. It will be asked again.
+    NotHeld { peer: Address, by: Neighbour, why: NotHeld },
+    /// Something that claimed to be from `peer`, or to be its key package, was not taken.
+    Refused { peer: Address, why: Refusal },
+    /// A group was joined or left, or its members changed.
+    GroupChanged(GroupId),
+    /// This device did something with a packet that it carries for others.
+    Carrying(Carrying),
     /// A record was damaged, and has been set aside.
     Corrupt(Key),
-    /// A peer's first link came up, or its last went down.
-    Reachable { peer: PeerId, reachable: bool },
+    /// A peer's first link came up, or its last went down. Who is there is only their claim.
+    Reachable { peer: Address, reachable: bool },
     /// An attempt to reach a peer failed, or a connection to it broke. It will be tried again.
-    LinkFailed { peer: PeerId, reason: String },
+    LinkFailed { peer: Option<Address>, reason: String },
+    /// An attempt to reach a relay failed, or the connection to it broke. It will be tried again.
+    RelayFailed { relay: String, reason: String },
+    /// A relay has taken this client's login and key packages, so others can write to it there.
+    RelayReady { relay: String },
     /// The store could not be written or read. It will be tried again.
     StoreFailed(StoreError),
 }
 
+/// Who is at the other end of a link.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Neighbour {
+    /// A relay, by the `host:port` that was dialled.
+    Relay(String),
+    /// A device.
+    Device(Address),
+}
+
+impl fmt::Display for Neighbour {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Relay(name) => name.fmt(f),
+            Self::Device(address) => address.fmt(f),
+        }
+    }
+}
+
 impl Notice {
+    /// `None` if it is about a link that `neighbour` has forgotten.
+    pub(crate) fn of(
+        news: reprise_node::Notice,
+        neighbour: impl Fn(LinkId) -> Option<Neighbour>,
+    ) -> Option<Self> {
+        use reprise_courier::Notice::{Corrupt, Receiving, Sending};
+        use reprise_node::Notice as News;
+        let plain = FileCipher::plain_size;
+        Some(match news {
+            News::Courier(Sending { id, done, total }) => {
+                Self::Sending { id, done: plain(done), total: plain(total) }
+            }
+            News::Courier(Receiving { id, done, total }) => {
+                Self::Receiving { id, done: plain(done), total: plain(total) }
+            }
+            News::Courier(Corrupt(key)) => Self::Corrupt(key),
+            News::Refused { peer, why } => Self::Refused { peer, why },
+            News::LoggedIn(_) => return None,
+            News::Stocked(link) => Self::RelayReady { relay: neighbour(link)?.to_string() },
+            News::Held { id, link } => Self::Held { id, by: neighbour(link)? },
+            News::NotHeld { peer, link, why } => Self::NotHeld { peer, by: neighbour(link)?, why },
+            News::Carrying(what) => Self::Carrying(what),
+            News::GroupChanged(group) => Self::GroupChanged(group),
+        })
+    }
+
     fn replaces(&self, older: &Self) -> bool {
         match (self, older) {
             (Self::Sending { id, .. }, Self::Sending { id: other, .. })
             | (Self::Receiving { id, .. }, Self::Receiving { id: other, .. }) => id == other,
-            (Self::Reachable { peer, .. }, Self::Reachable { peer: other, .. })
-            | (Self::LinkFailed { peer, .. }, Self::LinkFailed { peer: other, .. }) => {
-                peer == other
+            (Self::Reachable { peer, .. }, Self::Reachable { peer: other, .. }) => peer == other,
+            (Self::LinkFailed { peer, .. }, Self::LinkFailed { peer: other, .. }) => peer == other,
+            (Self::RelayFailed { relay, .. }, Self::RelayFailed { relay: other, .. }) => {
+                relay == other
             }
             (Self::StoreFailed(_), Self::StoreFailed(_)) => true,
             _ => self == older,
@@ -45,17 +105,6 @@ impl Notice {
 
     fn is_about_the_store(&self) -> bool {
         matches!(self, Self::Corrupt(_) | Self::StoreFailed(_))
-    }
-}
-
-impl From<reprise_courier::Notice> for Notice {
-    fn from(notice: reprise_courier::Notice) -> Self {
-        use reprise_courier::Notice::{Corrupt, Receiving, Sending};
-        match notice {
-            Sending { id, done, total } => Self::Sending { id, done, total },
-            Receiving { id, done, total } => Self::Receiving { id, done, total },
-            Corrupt(key) => Self::Corrupt(key),
-        }
     }
 }
 
@@ -74,9 +123,9 @@ struct Queue {
 impl Notices {
     pub fn post(&self, notice: Notice) {
         let unread = &mut self.queue.lock().unread;
-        if let Some(older) = unread.iter_mut().rfind(|older| notice.replaces(older)) {
-            *older = notice;
-            return;
+        // The newer goes to the back, so that a relay's failure is never read after its recovery.
+        if let Some(older) = unread.iter().rposition(|older| notice.replaces(older)) {
+            unread.remove(older);
         }
         unread.push_back(notice);
         if unread.len() > MAX_NOTICES {
@@ -102,15 +151,15 @@ impl Notices {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::peer_named;
+    use crate::PeerId;
 
     #[test]
     fn a_flood_is_bounded_and_spares_the_news_of_damage() {
         let notices = Notices::default();
-        let damage = Notice::Corrupt(Key { peer: peer_named("bob"), name: [1; _] });
+        let damage = Notice::Corrupt(Key { peer: PeerId::from_bytes([1; 32]), name: [1; _] });
         notices.post(damage.clone());
-        for n in 0..1_000 {
-            notices.post(Notice::Reachable { peer: peer_named(&n.to_string()), reachable: true });
+        for n in 0..2_000 {
+            notices.post(Notice::RelayFailed { relay: n.to_string(), reason: String::new() });
         }
 
         let unread: Vec<_> = std::iter::from_fn(|| notices.take(Duration::ZERO).unwrap()).collect();

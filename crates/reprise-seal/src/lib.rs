@@ -28,8 +28,10 @@ extern crate alloc;
 mod address;
 mod control;
 mod envelope;
+mod file_cipher;
 mod identity;
 mod mls;
+mod record_cipher;
 mod refusal;
 mod suite;
 mod time;
@@ -37,10 +39,12 @@ mod time;
 pub use address::{Address, AddressError, GroupId, SafetyNumber};
 pub use control::{Guard, Signed};
 pub use envelope::Envelope;
+pub use file_cipher::FileCipher;
 pub use identity::{Identity, Signature};
 pub use mls::{
     Commit, Device, Group, Heading, KeyPackage, Keyring, PrivateKeyPackage, Retention, SavedGroup,
 };
 pub use rand_core;
+pub use record_cipher::RecordCipher;
 pub use refusal::Refusal;
 pub use time::Time;

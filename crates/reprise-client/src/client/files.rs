@@ -1,17 +1,19 @@
-//! Files, which are streamed on the caller's thread.
+//! Files, which are streamed through their cipher on the caller's thread.
 
 use std::{
     fs,
-    io::{self, Read, Write},
+    io::{self, BufRead, Read, Write},
     path::Path,
 };
 
+use reprise_courier::File;
+use reprise_seal::FileCipher;
 use sha2::{Digest, Sha256};
 
 use super::Client;
 use crate::{
-    Error, File, Message, MessageId, PeerId, Received, Result, SendError, StoreError, host,
-    store::BlobId,
+    Address, Error, Message, MessageId, Named, Received, Result, SendError, StoreError,
+    file_key::FileKey, random, store::BlobId,
 };
 
 const BUFFER_BYTES: usize = 64 << 10;
@@ -22,7 +24,7 @@ impl Client {
     /// [`send`](Self::send).
     pub fn send_file(
         &self,
-        to: PeerId,
+        to: Address,
         path: impl AsRef<Path>,
         note: Message,
     ) -> Result<MessageId> {
@@ -34,18 +36,18 @@ impl Client {
     }
 
     /// Sends all that `reader` gives, as a file.
-    pub fn send_reader(&self, to: PeerId, reader: impl Read, note: Message) -> Result<MessageId> {
+    pub fn send_reader(&self, to: Address, reader: impl Read, note: Message) -> Result<MessageId> {
         self.send_copy(to, reader, note, |error| Error::io("read the file", error))
     }
 
-    /// Reads the file that came with a message. Do it before confirming the message.
+    /// Reads the file that came with a message. Do it before confirming the message. A read fails
+    /// with [`InvalidData`](io::ErrorKind::InvalidData) if the file is damaged.
     pub fn open_file(&self, message: &Received) -> Result<impl Read + Send + use<>> {
-        let File { blob, .. } = message.file.ok_or(Error::NoFile)?;
+        let id = message.id;
         self.0.host.look(move |host| {
-            if !host.courier.blobs().any(|kept| kept == blob) {
-                return Err(Error::NoFile);
-            }
-            Ok(host.store.open_blob(blob)?)
+            let (File { blob, .. }, note) = host.node.file_of(id).ok_or(Error::NoFile)?;
+            let (key, _) = FileKey::split_note(note).ok_or(Error::NoFile)?;
+            Ok(key.decrypt(host.store.open_blob(blob)?))
         })
     }
 
@@ -64,34 +66,38 @@ impl Client {
 
     fn send_copy(
         &self,
-        to: PeerId,
-        mut source: impl Read,
+        to: Address,
+        source: impl Read,
         note: Message,
         unreadable: impl Fn(io::Error) -> Error,
     ) -> Result<MessageId> {
-        let blob = BlobId(host::random()?);
+        let (blob, key) = (BlobId(random::number()?), FileKey::generate()?);
         let mut draft = self.0.host.look(move |host| Ok(host.store.draft_blob(blob)?))?;
-        let (mut size, mut hash, mut buffer) = (0, Sha256::new(), vec![0; BUFFER_BYTES]);
+        let mut encrypted = key.encrypt(source);
+        let (mut size, mut hash) = (0, Sha256::new());
         loop {
-            let bytes = match source.read(&mut buffer) {
-                Ok(0) => break,
-                Ok(len) => &buffer[..len],
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                Err(error) => return Err(unreadable(error)),
-            };
-            size += bytes.len() as u64;
-            self.check_size(size)?;
+            let bytes = encrypted.fill_buf().map_err(&unreadable)?;
+            let len = bytes.len();
+            if len == 0 {
+                break;
+            }
+            size += len as u64;
+            self.check_size(FileCipher::plain_size(size))?;
             hash.update(bytes);
             draft.write_all(bytes).map_err(StoreError::from)?;
+            encrypted.consume(len);
         }
         draft.flush().map_err(StoreError::from)?;
 
-        let message = note.with_file(File { blob, size, sha256: hash.finalize().into() });
-        self.0.host.call(move |host, reply| host.send_file(to, message, (blob, draft), reply))
+        let file = File { blob, size, sha256: hash.finalize().into() };
+        let message = key.add_to_note(note).with_file(file);
+        self.0
+            .host
+            .call(move |host, reply| host.send_file(to.peer(), message, (blob, draft), reply))
     }
 
     fn check_size(&self, bytes: u64) -> Result<(), SendError> {
-        let limit = self.0.config.delivery.media_outbox.bytes;
+        let limit = FileCipher::largest_within(self.0.config.delivery.media_outbox.bytes);
         if bytes <= limit { Ok(()) } else { Err(SendError::TooLarge { bytes, limit }) }
     }
 }

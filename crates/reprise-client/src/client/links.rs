@@ -7,12 +7,43 @@ use std::{
 
 use super::Client;
 use crate::{
-    Error, PeerId, Result,
+    Address, Error, Result,
     host::Remote,
-    link::{Exchange, Link, LinkInfo, Listener, Packet, Stop, Task, Tcp, exchange, tcp},
+    link::{
+        Exchange, Link, LinkInfo, Listener, Nearby, Packet, Relay, Stop, Task, Tcp, exchange,
+        nearby::Presence, relay::Dialler, tcp,
+    },
+    random,
 };
 
 impl Client {
+    /// Keeps a connection to the relay of the server at `url`, which may be `https`, `wss`, `http`
+    /// or `ws`. It returns at once; failures are [notices](crate::Notice::RelayFailed).
+    pub fn use_relay(&self, url: &str) -> Result<Task> {
+        self.use_relay_with(url, Relay::default())
+    }
+
+    /// [`use_relay`](Self::use_relay), with other limits or more authorities to trust.
+    pub fn use_relay_with(&self, url: &str, options: Relay) -> Result<Task> {
+        let dialler = Dialler::new(url, options)
+            .map_err(|error| Error::io(format!("use {url} as a relay"), error))?;
+        self.start("reprise-relay", move |host, stop| dialler.keep_connected(host, stop))
+    }
+
+    /// Announces this device on the local network, and keeps a link to each other that does.
+    /// Whoever is on that network can learn this client's address.
+    pub fn find_nearby(&self) -> Result<Task> {
+        self.find_nearby_with(Nearby::default())
+    }
+
+    /// [`find_nearby`](Self::find_nearby), with other limits.
+    pub fn find_nearby_with(&self, options: Nearby) -> Result<Task> {
+        let presence = Presence::announce(options, random::number()?)
+            .map_err(|error| Error::io("look for nearby devices", error))?;
+        let me = self.address();
+        self.start("reprise-nearby", move |host, stop| presence.meet_neighbours(host, stop, me))
+    }
+
     /// Accepts TCP connections, each of which is a link to whoever it says that it is.
     pub fn listen(&self, address: impl ToSocketAddrs) -> Result<Listener> {
         self.listen_with(address, Tcp::default())
@@ -22,22 +53,32 @@ impl Client {
     pub fn listen_with(&self, address: impl ToSocketAddrs, options: Tcp) -> Result<Listener> {
         let failed = |error| Error::io("listen", error);
         let socket = TcpListener::bind(address).map_err(failed)?;
-        let (address, me) = (socket.local_addr().map_err(failed)?, self.id());
+        let (address, me) = (socket.local_addr().map_err(failed)?, self.address());
         let task = self.start("reprise-listen", move |host, stop| {
-            tcp::Endpoint { host, stop, me, options }.listen(&socket, address);
+            tcp::Endpoint { host, stop, me, options }.listen(&socket, |_| true);
         })?;
         Ok(Listener { address, task })
     }
 
-    /// Keeps a TCP connection to `peer` at `address` (`host:port`), connecting again whenever it
-    /// breaks. It returns at once; failures are [notices](crate::Notice::LinkFailed).
-    pub fn connect(&self, peer: PeerId, address: impl ToString) -> Result<Task> {
+    /// Keeps a TCP connection to `peer`, or with `None` to whoever answers, at `address`
+    /// (`host:port`), connecting again whenever it breaks. It returns at once; failures are
+    /// [notices](crate::Notice::LinkFailed).
+    pub fn connect(
+        &self,
+        peer: impl Into<Option<Address>>,
+        address: impl ToString,
+    ) -> Result<Task> {
         self.connect_with(peer, address, Tcp::default())
     }
 
     /// [`connect`](Self::connect), with other limits.
-    pub fn connect_with(&self, peer: PeerId, address: impl ToString, options: Tcp) -> Result<Task> {
-        let (address, me) = (address.to_string(), self.id());
+    pub fn connect_with(
+        &self,
+        peer: impl Into<Option<Address>>,
+        address: impl ToString,
+        options: Tcp,
+    ) -> Result<Task> {
+        let (peer, address, me) = (peer.into(), address.to_string(), self.address());
         tcp::check_address(&address)
             .map_err(|error| Error::io(format!("connect to {address}"), error))?;
         self.start("reprise-connect", move |host, stop| {
@@ -50,7 +91,7 @@ impl Client {
     /// since closing the client waits for it.
     pub fn request_with(
         &self,
-        peer: PeerId,
+        peer: Address,
         options: Exchange,
         exchange: impl FnMut(Vec<Packet>) -> io::Result<Vec<Packet>> + Send + 'static,
     ) -> Result<Task> {
@@ -61,7 +102,7 @@ impl Client {
 
     /// Takes the packets of one request and, once they are on disk, returns the response: the
     /// replies, and whatever else is waiting for that peer. The caller vouches for `from`.
-    pub fn respond(&self, from: PeerId, request: Vec<Packet>) -> Result<Vec<Packet>> {
+    pub fn respond(&self, from: Address, request: Vec<Packet>) -> Result<Vec<Packet>> {
         self.0.host.call(move |host, reply| host.respond(from, &request, reply))
     }
 

@@ -1,6 +1,7 @@
 //! The handle that an app holds.
 
 mod files;
+mod groups;
 mod links;
 mod read;
 mod send;
@@ -12,10 +13,10 @@ use parking_lot::Mutex;
 pub use read::Ready;
 
 use crate::{
-    Config, Notice, PeerId, Result, Stats,
+    Address, Config, Notice, Result, SafetyNumber, Stats, StoreKey,
     host::{Event, Host, Remote},
     link::Task,
-    store::{ClientStore, InMemory, SqliteStore},
+    store::{ClientStore, InMemory, SqliteStore, owner},
 };
 
 /// An outbox and an inbox, and the threads that serve them.
@@ -27,6 +28,7 @@ pub struct Client(Arc<Shared>);
 
 #[derive(Debug)]
 struct Shared {
+    address: Address,
     config: Config,
     host: Remote,
     host_thread: Mutex<Option<JoinHandle<()>>>,
@@ -35,9 +37,9 @@ struct Shared {
 }
 
 impl Client {
-    /// Opens the store in `folder`, or makes one, and carries on with whatever is in it.
-    pub fn open(folder: impl AsRef<Path>, config: Config) -> Result<Self> {
-        Self::with_store(SqliteStore::open(folder, config.quota)?, config)
+    /// Opens the store in `folder`, or makes one under `key`, and carries on with whatever is in it.
+    pub fn open(folder: impl AsRef<Path>, key: &StoreKey, config: Config) -> Result<Self> {
+        Self::with_store(SqliteStore::open(folder, key, config.quota)?, config)
     }
 
     /// A client that keeps nothing once it is closed.
@@ -46,20 +48,27 @@ impl Client {
     }
 
     /// A client on any store.
-    pub fn with_store(store: impl ClientStore + 'static, config: Config) -> Result<Self> {
-        let (host, thread) = Host::start(Box::new(store), &config)?;
+    pub fn with_store(mut store: impl ClientStore + 'static, config: Config) -> Result<Self> {
+        let identity = owner::identity(&mut store, config.identity.as_ref())?;
+        let address = identity.address();
+        let (host, thread) = Host::start(Box::new(store), identity, &config)?;
         let (host_thread, tasks) = (Mutex::new(Some(thread)), Mutex::new(Some(Vec::new())));
-        Ok(Self(Arc::new(Shared { config, host, host_thread, tasks })))
+        Ok(Self(Arc::new(Shared { address, config, host, host_thread, tasks })))
     }
 
-    /// Who this client says that it is.
-    pub fn id(&self) -> PeerId {
-        self.0.config.me
+    /// What others write to.
+    pub fn address(&self) -> Address {
+        self.0.address
+    }
+
+    /// What two people compare, by voice or side by side, to be sure of each other's address.
+    pub fn safety_number(&self, other: Address) -> SafetyNumber {
+        SafetyNumber::of(self.0.address, other)
     }
 
     /// What it holds, and what it has dropped.
     pub fn stats(&self) -> Result<Stats> {
-        self.0.host.look(|host| Ok(host.courier.stats()))
+        self.0.host.look(|host| Ok(host.node.stats()))
     }
 
     /// Takes the next notice, waiting up to `timeout` for one. An app need never call it.

@@ -84,7 +84,7 @@ impl Client {
     /// Confirms a received message, and tells its sender, which waits for that under
     /// [`Acknowledge::WhenAnswered`](crate::Acknowledge::WhenAnswered).
     pub fn answer(&self, id: MessageId, answer: Answer) -> Result<()> {
-        self.change(move |host| Ok(host.courier.answer(id, answer)?))
+        self.change(move |host| Ok(host.node.answer(id, answer)?))
     }
 
     fn read(&self, wanted: Wanted, timeout: Duration) -> Result<Ready> {
@@ -96,10 +96,10 @@ impl Client {
         let ids = Arc::new((received, settled));
         let confirm = move |host: &mut Host| {
             for &id in &ids.0 {
-                host.courier.confirm(id);
+                host.node.confirm(id);
             }
             for &id in &ids.1 {
-                host.courier.confirm_settled(id);
+                host.node.confirm_settled(id);
             }
             Ok(())
         };

@@ -1,14 +1,14 @@
 //! The outbox.
 
 use super::Client;
-use crate::{Error, Message, MessageId, PeerId, Pending, Reservation, Result, Status};
+use crate::{Error, Message, MessageId, Named, Pending, Reservation, Result, Status};
 
 impl Client {
-    /// Queues a message, and returns once it is on disk. It will have exactly one
-    /// [terminal event](Self::settled).
+    /// Queues a message for a device or a group, and returns once it is on disk. It leaves only
+    /// sealed, and will have exactly one [terminal event](Self::settled).
     ///
     /// After any error but [`Error::InDoubt`], it is not queued and will never go out.
-    pub fn send(&self, to: PeerId, message: Message) -> Result<MessageId> {
+    pub fn send(&self, to: impl Named, message: Message) -> Result<MessageId> {
         self.send_all(to, [message]).pop().unwrap_or(Err(Error::Closed))
     }
 
@@ -16,10 +16,10 @@ impl Client {
     #[must_use = "any of them may have been refused"]
     pub fn send_all(
         &self,
-        to: PeerId,
+        to: impl Named,
         messages: impl IntoIterator<Item = Message>,
     ) -> Vec<Result<MessageId>> {
-        let messages = Vec::from_iter(messages);
+        let (to, messages) = (to.peer(), Vec::from_iter(messages));
         let count = messages.len();
         let results = self.0.host.call(move |host, reply| host.send(to, messages, reply));
         results.unwrap_or_else(|error| vec![Err(error); count])
@@ -28,29 +28,29 @@ impl Client {
     /// Sets aside room in the outbox for one message of up to `bytes`, to be sent with
     /// [`Message::into_room`]. It is room under the outbox's caps, not on the disk.
     pub fn reserve(&self, bytes: u64) -> Result<Reservation> {
-        self.change(move |host| Ok(host.courier.reserve(host.now(), bytes)?))
+        self.change(move |host| Ok(host.node.reserve(host.now(), bytes)?))
     }
 
     /// Gives up room that was not used.
     pub fn release(&self, reservation: Reservation) -> Result<()> {
         self.0.host.call(move |host, reply| {
-            host.courier.release(reservation);
+            host.node.release(reservation);
             reply.send(Ok(()));
         })
     }
 
     /// Where a message stands. `None` once its terminal event is confirmed.
     pub fn status(&self, id: MessageId) -> Result<Option<Status>> {
-        self.0.host.look(move |host| Ok(host.courier.status(id)))
+        self.0.host.look(move |host| Ok(host.node.status(id)))
     }
 
     /// Every message and file that is not settled, by peer.
     pub fn outbox(&self) -> Result<Vec<Pending>> {
-        self.0.host.look(|host| Ok(host.courier.outbox().collect()))
+        self.0.host.look(|host| Ok(host.node.outbox().collect()))
     }
 
     /// Gives a message up, which is its terminal event. False if it has already settled.
     pub fn cancel(&self, id: MessageId) -> Result<bool> {
-        self.change(move |host| Ok(host.courier.cancel(id)))
+        self.change(move |host| Ok(host.node.cancel(id)))
     }
 }

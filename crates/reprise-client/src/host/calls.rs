@@ -45,7 +45,7 @@ impl Host {
                 return reply.send(Err(error));
             }
             let now = host.now();
-            let queued = messages.into_iter().map(|message| host.courier.send(now, to, message));
+            let queued = messages.into_iter().map(|message| host.node.send(now, to, message));
             let queued: Vec<_> = queued.collect();
             host.awaiting_commit.push(Box::new(|host, failure| {
                 reply.send(Ok(queued.into_iter().map(|id| host.if_stored(id?, failure)).collect()));
@@ -65,7 +65,7 @@ impl Host {
         self.apart_if_cramped(|host| {
             let queued = host.load(to).and_then(|()| {
                 draft.publish()?;
-                Ok(host.courier.send(host.now(), to, message)?)
+                Ok(host.node.send(host.now(), to, message)?)
             });
             if queued.is_err() {
                 host.store.commit(Batch { blob_deletes: vec![blob], ..Batch::default() }).ok();
@@ -78,7 +78,7 @@ impl Host {
 
     pub(super) fn load(&mut self, peer: PeerId) -> Result<()> {
         self.health.readable()?;
-        Ok(self.store.load_into(&mut self.courier, peer)?)
+        Ok(self.store.load_into(&mut self.node, peer)?)
     }
 
     pub(super) fn answer_callers(&mut self, failure: Option<&StoreError>) {
@@ -89,7 +89,7 @@ impl Host {
     fn if_stored(&self, id: MessageId, failure: Option<&StoreError>) -> Result<MessageId> {
         match failure {
             Some(error) if self.health.readable().is_err() => Err(Error::InDoubt(error.clone())),
-            Some(error) if self.courier.status(id).is_none() => Err(error.clone().into()),
+            Some(error) if self.node.status(id).is_none() => Err(error.clone().into()),
             _ => Ok(id),
         }
     }

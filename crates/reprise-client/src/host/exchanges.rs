@@ -11,11 +11,12 @@ use std::{
     time::Duration,
 };
 
-use reprise_courier::{Input, LinkId, LinkInfo};
+use reprise_courier::{LinkId, LinkInfo};
+use reprise_node::Input;
 
 use super::{Host, Reply};
 use crate::{
-    Error, PeerId, Result, Timestamp,
+    Address, Error, Named, Result, Timestamp,
     link::{EXCHANGE_BYTES, Packet, Pipe},
 };
 
@@ -24,8 +25,8 @@ const MAX_PEERS: usize = 16_384;
 
 pub(super) struct Exchanges {
     linger_ms: u64,
-    links: BTreeMap<PeerId, (LinkId, Timestamp)>,
-    deadlines: BTreeSet<(Timestamp, PeerId)>,
+    links: BTreeMap<Address, (LinkId, Timestamp)>,
+    deadlines: BTreeSet<(Timestamp, Address)>,
 }
 
 impl Exchanges {
@@ -38,20 +39,20 @@ impl Exchanges {
         self.deadlines.first().map(|&(deadline, _)| deadline)
     }
 
-    fn first_outside(&self, times: &RangeInclusive<Timestamp>) -> Option<(Timestamp, PeerId)> {
+    fn first_outside(&self, times: &RangeInclusive<Timestamp>) -> Option<(Timestamp, Address)> {
         let ends = [self.deadlines.first(), self.deadlines.last()];
         ends.into_iter().flatten().find(|(deadline, _)| !times.contains(deadline)).copied()
     }
 }
 
 impl Host {
-    pub fn respond(&mut self, peer: PeerId, request: &[Packet], reply: Reply<Vec<Packet>>) {
+    pub fn respond(&mut self, peer: Address, request: &[Packet], reply: Reply<Vec<Packet>>) {
         let link = match self.link_for_exchange(peer) {
             Ok(link) => link,
             Err(error) => return reply.send(Err(error)),
         };
         self.handle(Input::LinkReady(link));
-        self.hand_to_engine(link, request);
+        self.hand_to_node(link, request);
         let response = move |host: &mut Self| {
             host.handle(Input::LinkFull(link));
             let taken = host.links.pipe(link).and_then(|pipe| pipe.take(Duration::ZERO).ok());
@@ -73,7 +74,7 @@ impl Host {
         }
     }
 
-    fn link_for_exchange(&mut self, peer: PeerId) -> Result<LinkId> {
+    fn link_for_exchange(&mut self, peer: Address) -> Result<LinkId> {
         let link = match self.exchanges.links.get(&peer) {
             Some(&(link, deadline)) => {
                 self.exchanges.deadlines.remove(&(deadline, peer));
@@ -82,7 +83,7 @@ impl Host {
             None if self.exchanges.links.len() >= MAX_PEERS => return Err(Error::TooManyPeers),
             // Dearer than any link that can send unasked.
             None => self.attach(
-                LinkInfo { cost: u32::MAX, ..LinkInfo::to(peer) },
+                LinkInfo { cost: u32::MAX, ..LinkInfo::to(peer.peer()) },
                 Arc::new(Pipe::new(EXCHANGE_BYTES)),
             )?,
         };

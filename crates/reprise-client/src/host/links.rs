@@ -6,18 +6,21 @@ use std::{
     sync::Arc,
 };
 
-use reprise_courier::{Input, LinkId, LinkInfo};
+use reprise_courier::{LinkId, LinkInfo};
+use reprise_node::Input;
 
 use super::Host;
 use crate::{
-    Notice, PeerId, Result,
+    Address, Error, Neighbour, Notice, Result,
     link::{Packet, Pipe},
 };
 
 #[derive(Default)]
 pub(super) struct Links {
-    up: BTreeMap<LinkId, (PeerId, Arc<Pipe>)>,
-    count_by_peer: BTreeMap<PeerId, usize>,
+    up: BTreeMap<LinkId, (Neighbour, Arc<Pipe>)>,
+    /// The node may yet have news of these, until its outputs have been drained.
+    just_down: BTreeMap<LinkId, Neighbour>,
+    count_by_peer: BTreeMap<Address, usize>,
     next_id: u64,
     /// Their writers are woken once, at the end, so that a round's packets leave together.
     written: BTreeSet<LinkId>,
@@ -28,9 +31,20 @@ impl Links {
         self.up.get(&link).map(|(_, pipe)| &**pipe)
     }
 
-    pub fn wake_writers(&mut self) {
+    pub fn neighbour(&self, link: LinkId) -> Option<Neighbour> {
+        self.up.get(&link).map(|(neighbour, _)| neighbour).or(self.just_down.get(&link)).cloned()
+    }
+
+    pub fn on_outputs_drained(&mut self) {
+        self.just_down.clear();
         let written = mem::take(&mut self.written);
         written.into_iter().filter_map(|link| self.pipe(link)).for_each(Pipe::wake_writer);
+    }
+
+    fn add(&mut self, neighbour: Neighbour, pipe: Arc<Pipe>) -> LinkId {
+        self.next_id += 1;
+        self.up.insert(LinkId(self.next_id), (neighbour, pipe));
+        LinkId(self.next_id)
     }
 }
 
@@ -42,34 +56,46 @@ impl Drop for Links {
 
 impl Host {
     pub fn attach(&mut self, info: LinkInfo, pipe: Arc<Pipe>) -> Result<LinkId> {
-        let (link, peer) = (LinkId(self.links.next_id), info.peer);
-        self.load(peer)?;
-        self.links.next_id += 1;
-        self.links.up.insert(link, (peer, pipe));
+        let peer = Address::from_bytes(info.peer.to_bytes()).ok();
+        let peer =
+            peer.filter(|&peer| peer != self.node.address()).ok_or(Error::NotAnotherDevice)?;
+        self.load(info.peer)?;
+        let link = self.links.add(Neighbour::Device(peer), pipe);
         *self.links.count_by_peer.entry(peer).or_default() += 1;
         self.handle(Input::LinkUp(link, info));
         self.remote.notices.post(Notice::Reachable { peer, reachable: true });
         Ok(link)
     }
 
+    pub fn attach_relay(&mut self, name: &str, pipe: Arc<Pipe>) -> Result<LinkId> {
+        self.health.readable()?;
+        let link = self.links.add(Neighbour::Relay(name.into()), pipe);
+        self.handle(Input::RelayUp(link, name));
+        Ok(link)
+    }
+
     pub(super) fn detach(&mut self, link: LinkId) {
-        let Some((peer, _)) = self.links.up.remove(&link) else { return };
+        let Some((neighbour, pipe)) = self.links.up.remove(&link) else { return };
+        pipe.close();
         self.handle(Input::LinkDown(link));
-        match self.links.count_by_peer.remove(&peer) {
-            Some(count @ 2..) => drop(self.links.count_by_peer.insert(peer, count - 1)),
-            _ => self.remote.notices.post(Notice::Reachable { peer, reachable: false }),
+        if let Neighbour::Device(peer) = neighbour {
+            match self.links.count_by_peer.remove(&peer) {
+                Some(count @ 2..) => drop(self.links.count_by_peer.insert(peer, count - 1)),
+                _ => self.remote.notices.post(Notice::Reachable { peer, reachable: false }),
+            }
         }
+        self.links.just_down.insert(link, neighbour);
     }
 
     /// Returns how many bytes they were.
     pub(super) fn on_packets(&mut self, link: LinkId, packets: &[Packet]) -> usize {
-        self.hand_to_engine(link, packets);
+        self.hand_to_node(link, packets);
         self.links.pipe(link).map_or(0, |pipe| pipe.release(packets))
     }
 
-    pub(super) fn hand_to_engine(&mut self, link: LinkId, packets: &[Packet]) {
+    pub(super) fn hand_to_node(&mut self, link: LinkId, packets: &[Packet]) {
         let now = self.now();
-        packets.iter().for_each(|packet| self.courier.handle(now, Input::Packet(link, packet)));
+        packets.iter().for_each(|packet| self.node.handle(now, Input::Packet(link, packet)));
     }
 
     pub(super) fn transmit(&mut self, link: LinkId, packet: Packet) {

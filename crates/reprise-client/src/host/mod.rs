@@ -1,4 +1,4 @@
-//! The thread that owns the engine and the store.
+//! The thread that owns the node and the store.
 //!
 //! It works in rounds: take the calls and packets that are waiting, commit once for all of them,
 //! answer the callers, transmit. The busier it is, the more each commit carries.
@@ -9,6 +9,7 @@ mod hasher;
 mod links;
 mod readers;
 mod recovery;
+mod scrubbing;
 
 use std::{
     iter, mem,
@@ -20,13 +21,16 @@ use std::{
     time::Duration,
 };
 
-use reprise_courier::{BlobId, Courier, Input, LinkId, Output};
+use chacha20::ChaCha20Rng;
+use reprise_courier::{BlobId, LinkId};
+use reprise_node::{Input, Node, Output};
+use reprise_seal::rand_core::SeedableRng;
 
 pub(crate) use readers::Wanted;
 
 use crate::{
-    Clock, Config, Error, Result, StoreError, Timestamp, link::Packet, notice::Notices,
-    store::ClientStore,
+    Clock, Config, Error, Identity, Notice, Result, StoreError, Timestamp, link::Packet,
+    notice::Notices, random, store::ClientStore,
 };
 
 /// Bounds how long the first caller of a round waits for its commit.
@@ -89,7 +93,7 @@ impl Remote {
 }
 
 pub(crate) struct Host {
-    pub courier: Courier,
+    pub node: Node,
     pub store: Box<dyn ClientStore>,
     clock: Clock,
     remote: Remote,
@@ -101,20 +105,22 @@ pub(crate) struct Host {
     awaiting_round: Vec<Job>,
     readers: Vec<readers::Reader>,
     unload_above: usize,
+    unscrubbed_since: Option<Timestamp>,
 }
 
 impl Host {
     pub fn start(
         mut store: Box<dyn ClientStore>,
+        identity: Identity,
         config: &Config,
     ) -> Result<(Remote, JoinHandle<()>)> {
-        let mut courier =
-            Courier::new(config.delivery.clone(), config.seed.map_or_else(random, Ok)?);
-        store.restore(&mut courier)?;
+        let rng = ChaCha20Rng::from_seed(random::bytes()?);
+        let mut node = Node::new(config.for_node(), identity, rng);
+        store.restore(&mut node)?;
         let (sender, events) = mpsc::channel();
         let remote = Remote { events: sender, notices: Arc::default() };
         let host = Self {
-            courier,
+            node,
             store,
             clock: config.clock.clone(),
             remote: remote.clone(),
@@ -126,6 +132,8 @@ impl Host {
             awaiting_round: Vec::new(),
             readers: Vec::new(),
             unload_above: MANY_PEERS,
+            // An owner that was killed may have left something.
+            unscrubbed_since: Some(config.clock.now()),
         };
         Ok((remote, spawn("reprise-host", move || host.run(&events))?))
     }
@@ -153,6 +161,7 @@ impl Host {
 
     fn begin_round(&mut self) {
         self.recover();
+        self.scrub_if_due();
         self.end_idle_exchanges();
         self.handle(Input::Tick);
     }
@@ -183,9 +192,9 @@ impl Host {
         self.flush();
         mem::take(&mut self.awaiting_round).into_iter().for_each(|job| job(self));
         self.serve_readers();
-        if self.courier.stats().loaded_peers > self.unload_above {
-            self.courier.unload_idle_peers();
-            self.unload_above = MANY_PEERS.max(2 * self.courier.stats().loaded_peers);
+        if self.node.stats().courier.loaded_peers > self.unload_above {
+            self.node.unload_idle_peers();
+            self.unload_above = MANY_PEERS.max(2 * self.node.stats().courier.loaded_peers);
         }
     }
 
@@ -194,12 +203,12 @@ impl Host {
         if let Err(error) = self.health.readable().and_then(|()| self.perform_outputs()) {
             self.on_store_failed(error);
         }
-        self.links.wake_writers();
+        self.links.on_outputs_drained();
     }
 
     fn perform_outputs(&mut self) -> Result<(), StoreError> {
         loop {
-            let output = self.courier.poll();
+            let output = self.node.poll();
             // The engine asks for nothing else while anything is uncommitted.
             if !matches!(output, Some(Output::Commit(_))) {
                 self.answer_callers(None);
@@ -208,34 +217,41 @@ impl Host {
                 Some(Output::Commit(batch)) => {
                     self.store.commit(batch)?;
                     self.health.on_committed();
+                    self.scrub_soon();
                     self.handle(Input::Committed);
                     self.answer_callers(None);
                 }
-                Some(Output::Transmit { link, packet, .. }) => self.transmit(link, packet),
+                Some(Output::Transmit { link, packet }) => self.transmit(link, packet),
                 Some(Output::ReadChunk(chunk)) => {
                     match self.store.read_blob(chunk.blob, chunk.offset, chunk.len) {
                         Ok(bytes) => self.handle(Input::ChunkRead(chunk, Some(&bytes))),
                         Err(StoreError::BlobMissing) => self.handle(Input::ChunkRead(chunk, None)),
                         Err(error) => {
-                            self.remote.notices.post(crate::Notice::StoreFailed(error));
+                            self.remote.notices.post(Notice::StoreFailed(error));
                             self.handle(Input::ChunkPostponed(chunk));
                         }
                     }
                 }
                 Some(Output::HashFile(blob)) => self.hasher.hash(blob, &mut *self.store),
-                Some(Output::Notice(notice)) => self.remote.notices.post(notice.into()),
+                Some(Output::Load(peer)) => self.store.load_into(&mut self.node, peer)?,
+                Some(Output::HangUp(link)) => self.detach(link),
+                Some(Output::Notice(news)) => {
+                    let notice = Notice::of(news, |link| self.links.neighbour(link));
+                    notice.into_iter().for_each(|notice| self.remote.notices.post(notice));
+                }
                 None => return Ok(()),
             }
         }
     }
 
     fn handle(&mut self, input: Input) {
-        self.courier.handle(self.clock.now(), input);
+        self.node.handle(self.clock.now(), input);
     }
 
     fn time_to_sleep(&self) -> Duration {
         let Timestamp(now) = self.now();
-        let deadlines = [self.courier.next_deadline(), self.exchanges.next_deadline()];
+        let deadlines =
+            [self.node.next_deadline(), self.exchanges.next_deadline(), self.scrub_deadline()];
         let waits = deadlines.map(|at| Some(Duration::from_millis(at?.0.saturating_sub(now))));
         let others = [self.first_reader_timeout(), self.health.retry_in()];
         iter::chain(waits, others).flatten().min().unwrap_or(Duration::MAX)
@@ -251,9 +267,4 @@ impl Drop for Host {
 pub(crate) fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>> {
     let thread = thread::Builder::new().name(name.into()).spawn(work);
     thread.map_err(|error| Error::io("start a thread", error))
-}
-
-pub(crate) fn random() -> Result<u64> {
-    let failed = |error: getrandom::Error| std::io::Error::other(error.to_string());
-    getrandom::u64().map_err(|error| Error::io("draw a random number", failed(error)))
 }

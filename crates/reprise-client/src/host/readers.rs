@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{Host, Reply};
-use crate::Ready;
+use crate::{Ready, Received};
 
 /// The most of each kind that a reader takes.
 #[derive(Debug, Clone, Copy)]
@@ -47,8 +47,8 @@ impl Host {
 
     fn ready(&self, wanted: Wanted) -> Ready {
         Ready {
-            received: self.courier.inbox().take(wanted.received).cloned().collect(),
-            settled: self.courier.settled().take(wanted.settled).cloned().collect(),
+            received: self.node.inbox().take(wanted.received).map(Received::of).collect(),
+            settled: self.node.settled().take(wanted.settled).collect(),
         }
     }
 }

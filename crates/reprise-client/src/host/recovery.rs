@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use reprise_courier::Input;
+use reprise_node::Input;
 
 use super::Host;
 use crate::{Notice, StoreError};
@@ -81,7 +81,7 @@ impl Host {
 
     fn restore(&mut self) -> bool {
         self.handle(Input::CommitFailed);
-        self.health.unreadable = self.store.restore(&mut self.courier).err();
+        self.health.unreadable = self.store.restore(&mut self.node).err();
         if self.health.unreadable.is_some() {
             self.health.on_failure();
         }

@@ -3,7 +3,7 @@
 use std::{io, time::Duration};
 
 use super::{Link, LinkInfo, Packet, Stop};
-use crate::{PeerId, host::Remote};
+use crate::{Address, Named, Notice, host::Remote};
 
 /// A request or a response holds this much and one packet more: a window of a file's chunks.
 pub(crate) const EXCHANGE_BYTES: usize = 256 << 10;
@@ -30,15 +30,15 @@ impl Default for Exchange {
 pub(crate) fn keep_asking(
     host: &Remote,
     stop: &Stop,
-    peer: PeerId,
+    peer: Address,
     options: Exchange,
     mut exchange: impl FnMut(Vec<Packet>) -> io::Result<Vec<Packet>>,
 ) {
-    stop.keep_trying(host, peer, options.max_backoff, || {
+    let session = || {
         // The link is up only once the peer has answered, so that no message counts as having left
         // a device that is offline.
         let mut response = exchange(Vec::new())?;
-        let info = LinkInfo { cost: options.cost, ..LinkInfo::to(peer) };
+        let info = LinkInfo { cost: options.cost, ..LinkInfo::to(peer.peer()) };
         let link =
             Link::attach_with_buffer(host, info, EXCHANGE_BYTES).map_err(io::Error::other)?;
         let interrupted = link.clone();
@@ -49,5 +49,8 @@ pub(crate) fn keep_asking(
             let Ok(request) = request else { return Ok(()) };
             response = exchange(request)?;
         }
+    };
+    stop.keep_trying(options.max_backoff, session, |error| {
+        host.notices.post(Notice::LinkFailed { peer: Some(peer), reason: error.to_string() });
     });
 }

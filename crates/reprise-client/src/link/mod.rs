@@ -1,7 +1,10 @@
-//! Ways to a peer: TCP, requests and responses, or anything else that moves packets.
+//! Ways to a peer: a relay, the local network, TCP, requests and responses, or anything else that moves packets.
 
 pub(crate) mod exchange;
+pub(crate) mod nearby;
 mod pipe;
+pub(crate) mod relay;
+mod socket;
 mod task;
 pub(crate) mod tcp;
 
@@ -9,7 +12,9 @@ use std::{sync::Arc, time::Duration};
 
 pub(crate) use exchange::EXCHANGE_BYTES;
 pub use exchange::Exchange;
+pub use nearby::Nearby;
 pub(crate) use pipe::Pipe;
+pub use relay::Relay;
 use reprise_courier::LinkId;
 pub use reprise_courier::{LinkInfo, Mtu};
 pub(crate) use task::Stop;
@@ -18,7 +23,7 @@ pub use tcp::{Listener, Tcp};
 
 use crate::{
     Result,
-    host::{Event, Remote},
+    host::{Event, Host, Remote},
 };
 
 /// A message may find a link's buffer full of a file, so it holds this many packets at most,
@@ -55,9 +60,21 @@ impl Link {
     }
 
     fn attach_with_buffer(host: &Remote, info: LinkInfo, buffer: usize) -> Result<Self> {
+        Self::bring_up(host, buffer, move |host, pipe| host.attach(info, pipe))
+    }
+
+    fn to_relay(host: &Remote, name: String) -> Result<Self> {
+        Self::bring_up(host, BUFFER_BYTES, move |host, pipe| host.attach_relay(&name, pipe))
+    }
+
+    fn bring_up(
+        host: &Remote,
+        buffer: usize,
+        attach: impl FnOnce(&mut Host, Arc<Pipe>) -> Result<LinkId> + Send + 'static,
+    ) -> Result<Self> {
         let pipe = Arc::new(Pipe::new(buffer));
         let hosts_end = pipe.clone();
-        let id = host.call(move |host, reply| reply.send(host.attach(info, hosts_end)))?;
+        let id = host.call(move |host, reply| reply.send(attach(host, hosts_end)))?;
         Ok(Self(Arc::new(Attached { id, pipe, host: host.clone() })))
     }
 

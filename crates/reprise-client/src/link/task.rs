@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    fmt, mem,
+    fmt, io, mem,
     sync::Arc,
     thread::{self, JoinHandle, ThreadId},
     time::{Duration, Instant},
@@ -10,7 +10,7 @@ use std::{
 
 use parking_lot::{Condvar, Mutex};
 
-use crate::{Notice, PeerId, Result, host};
+use crate::{Result, host};
 
 /// A peer that is only restarting is back about this soon.
 const FIRST_BACKOFF: Duration = Duration::from_millis(50);
@@ -97,10 +97,9 @@ impl Stop {
     /// Runs `session` again and again until the stop, waiting longer after each that ends quickly.
     pub fn keep_trying(
         &self,
-        host: &host::Remote,
-        peer: PeerId,
         max_backoff: Duration,
-        mut session: impl FnMut() -> std::io::Result<()>,
+        mut session: impl FnMut() -> io::Result<()>,
+        failed: impl Fn(io::Error),
     ) {
         let mut backoff = Duration::ZERO;
         while !self.is_raised() {
@@ -108,7 +107,7 @@ impl Stop {
             if let Err(error) = session()
                 && !self.is_raised()
             {
-                host.notices.post(Notice::LinkFailed { peer, reason: error.to_string() });
+                failed(error);
             }
             let doubled = if began.elapsed() < STEADY { backoff * 2 } else { Duration::ZERO };
             backoff = doubled.min(max_backoff).max(FIRST_BACKOFF);

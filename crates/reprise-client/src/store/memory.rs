@@ -13,29 +13,32 @@ use crate::PeerId;
 /// The courier's memory store, shared between threads. A clone is the same store, so a test can
 /// keep one and start another client on it.
 #[derive(Debug, Clone, Default)]
-pub struct InMemory(Arc<Mutex<MemoryStore>>);
+pub struct InMemory {
+    contents: Arc<Mutex<MemoryStore>>,
+    owner: Arc<Mutex<Option<Vec<u8>>>>,
+}
 
 impl Store for InMemory {
     type Error = StoreError;
 
     fn commit(&mut self, batch: Batch) -> Result<(), StoreError> {
-        Ok(self.0.lock().commit(batch)?)
+        Ok(self.contents.lock().commit(batch)?)
     }
 
     fn peers_needed_at_start(&mut self) -> Result<Vec<PeerId>, StoreError> {
-        Ok(self.0.lock().peers_needed_at_start()?)
+        Ok(self.contents.lock().peers_needed_at_start()?)
     }
 
     fn records_of(&mut self, peer: PeerId) -> Result<Vec<(Key, Vec<u8>)>, StoreError> {
-        Ok(self.0.lock().records_of(peer)?)
+        Ok(self.contents.lock().records_of(peer)?)
     }
 
     fn read_blob(&mut self, blob: BlobId, offset: u64, len: usize) -> Result<Vec<u8>, StoreError> {
-        Ok(self.0.lock().read_blob(blob, offset, len)?)
+        Ok(self.contents.lock().read_blob(blob, offset, len)?)
     }
 
     fn keep_only_blobs(&mut self, blobs: &BTreeSet<BlobId>) -> Result<(), StoreError> {
-        Ok(self.0.lock().keep_only_blobs(blobs)?)
+        Ok(self.contents.lock().keep_only_blobs(blobs)?)
     }
 }
 
@@ -45,8 +48,18 @@ impl ClientStore for InMemory {
     }
 
     fn open_blob(&mut self, blob: BlobId) -> Result<Box<dyn Read + Send>, StoreError> {
-        let bytes = self.0.lock().blobs.get(&blob).cloned().ok_or(MemoryError::Blob(blob))?;
+        let bytes =
+            self.contents.lock().blobs.get(&blob).cloned().ok_or(MemoryError::Blob(blob))?;
         Ok(Box::new(io::Cursor::new(bytes)))
+    }
+
+    fn owner(&mut self) -> Result<Option<Vec<u8>>, StoreError> {
+        Ok(self.owner.lock().clone())
+    }
+
+    fn set_owner(&mut self, owner: &[u8]) -> Result<(), StoreError> {
+        *self.owner.lock() = Some(owner.into());
+        Ok(())
     }
 }
 
@@ -77,7 +90,7 @@ impl Write for MemoryDraft {
 
 impl Draft for MemoryDraft {
     fn publish(self: Box<Self>) -> Result<(), StoreError> {
-        self.store.0.lock().blobs.insert(self.blob, self.bytes);
+        self.store.contents.lock().blobs.insert(self.blob, self.bytes);
         Ok(())
     }
 }

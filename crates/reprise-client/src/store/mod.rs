@@ -1,7 +1,9 @@
 //! Where a client keeps its records and files.
 
 mod blobs;
+mod key;
 mod memory;
+pub(crate) mod owner;
 mod room;
 mod sqlite;
 
@@ -11,6 +13,7 @@ use std::{
 };
 
 pub(crate) use blobs::sync_folder;
+pub use key::StoreKey;
 pub use memory::InMemory;
 pub use reprise_courier::{
     BlobId, LoadError,
@@ -25,6 +28,18 @@ pub trait ClientStore: Store<Error = StoreError> + Send {
 
     /// Reads a blob from its start.
     fn open_blob(&mut self, blob: BlobId) -> Result<Box<dyn Read + Send>, StoreError>;
+
+    /// What [`set_owner`](Self::set_owner) was last given, if it ever was called.
+    fn owner(&mut self) -> Result<Option<Vec<u8>>, StoreError>;
+
+    /// Keeps the record of whose store this is, which is secret. `Ok` means that it is on disk.
+    fn set_owner(&mut self, owner: &[u8]) -> Result<(), StoreError>;
+
+    /// Erases what is left of the records that were deleted or replaced, since old keys would open
+    /// old messages. It is called some seconds after a commit.
+    fn scrub(&mut self) -> Result<(), StoreError> {
+        Ok(())
+    }
 }
 
 /// A blob that is being written. It is no part of the store yet, so no sweep can take it, and
@@ -43,6 +58,10 @@ pub enum StoreError {
     Full,
     #[error("{} is in use by another client", .0.display())]
     InUse(PathBuf),
+    #[error("the key is not the one that the store was made with")]
+    WrongKey,
+    #[error("the store belongs to another identity, or to one that the app must supply")]
+    WrongIdentity,
     #[error("the store has schema {found}, and this release of Reprise knows only up to {known}")]
     NewerSchema { found: i64, known: i64 },
     #[error(transparent)]

@@ -40,6 +40,11 @@ impl Room {
         Ok(room)
     }
 
+    /// False from when the disk is found full until it has room again.
+    pub fn has_spare(&self) -> bool {
+        self.has_spare
+    }
+
     /// Whether a new message could be refused.
     pub fn is_limited(&self) -> bool {
         self.open_pages.is_some() || !self.has_spare

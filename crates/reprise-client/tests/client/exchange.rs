@@ -10,7 +10,7 @@ const EAGER: Exchange =
     Exchange { cost: 0, ask_every: Duration::from_millis(10), max_backoff: Duration::ZERO };
 
 fn ask(device: &Client, server: &Client, mut is_lost: impl FnMut() -> bool + Send + 'static) {
-    let (from, to, server) = (device.id(), server.id(), server.clone());
+    let (from, to, server) = (device.address(), server.address(), server.clone());
     let exchange = move |request| {
         let response = server.respond(from, request).map_err(io::Error::other)?;
         if is_lost() { Err(io::Error::other("the response was lost")) } else { Ok(response) }
@@ -24,11 +24,11 @@ fn messages_and_files_go_both_ways() {
     ask(&device, &server, || false);
 
     for (from, to) in [(&device, &server), (&server, &device)] {
-        assert_delivered(from, &send_numbers(from, to.id(), 300));
+        assert_delivered(from, &send_numbers(from, to.address(), 300));
         assert_eq!(take_texts(to, 300), numbers(300));
 
         let file = "file ".repeat(200_000);
-        let id = from.send_reader(to.id(), file.as_bytes(), Message::default()).unwrap();
+        let id = from.send_reader(to.address(), file.as_bytes(), Message::default()).unwrap();
         assert_delivered(from, &[id]);
         let message = to.receive(PATIENCE).unwrap().unwrap();
         assert!(io::read_to_string(to.open_file(&message).unwrap()).unwrap() == file);
@@ -42,7 +42,7 @@ fn a_lost_response_multiplies_nothing() {
     let ids = send_numbers(&device, bob(), 10);
     let (watched, mut losses) = (server.clone(), 0..1);
     ask(&device, &server, move || {
-        watched.stats().is_ok_and(|stats| stats.inbox.count > 0) && losses.next().is_some()
+        watched.stats().is_ok_and(|stats| stats.courier.inbox.count > 0) && losses.next().is_some()
     });
 
     assert_delivered(&device, &ids);
@@ -54,10 +54,11 @@ fn a_lost_response_multiplies_nothing() {
 #[test]
 fn nothing_counts_as_having_left_a_device_that_is_offline() {
     let device = in_memory(alice());
+    introduce(&device, &in_memory(bob()));
     send_numbers(&device, bob(), 1);
     device.request_with(bob(), EAGER, |_| Err(io::Error::other("offline"))).unwrap();
 
-    let failure = Notice::LinkFailed { peer: bob(), reason: "offline".into() };
+    let failure = Notice::LinkFailed { peer: Some(bob()), reason: "offline".into() };
     assert_eq!(device.notice(PATIENCE).unwrap(), Some(failure));
     assert!(!device.outbox().unwrap()[0].may_have_arrived);
 }
@@ -66,10 +67,15 @@ fn nothing_counts_as_having_left_a_device_that_is_offline() {
 fn a_peer_that_seldom_asks_uses_up_no_attempts() {
     let time = Time::default();
     let server = Client::in_memory(time.config(bob())).unwrap();
+    introduce(&server, &in_memory(alice()));
     send_numbers(&server, alice(), 1);
 
     for _ in 0..3 {
-        assert_eq!(server.respond(alice(), Vec::new()).unwrap().len(), 1);
+        assert_eq!(
+            server.respond(alice(), Vec::new()).unwrap().len(),
+            2,
+            "a hello and the message"
+        );
         time.pass(Duration::from_mins(1), &server);
         let pending = server.outbox().unwrap()[0];
         assert_eq!((pending.stage, pending.attempts), (Stage::Queued, 0));

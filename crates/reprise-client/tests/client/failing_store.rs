@@ -10,7 +10,6 @@ use std::{
 use parking_lot::Mutex;
 use reprise_client::{
     Client, Error, Message, Notice, PeerId, StoreError,
-    link::LinkInfo,
     store::{Batch, BlobId, ClientStore, Draft, InMemory, Key, Store},
 };
 
@@ -92,6 +91,14 @@ impl ClientStore for Faulty {
     fn open_blob(&mut self, blob: BlobId) -> Result<Box<dyn Read + Send>, StoreError> {
         self.store.open_blob(blob)
     }
+
+    fn owner(&mut self) -> Result<Option<Vec<u8>>, StoreError> {
+        self.store.owner()
+    }
+
+    fn set_owner(&mut self, owner: &[u8]) -> Result<(), StoreError> {
+        self.store.set_owner(owner)
+    }
 }
 
 #[test]
@@ -138,10 +145,12 @@ fn a_store_that_cannot_be_read_leaves_one_send_in_doubt_and_may_come_back() {
 #[test]
 fn a_doomed_send_does_not_undo_the_acks_that_came_with_it() {
     let ((store, sender), receiver) = (Faulty::start(), in_memory(bob()));
+    introduce(&sender, &receiver);
     let ids = send_numbers(&sender, bob(), 1);
     store.doom(b"doomed");
     sender.send(bob(), Message::new("doomed")).unwrap_err();
-    let link = sender.attach(LinkInfo::to(bob())).unwrap();
+    let link = sender.attach(link_to(bob())).unwrap();
+    sender.stats().unwrap();
     let acks = receiver.respond(alice(), link.take(PATIENCE).unwrap()).unwrap();
 
     // Messages are drawn on the caller's thread just before the send, so the two arrive together.
@@ -179,7 +188,8 @@ fn a_file_that_is_being_copied_survives_a_restore() {
 #[test]
 fn nothing_is_returned_or_sent_before_the_one_commit_that_many_share() {
     let (store, sender) = Faulty::start();
-    let link = sender.attach(LinkInfo::to(bob())).unwrap();
+    introduce(&sender, &in_memory(bob()));
+    let link = greeted(&sender, link_to(bob()));
     let ((began, commits), (finish, may_finish)) = (mpsc::channel(), mpsc::channel::<()>());
     store.commit_with(move |store, batch| {
         began.send(()).unwrap();

@@ -13,8 +13,8 @@ fn a_file_arrives_with_progress_and_leaves_nothing_behind() {
     for size in [0, 1, 1_000_003] {
         let folder = tempdir().unwrap();
         let path = |name| folder.path().join(name);
-        let sender = Client::open(path("alice"), config(alice())).unwrap();
-        let receiver = Client::open(path("bob"), config(bob())).unwrap();
+        let sender = on_disk(path("alice"), config(alice()));
+        let receiver = on_disk(path("bob"), config(bob()));
         fs::write(path("original"), noise(size)).unwrap();
         let id = sender.send_file(bob(), path("original"), Message::new("photo")).unwrap();
         fs::remove_file(path("original")).unwrap();
@@ -31,7 +31,7 @@ fn a_file_arrives_with_progress_and_leaves_nothing_behind() {
         let progress = std::iter::from_fn(|| receiver.notice(NO_WAIT).unwrap())
             .filter(|notice| matches!(notice, Notice::Receiving { .. }));
         let whole = Notice::Receiving { id: message.id, done: size as u64, total: size as u64 };
-        assert!(progress.eq((size > 0).then_some(whole)));
+        assert!(progress.eq([whole]));
     }
 }
 
@@ -47,7 +47,7 @@ fn a_file_that_is_not_queued_leaves_no_blob() {
 
     let (folder, mut config) = (tempdir().unwrap(), config(alice()));
     config.delivery.media_outbox.bytes = 1_000;
-    let client = Client::open(folder.path(), config).unwrap();
+    let client = on_disk(folder.path(), config);
     let send = |file: &mut dyn Read, key: &str| {
         client.send_reader(bob(), file, Message::default().key(key))
     };
@@ -62,7 +62,7 @@ fn a_file_that_is_not_queued_leaves_no_blob() {
     assert!(matches!(
         failures,
         [
-            Err(Error::Refused(SendError::TooLarge { limit: 1_000, .. })),
+            Err(Error::Refused(SendError::TooLarge { limit: 984, .. })),
             Err(Error::Io { .. }),
             Err(Error::Refused(SendError::KeyTooLong)),
         ]
@@ -79,5 +79,5 @@ fn a_file_that_is_missing_or_can_never_fit_is_refused_by_name() {
     assert!(refusal().starts_with(&format!("cannot read {}: ", path.display())));
 
     fs::File::create(&path).unwrap().set_len(5_000_000).unwrap();
-    assert_eq!(refusal(), "the message was refused: it has 5000000 bytes, and the limit is 1000");
+    assert_eq!(refusal(), "the message was refused: it has 5000000 bytes, and the limit is 984");
 }

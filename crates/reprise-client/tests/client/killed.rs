@@ -15,7 +15,6 @@ use std::{
     thread::{self, JoinHandle},
 };
 
-use reprise_client::Client;
 use sha2::{Digest, Sha256};
 
 use crate::support::*;
@@ -75,15 +74,15 @@ fn every_message_and_the_file_arrive_once_whichever_end_is_killed() {
     let last_logged = read_log(&path("Receiver/received.log")).pop().map(|(id, _)| id);
     let settled = read_log(&path("Sender/settled.log"));
     assert_eq!(settled.len(), MESSAGES + 1);
-    for store in [path("Sender/store"), path("Receiver/store")] {
-        let client = Client::open(&store, config(alice())).unwrap();
+    for (own, secret) in [("Sender", transfer::SENDER), ("Receiver", transfer::RECEIVER)] {
+        let client = transfer::open(&path(own), secret).unwrap();
         // The receiver's last kill may have come between logging a message and confirming it.
         if let Some(last) = client.receive(NO_WAIT).unwrap() {
             assert_eq!(Some(hex::encode(last.id.to_bytes())), last_logged);
             client.confirm(last.id).unwrap();
         }
         assert_idle(&client);
-        assert_eq!(blob_count(&store), 0);
+        assert_eq!(blob_count(&path(own).join("store")), 0);
     }
 }
 

@@ -3,9 +3,8 @@
 use std::io;
 
 use reprise_client::{
-    Message, Notice,
+    Error, Message, Notice, Refusal,
     link::{LinkClosed, LinkInfo, Mtu},
-    peer_named,
 };
 
 use crate::support::*;
@@ -30,7 +29,8 @@ fn messages_and_a_file_cross_a_link_of_twenty_bytes() {
 #[test]
 fn a_message_passes_a_file_on_a_link_that_is_full() {
     let (sender, receiver) = (in_memory(alice()), in_memory(bob()));
-    let link = sender.attach(LinkInfo::to(bob())).unwrap();
+    introduce(&sender, &receiver);
+    let link = greeted(&sender, link_to(bob()));
     sender.send_reader(bob(), &noise(1 << 20)[..], Message::default()).unwrap();
     link.deliver(receiver.respond(alice(), link.take(PATIENCE).unwrap()).unwrap()).unwrap();
     sender.stats().unwrap();
@@ -44,8 +44,9 @@ fn a_message_passes_a_file_on_a_link_that_is_full() {
 
 #[test]
 fn a_link_that_takes_nothing_delays_no_other_peer() {
-    let (sender, receiver, carol) = (in_memory(alice()), in_memory(bob()), peer_named("carol"));
-    let _stuck = sender.attach(LinkInfo::to(carol)).unwrap();
+    let (sender, receiver, carol) = (in_memory(alice()), in_memory(bob()), carol());
+    introduce(&sender, &in_memory(carol));
+    let _stuck = sender.attach(link_to(carol)).unwrap();
     for _ in 0..10 {
         sender.send(carol, Message::new(noise(100_000))).unwrap();
     }
@@ -57,8 +58,8 @@ fn a_link_that_takes_nothing_delays_no_other_peer() {
 #[test]
 fn the_cheaper_link_is_used_until_it_goes_down() {
     let sender = in_memory(alice());
-    let [dear, cheap] =
-        [2, 1].map(|cost| sender.attach(LinkInfo { cost, ..LinkInfo::to(bob()) }).unwrap());
+    introduce(&sender, &in_memory(bob()));
+    let [dear, cheap] = [2, 1].map(|cost| greeted(&sender, LinkInfo { cost, ..link_to(bob()) }));
     send_numbers(&sender, bob(), 1);
     let packets = cheap.take(PATIENCE).unwrap();
     assert_eq!((packets.len(), dear.take(NO_WAIT).unwrap().len()), (1, 0));
@@ -75,9 +76,37 @@ fn the_cheaper_link_is_used_until_it_goes_down() {
 #[test]
 fn noise_is_counted_and_dropped_and_gives_its_budget_back() {
     let client = in_memory(alice());
-    let link = client.attach(LinkInfo::to(bob())).unwrap();
+    let link = client.attach(link_to(bob())).unwrap();
     for _ in 0..50 {
         link.deliver(vec![vec![0; 100_000], Vec::new()]).unwrap();
     }
-    assert_eq!(client.stats().unwrap().malformed, 100);
+    let stats = client.stats().unwrap();
+    assert_eq!(stats.refused + stats.courier.malformed, 100);
+}
+
+#[test]
+fn an_impostor_reads_nothing_causes_nothing_and_is_refused_by_name() {
+    let (sender, receiver, impostor) = (in_memory(alice()), in_memory(bob()), in_memory(carol()));
+    introduce(&sender, &receiver);
+    let link = sender.attach(link_to(bob())).unwrap();
+    let ids = send_numbers(&sender, bob(), 1);
+    send_numbers(&impostor, alice(), 1);
+    sender.stats().unwrap();
+    link.deliver(impostor.respond(alice(), link.take(PATIENCE).unwrap()).unwrap()).unwrap();
+
+    let refusal = Notice::Refused { peer: bob(), why: Refusal::Forged };
+    await_notice(&sender, |notice| (notice == refusal).then_some(()));
+    assert!([&sender, &impostor].iter().all(|it| it.wait(1, NO_WAIT).unwrap().is_empty()));
+    link.close();
+    join(&sender, &receiver);
+    assert_delivered(&sender, &ids);
+}
+
+#[test]
+fn a_link_to_oneself_or_to_no_device_is_refused() {
+    let client = in_memory(alice());
+    let group = client.create_group(&[]).unwrap();
+    for peer in [alice().peer(), group.peer()] {
+        assert!(matches!(client.attach(LinkInfo::to(peer)), Err(Error::NotAnotherDevice)));
+    }
 }

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod carrying;
 mod exchange;
 mod failing_store;
 mod files;
@@ -9,6 +10,11 @@ mod files;
 mod killed;
 mod links;
 mod messages;
+mod mock_relay;
+#[cfg(target_os = "linux")]
+mod nearby;
+mod relay;
+mod secrecy;
 mod sqlite;
 mod stores;
 mod support;

@@ -2,7 +2,7 @@ use std::{thread, time::Duration};
 
 use reprise_client::{
     Acknowledge, Answer, Client, Config, Error, Failure, Message, Outcome, SendError, Status,
-    WhenFull, peer_named,
+    WhenFull,
 };
 
 use crate::support::*;
@@ -70,7 +70,7 @@ fn each_of_many_has_its_own_result_and_reserved_room_is_kept() {
 
 #[test]
 fn a_deadline_wakes_the_client_unasked() {
-    let client = Client::in_memory(Config::new(alice())).unwrap();
+    let client = Client::in_memory(Config::default()).unwrap();
     let id = client.send(bob(), Message::new("x").lifetime(Duration::from_millis(30))).unwrap();
 
     // A timeout on the read would wake it too.
@@ -78,16 +78,6 @@ fn a_deadline_wakes_the_client_unasked() {
     thread::spawn(move || tell.send(reader.settled(Duration::MAX)));
     let event = told.recv_timeout(PATIENCE).unwrap().unwrap().unwrap();
     assert_eq!((event.id, event.outcome), (id, never_left(Failure::Expired)));
-}
-
-#[test]
-fn the_same_seed_gives_the_same_ids() {
-    let ids = [1, 1, 2].map(|seed| {
-        let mut config = config(alice());
-        config.seed = Some(seed);
-        send_numbers(&Client::in_memory(config).unwrap(), bob(), 1)
-    });
-    assert!(ids[0] == ids[1] && ids[0] != ids[2]);
 }
 
 #[test]
@@ -110,18 +100,18 @@ fn closing_ends_every_wait_and_refuses_every_call() {
 #[test]
 fn idle_peers_are_unloaded_and_come_back_as_they_were() {
     let client = in_memory(alice());
-    let write_to = |n: usize| {
-        let id = client.send(peer_named(&n.to_string()), Message::new("x")).unwrap();
+    let write_to = |n| {
+        let id = client.send(peer(n), Message::new("x")).unwrap();
         client.cancel(id).unwrap();
         client.confirm_settled(id).unwrap();
         id.to_bytes()
     };
-    let mut next = write_to(0);
-    for n in 1..1_100 {
+    let mut next = write_to(1);
+    for n in 2..1_100 {
         write_to(n);
     }
 
-    assert!(client.stats().unwrap().loaded_peers < 100);
+    assert!(client.stats().unwrap().courier.loaded_peers < 100);
     *next.last_mut().unwrap() += 1;
-    assert_eq!(write_to(0), next);
+    assert_eq!(write_to(1), next);
 }

@@ -2,16 +2,14 @@
 
 use std::{fs, iter, path::Path};
 
-use reprise_client::{
-    Acknowledge, Answer, Client, Error, Message, MessageId, Outcome, StoreError, link::LinkInfo,
-};
+use reprise_client::{Acknowledge, Answer, Client, Error, Message, MessageId, Outcome, StoreError};
 use rusqlite::Connection;
 use tempfile::tempdir;
 
 use crate::support::*;
 
 fn open(folder: &Path) -> Result<Client, StoreError> {
-    Client::open(folder, config(alice())).map_err(|error| match error {
+    Client::open(folder, &store_key(), config(alice())).map_err(|error| match error {
         Error::Store(error) => error,
         other => panic!("{other}"),
     })
@@ -51,6 +49,7 @@ fn a_newer_schema_is_refused_by_name() {
 fn a_file_that_is_no_database_is_refused_and_left_alone() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("courier.db");
+    open(folder.path()).unwrap();
     fs::write(&path, noise(10_000)).unwrap();
 
     assert!(matches!(open(folder.path()), Err(StoreError::Damaged(_))));
@@ -60,12 +59,12 @@ fn a_file_that_is_no_database_is_refused_and_left_alone() {
 #[test]
 fn a_damaged_row_is_kept_in_a_table_of_its_own() {
     let folder = tempdir().unwrap();
-    open(folder.path()).unwrap().send(bob(), Message::new("hello")).unwrap();
-    let damage = "UPDATE records SET value = 'oops' WHERE instr(value, CAST('hello' AS BLOB))";
+    open(folder.path()).unwrap().send(bob(), Message::new(noise(50_000))).unwrap();
+    let damage = "UPDATE records SET value = 'oops' WHERE length(value) > 50000";
     assert_eq!(database(folder.path()).execute(damage, []), Ok(1));
 
-    assert_eq!(open(folder.path()).unwrap().stats().unwrap().corrupt, 1);
-    assert_eq!(open(folder.path()).unwrap().stats().unwrap().corrupt, 0);
+    assert_eq!(open(folder.path()).unwrap().stats().unwrap().courier.corrupt, 1);
+    assert_eq!(open(folder.path()).unwrap().stats().unwrap().courier.corrupt, 0);
     let kept =
         database(folder.path()).query_row("SELECT value FROM set_aside", [], |row| row.get(0));
     assert_eq!(kept, Ok(String::from("oops")));
@@ -77,7 +76,7 @@ fn a_full_store_refuses_by_name_then_drains_and_has_room_again() {
     for bytes in [1_000, 60_000] {
         let (folder, mut config) = (tempdir().unwrap(), config(alice()));
         config.quota = Some(QUOTA);
-        let sender = Client::open(folder.path(), config).unwrap();
+        let sender = on_disk(folder.path(), config);
         let fill = || -> Vec<MessageId> {
             let send = || match sender.send(bob(), Message::new("x".repeat(bytes))) {
                 Err(Error::Store(StoreError::Full)) => None,
@@ -96,7 +95,8 @@ fn a_full_store_refuses_by_name_then_drains_and_has_room_again() {
         assert_idle(&receiver);
 
         receiver.close();
-        assert!(fill().len() >= ids.len() - 1);
+        // These are sealed as they are sent, and so take twice the room.
+        assert!(fill().len() >= ids.len() / 3);
         sender.close();
         assert!(fs::metadata(folder.path().join("courier.db")).unwrap().len() <= QUOTA);
     }
@@ -107,10 +107,12 @@ fn a_full_store_refuses_by_name_then_drains_and_has_room_again() {
 fn sending_a_window_of_large_messages_takes_less_room_than_the_spare_file() {
     let folder = tempdir().unwrap();
     let messages = vec![Message::new(noise(60_000)); 200];
+    introduce(&open(folder.path()).unwrap(), &in_memory(bob()));
     assert!(open(folder.path()).unwrap().send_all(bob(), messages).iter().all(Result::is_ok));
 
     let sender = open(folder.path()).unwrap();
-    sender.attach(LinkInfo::to(bob())).unwrap().take(PATIENCE).unwrap();
+    sender.attach(link_to(bob())).unwrap().take(PATIENCE).unwrap();
+    assert!(sender.outbox().unwrap()[100].may_have_arrived);
     let size = |name| fs::metadata(folder.path().join(name)).unwrap().len();
     assert!(size("courier.db-wal") < size("spare"), "{}", size("courier.db-wal"));
 }
@@ -119,7 +121,7 @@ fn sending_a_window_of_large_messages_takes_less_room_than_the_spare_file() {
 fn a_full_store_has_room_for_events_that_are_larger_than_their_messages() {
     let (folder, mut full, mut answering) = (tempdir().unwrap(), config(alice()), config(bob()));
     (full.quota, answering.delivery.acknowledge) = (Some(256 << 10), Acknowledge::WhenAnswered);
-    let sender = Client::open(folder.path(), full).unwrap();
+    let sender = on_disk(folder.path(), full);
     let sent = iter::from_fn(|| sender.send(bob(), Message::new(noise(1_000))).ok());
     let ids: Vec<_> = sent.take(400).collect();
 
@@ -128,7 +130,7 @@ fn a_full_store_has_room_for_events_that_are_larger_than_their_messages() {
     for &id in &ids[..10] {
         let question = receiver.receive(PATIENCE).unwrap().unwrap();
         receiver.answer(question.id, Answer::Accept(answer.clone())).unwrap();
-        assert_eq!(question.id, id.at_other_end(alice()));
+        assert_eq!(question.id, id.at_other_end(alice().peer()));
     }
     for &id in &ids[..10] {
         assert!(take_event(&sender) == (id, Outcome::Delivered { answer: answer.clone() }));

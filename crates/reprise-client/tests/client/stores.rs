@@ -6,8 +6,7 @@ use std::{
 };
 
 use reprise_client::{
-    Client, Message, PeerId, Stage,
-    link::LinkInfo,
+    Address, Client, Message, Stage,
     store::{Batch, BlobId, BlobWrite, ClientStore, InMemory, Key, SqliteStore},
 };
 
@@ -25,7 +24,7 @@ macro_rules! on_every_store {
             $(#[test] fn $test() {
                 let folder = tempfile::tempdir().unwrap();
                 let path = |n: usize| folder.path().join(n.to_string());
-                super::$test(|n| super::SqliteStore::open(path(n), None).unwrap());
+                super::$test(|n| super::SqliteStore::open(path(n), &super::store_key(), None).unwrap());
             })*
         }
     };
@@ -40,12 +39,13 @@ on_every_store! {
     ten_are_delivered_and_both_ends_restart,
     a_message_in_mid_retry_is_still_queued_after_a_restart,
     a_corrupt_record_is_set_aside_and_the_rest_goes_on,
+    a_full_outbox_outlasts_a_restart_and_arrives_in_reverse,
 }
 
 const WORK: u8 = 1;
 
-fn key(peer: PeerId, kind: u8) -> Key {
-    Key { peer, name: [kind; _] }
+fn key(peer: Address, kind: u8) -> Key {
+    Key { peer: peer.peer(), name: [kind; _] }
 }
 
 fn put(records: impl IntoIterator<Item = (Key, Vec<u8>)>) -> Batch {
@@ -66,14 +66,17 @@ fn records_are_put_replaced_and_deleted<S: ClientStore>(open: impl Fn(usize) -> 
     store.commit(Batch { records, ..Batch::default() }).unwrap();
     drop(store);
 
-    assert!(open(0).records_of(alice()).unwrap() == [(first, noise(1 << 20)), (last, Vec::new())]);
+    assert!(
+        open(0).records_of(alice().peer()).unwrap()
+            == [(first, noise(1 << 20)), (last, Vec::new())]
+    );
 }
 
 fn only_peers_with_work_are_needed_at_start<S: ClientStore>(open: impl Fn(usize) -> S) {
     let keys = [key(alice(), Key::LAZY_FROM), key(bob(), WORK), key(bob(), Key::LAZY_FROM - 1)];
     open(0).commit(put(keys.map(|key| (key, vec![1])))).unwrap();
 
-    assert_eq!(open(0).peers_needed_at_start().unwrap(), [bob()]);
+    assert_eq!(open(0).peers_needed_at_start().unwrap(), [bob().peer()]);
 }
 
 fn a_record_is_set_aside_before_its_place_is_taken<S: ClientStore>(open: impl Fn(usize) -> S) {
@@ -81,7 +84,7 @@ fn a_record_is_set_aside_before_its_place_is_taken<S: ClientStore>(open: impl Fn
     store.commit(put(keys.map(|key| (key, vec![1])))).unwrap();
     store.commit(Batch { set_aside: keys.into(), ..put([(keys[0], vec![2])]) }).unwrap();
 
-    assert_eq!(store.records_of(bob()).unwrap(), [(keys[0], vec![2])]);
+    assert_eq!(store.records_of(bob().peer()).unwrap(), [(keys[0], vec![2])]);
 }
 
 fn blobs_are_written_anywhere_and_read_exactly<S: ClientStore>(open: impl Fn(usize) -> S) {
@@ -121,10 +124,13 @@ fn start<S: ClientStore + 'static>(open: impl Fn(usize) -> S) -> [Client; 2] {
 
 fn ten_are_delivered_and_both_ends_restart<S: ClientStore + 'static>(open: impl Fn(usize) -> S) {
     let [sender, receiver] = start(&open);
+    introduce(&sender, &receiver);
+    let link = greeted(&sender, link_to(bob()));
     let ids = send_numbers(&sender, bob(), 10);
     // Every ACK is lost, so that all ten are sent again.
-    let packets = sender.attach(LinkInfo::to(bob())).unwrap().take(PATIENCE).unwrap();
-    receiver.attach(LinkInfo::to(alice())).unwrap().deliver(packets).unwrap();
+    sender.stats().unwrap();
+    let packets = link.take(PATIENCE).unwrap();
+    receiver.attach(link_to(alice())).unwrap().deliver(packets).unwrap();
     let before = take_texts(&receiver, 1);
     drop((sender, receiver));
 
@@ -137,15 +143,37 @@ fn ten_are_delivered_and_both_ends_restart<S: ClientStore + 'static>(open: impl 
     start(&open).iter().for_each(assert_idle);
 }
 
+fn a_full_outbox_outlasts_a_restart_and_arrives_in_reverse<S: ClientStore + 'static>(
+    open: impl Fn(usize) -> S,
+) {
+    let [sender, receiver] = start(&open);
+    introduce(&sender, &receiver);
+    let full = config(alice()).delivery.outbox.count;
+    let mut ids = send_numbers(&sender, bob(), full);
+    drop((sender, receiver));
+
+    let [sender, receiver] = start(&open);
+    let link = sender.attach(link_to(bob())).unwrap();
+    while !sender.outbox().unwrap().is_empty() {
+        let packets = link.take(PATIENCE).unwrap().into_iter().rev().collect();
+        link.deliver(receiver.respond(alice(), packets).unwrap()).unwrap();
+    }
+    assert_eq!(take_texts(&receiver, full), numbers(full));
+    let events = sender.settled_many(usize::MAX, NO_WAIT).unwrap();
+    ids.retain(|&id| !events.iter().any(|it| it.id == id && it.outcome.is_delivered()));
+    assert_eq!((ids, events.len(), sender.stats().unwrap().sealed), (vec![], full, 0));
+}
+
 fn a_message_in_mid_retry_is_still_queued_after_a_restart<S: ClientStore + 'static>(
     open: impl Fn(usize) -> S,
 ) {
     let time = Time::default();
     let sender = Client::with_store(open(0), time.config(alice())).unwrap();
-    let silent = sender.attach(LinkInfo::to(bob())).unwrap();
+    introduce(&sender, &Client::with_store(open(1), config(bob())).unwrap());
+    let silent = greeted(&sender, link_to(bob()));
     let id = sender.send(bob(), Message::new("0")).unwrap();
     for _ in 0..2 {
-        assert_eq!(silent.take(PATIENCE).unwrap().len(), 1);
+        assert!(!silent.take(PATIENCE).unwrap().is_empty());
         time.pass(config(alice()).delivery.ack_timeout, &sender);
         time.pass(config(alice()).delivery.first_backoff * 2, &sender);
     }
@@ -166,7 +194,7 @@ fn a_corrupt_record_is_set_aside_and_the_rest_goes_on<S: ClientStore + 'static>(
     use reprise_client::{Failure, Notice, Outcome};
 
     let ids = send_numbers(&start(&open)[0], bob(), 3);
-    let (damaged, mut record) = open(0).records_of(bob()).unwrap().remove(1);
+    let (damaged, mut record) = open(0).records_of(bob().peer()).unwrap().remove(1);
     record[3] ^= 1;
     open(0).commit(put([(damaged, record)])).unwrap();
 

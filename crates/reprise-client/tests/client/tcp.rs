@@ -4,14 +4,14 @@ use std::{
     time::Duration,
 };
 
-use reprise_client::{Client, Error, Message, Notice, PeerId, link::Tcp, peer_named};
+use reprise_client::{Address, Client, Error, Message, Notice, link::Tcp};
 
 use crate::support::*;
 
 const ANY_PORT: &str = "127.0.0.1:0";
 const SOON: Duration = Duration::from_millis(300);
 
-fn hello(version: u8, from: PeerId) -> Vec<u8> {
+fn hello(version: u8, from: Address) -> Vec<u8> {
     [&b"reprise"[..], &[version], &from.to_bytes()].concat()
 }
 
@@ -49,8 +49,8 @@ fn one_connection_carries_both_ways_and_more_than_a_packet() {
 
     for (from, to) in [(&caller, &listener), (&listener, &caller)] {
         let largest = "x".repeat(1 << 20);
-        let mut ids = send_numbers(from, to.id(), 300);
-        ids.push(from.send(to.id(), Message::new(&*largest)).unwrap());
+        let mut ids = send_numbers(from, to.address(), 300);
+        ids.push(from.send(to.address(), Message::new(&*largest)).unwrap());
         assert!(take_texts(to, 301) == [numbers(300), vec![largest]].concat());
         assert_delivered(from, &ids);
     }
@@ -73,12 +73,13 @@ fn a_broken_connection_is_made_again() {
 #[test]
 fn the_wrong_peer_protocol_or_version_is_named_and_sent_nothing() {
     let greetings = [
-        (hello(1, peer_named("carol")), "answered, not"),
+        (hello(1, carol()), "answered, not"),
         (hello(2, bob()), "speaks version 2"),
         (b"HTTP/1.1 400 Bad Request\r\n".into(), "not a Reprise client"),
     ];
     for (greeting, reason) in greetings {
         let (sender, socket) = (in_memory(alice()), TcpListener::bind(ANY_PORT).unwrap());
+        introduce(&sender, &in_memory(bob()));
         send_numbers(&sender, bob(), 1);
         sender.connect(bob(), socket.local_addr().unwrap()).unwrap();
         let (mut stream, _) = socket.accept().unwrap();
@@ -105,7 +106,7 @@ fn half_a_hello_or_too_long_a_packet_ends_the_connection() {
 fn a_silent_peer_is_sent_keepalives_and_then_dropped() {
     let (_client, address) = listening(Tcp { idle_timeout: SOON * 5, ..Tcp::default() });
     let heard = until_dropped(say(address, &hello(1, alice())));
-    assert!(heard.starts_with(&[hello(1, bob()), vec![0, 0]].concat()), "{heard:?}");
+    assert!(heard.starts_with(&hello(1, bob())) && heard.ends_with(&[0, 0]), "{heard:?}");
 }
 
 #[test]
@@ -118,7 +119,8 @@ fn connections_past_the_limit_are_turned_away() {
 #[test]
 fn a_peer_that_reads_nothing_delays_neither_another_nor_the_close() {
     let (client, address) = listening(Tcp { idle_timeout: Duration::MAX, ..Tcp::default() });
-    let (carol, other) = (peer_named("carol"), in_memory(alice()));
+    let (carol, other) = (carol(), in_memory(alice()));
+    introduce(&client, &in_memory(carol));
     let _deaf = say(address, &hello(1, carol));
     await_notice(&client, |notice| matches!(notice, Notice::Reachable { .. }).then_some(()));
     for _ in 0..15 {

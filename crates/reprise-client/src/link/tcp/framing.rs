@@ -7,7 +7,7 @@ use std::{
 };
 
 use crate::{
-    PeerId,
+    Address,
     link::{Mtu, Packet},
 };
 
@@ -18,11 +18,11 @@ pub(super) const MTU: Mtu = Mtu::new(32 << 10).expect("it is above the least");
 /// A packet of no bytes.
 const KEEPALIVE: [u8; 2] = [0, 0];
 
-pub(super) fn write_hello(mut stream: &TcpStream, me: PeerId) -> io::Result<()> {
+pub(super) fn write_hello(mut stream: &TcpStream, me: Address) -> io::Result<()> {
     stream.write_all(&[&MAGIC[..], &[VERSION], &me.to_bytes()].concat())
 }
 
-pub(super) fn read_hello(stream: &TcpStream, timeout: Duration) -> io::Result<PeerId> {
+pub(super) fn read_hello(stream: &TcpStream, timeout: Duration) -> io::Result<Address> {
     let mut hello = Timed { stream, began: Instant::now(), timeout };
     let [magic @ .., version] = read_array::<8>(&mut hello)?;
     if magic != *MAGIC {
@@ -31,7 +31,8 @@ pub(super) fn read_hello(stream: &TcpStream, timeout: Duration) -> io::Result<Pe
     if version != VERSION {
         return Err(invalid(format!("the other end speaks version {version}, and this {VERSION}")));
     }
-    read_array(&mut hello).map(PeerId::from_bytes)
+    let address = Address::from_bytes(read_array(&mut hello)?);
+    address.map_err(|_| invalid("the other end gave no valid address".into()))
 }
 
 /// Bytes for one write. No packets at all make a keepalive.
@@ -64,16 +65,6 @@ pub(super) fn read_packets(reader: &mut BufReader<impl Read>) -> io::Result<Vec<
             return Ok(packets);
         }
     }
-}
-
-/// The system's words for these say nothing of a connection.
-pub(super) fn explain(error: io::Error) -> io::Error {
-    let why = match error.kind() {
-        ErrorKind::WouldBlock | ErrorKind::TimedOut => "the other end did not respond in time",
-        ErrorKind::UnexpectedEof => "the other end closed the connection",
-        _ => return error,
-    };
-    io::Error::new(error.kind(), why)
 }
 
 fn read_array<const N: usize>(reader: &mut impl Read) -> io::Result<[u8; N]> {

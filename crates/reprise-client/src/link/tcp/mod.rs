@@ -1,17 +1,17 @@
-//! Links over TCP. They are neither encrypted nor authenticated: each end is who it says it is.
+//! Links over TCP. Each end says who it is; the node seals every packet, so an impostor gains nothing.
 
 mod connection;
 mod framing;
 
 use std::{
     io,
-    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, TcpStream, ToSocketAddrs},
+    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, TcpStream},
     thread::{self, ScopedJoinHandle},
     time::Duration,
 };
 
-use super::{Stop, Task};
-use crate::{PeerId, host::Remote};
+use super::{Stop, Task, socket};
+use crate::{Address, Notice, host::Remote};
 
 /// Accepting fails when the process is out of files, which trying again at once would not mend.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
@@ -67,25 +67,26 @@ impl Listener {
 pub(crate) struct Endpoint<'a> {
     pub host: &'a Remote,
     pub stop: &'a Stop,
-    pub me: PeerId,
+    pub me: Address,
     pub options: Tcp,
 }
 
 impl Endpoint<'_> {
-    pub fn listen(&self, socket: &TcpListener, address: SocketAddr) {
+    pub fn listen(&self, socket: &TcpListener, welcomes: impl Fn(IpAddr) -> bool) {
         // The one portable way to interrupt an accept is to give it a connection.
-        let timeout = self.options.hello_timeout;
-        let _armed =
-            self.stop.arm(move || drop(TcpStream::connect_timeout(&local(address), timeout)));
+        let (address, timeout) = (socket.local_addr().map(local), self.options.hello_timeout);
+        let _armed = self.stop.arm(move || {
+            address.and_then(|address| TcpStream::connect_timeout(&address, timeout)).ok();
+        });
         thread::scope(|scope| {
             let mut connections: Vec<ScopedJoinHandle<_>> = Vec::new();
             while !self.stop.is_raised() {
-                let Ok((stream, _)) = socket.accept() else {
+                let Ok((stream, from)) = socket.accept() else {
                     self.stop.sleep(ACCEPT_PAUSE);
                     continue;
                 };
                 connections.retain(|connection| !connection.is_finished());
-                if connections.len() < self.options.max_connections {
+                if connections.len() < self.options.max_connections && welcomes(from.ip()) {
                     let thread = thread::Builder::new().name("reprise-read".into());
                     connections.extend(thread.spawn_scoped(scope, || self.serve(stream, None)));
                 }
@@ -93,23 +94,15 @@ impl Endpoint<'_> {
         });
     }
 
-    pub fn connect(&self, peer: PeerId, address: &str) {
-        self.stop.keep_trying(self.host, peer, self.options.max_backoff, || {
-            let served = self.dial(address).and_then(|stream| self.serve(stream, Some(peer)));
-            served.map_err(|error| io::Error::new(error.kind(), format!("{address}: {error}")))
-        });
+    pub fn connect(&self, peer: Option<Address>, address: &str) {
+        let Tcp { hello_timeout, max_backoff, .. } = self.options;
+        let session = || self.serve(socket::dial(address, hello_timeout, self.stop)?, peer);
+        self.stop.keep_trying(max_backoff, session, |error| self.report(peer, address, error));
     }
 
-    /// The name is looked up each time, since a device that moves gets other answers.
-    fn dial(&self, address: &str) -> io::Result<TcpStream> {
-        let mut last = Err(io::Error::other("the name has no address"));
-        for address in address.to_socket_addrs()? {
-            last = TcpStream::connect_timeout(&address, self.options.hello_timeout);
-            if last.is_ok() || self.stop.is_raised() {
-                break;
-            }
-        }
-        last
+    pub fn report(&self, peer: Option<Address>, place: &str, error: io::Error) {
+        let reason = format!("{place}: {}", socket::explain(error));
+        self.host.notices.post(Notice::LinkFailed { peer, reason });
     }
 }
 

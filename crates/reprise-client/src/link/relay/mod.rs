@@ -1,0 +1,159 @@
+//! The link to a relay: a WebSocket whose binary messages are packets. What they say is the node's
+//! business.
+
+mod stream;
+mod url;
+
+use std::{
+    io,
+    net::{Shutdown, TcpStream},
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use rustls::ClientConfig;
+use tungstenite::{
+    HandshakeError, Message, WebSocket,
+    protocol::{Role, WebSocketConfig},
+};
+
+use super::{Link, Stop, socket};
+use crate::{Notice, host::Remote};
+use stream::Stream;
+use url::Location;
+
+/// Twice the largest message that an app can send by default.
+const MAX_MESSAGE_BYTES: usize = 2 << 20;
+
+/// The limits of a link to a relay, and whom it trusts.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Relay {
+    /// Certificates in PEM, to trust as well as the public web's authorities.
+    pub extra_roots: Option<String>,
+    /// How long connecting may take, and then each step of the handshakes.
+    pub connect_timeout: Duration,
+    /// How long the relay may be silent, or take no bytes, before the connection is dropped. It is
+    /// pinged three times as often.
+    pub idle_timeout: Duration,
+    /// The longest wait before connecting again.
+    pub max_backoff: Duration,
+}
+
+impl Default for Relay {
+    fn default() -> Self {
+        Self {
+            extra_roots: None,
+            connect_timeout: Duration::from_secs(10),
+            idle_timeout: Duration::from_secs(75),
+            max_backoff: Duration::from_secs(30),
+        }
+    }
+}
+
+pub(crate) struct Dialler {
+    location: Location,
+    tls: Arc<ClientConfig>,
+    options: Relay,
+}
+
+type Socket<'a> = WebSocket<&'a Stream<'a>>;
+
+impl Dialler {
+    /// Refuses what could never work, without touching the network.
+    pub fn new(url: &str, options: Relay) -> io::Result<Self> {
+        let tls = stream::tls_config(options.extra_roots.as_deref())?;
+        Ok(Self { location: Location::parse(url)?, tls, options })
+    }
+
+    pub fn keep_connected(&self, host: &Remote, stop: &Stop) {
+        let failed = |error| {
+            let reason = socket::explain(error).to_string();
+            host.notices.post(Notice::RelayFailed { relay: self.location.name.clone(), reason });
+        };
+        stop.keep_trying(self.options.max_backoff, || self.session(host, stop), failed);
+    }
+
+    fn session(&self, host: &Remote, stop: &Stop) -> io::Result<()> {
+        let Relay { connect_timeout, idle_timeout, .. } = self.options;
+        let socket = Arc::new(socket::dial(&*self.location.name, connect_timeout, stop)?);
+        let greeting = socket.clone();
+        let armed = stop.arm(move || drop(greeting.shutdown(Shutdown::Both)));
+        socket::set_timeouts(&socket, connect_timeout)?;
+        let stream = self.secure(&socket)?;
+        let reader = self.upgrade(&stream)?;
+        let writer = WebSocket::from_raw_socket(&stream, Role::Client, None);
+        drop(armed);
+
+        socket::set_timeouts(&socket, idle_timeout)?;
+        let link = Link::to_relay(host, self.location.name.clone()).map_err(io::Error::other)?;
+        let ping_every = idle_timeout / 3;
+        socket::carry(
+            &socket,
+            &link,
+            stop,
+            || read(reader, &link),
+            || write(writer, &link, ping_every),
+        )
+    }
+
+    fn secure<'a>(&self, socket: &'a TcpStream) -> io::Result<Stream<'a>> {
+        match self.location.tls.clone() {
+            Some(server) => Stream::secure(socket, self.tls.clone(), server),
+            None => Ok(Stream::plain(socket)),
+        }
+    }
+
+    fn upgrade<'a>(&self, stream: &'a Stream) -> io::Result<Socket<'a>> {
+        let most = Some(MAX_MESSAGE_BYTES);
+        let config = WebSocketConfig::default().max_message_size(most).max_frame_size(most);
+        match tungstenite::client::client_with_config(&self.location.url, stream, Some(config)) {
+            Ok((socket, _)) => Ok(socket),
+            Err(HandshakeError::Interrupted(_)) => Err(io::ErrorKind::TimedOut.into()),
+            Err(HandshakeError::Failure(error)) => Err(as_io(error)),
+        }
+    }
+}
+
+fn read(mut socket: Socket, link: &Link) -> io::Result<()> {
+    loop {
+        match socket.read().map_err(as_io)? {
+            Message::Binary(packet) => {
+                let Ok(()) = link.deliver(vec![packet.into()]) else { return Ok(()) };
+            }
+            Message::Close(Some(close)) if !close.reason.is_empty() => {
+                let why = close.reason.escape_debug();
+                return Err(io::Error::other(format!("the relay closed the connection: {why}")));
+            }
+            Message::Close(_) => return Err(io::ErrorKind::UnexpectedEof.into()),
+            _ => {}
+        }
+    }
+}
+
+fn write(mut socket: Socket, link: &Link, ping_every: Duration) -> io::Result<()> {
+    let mut pinged = Instant::now();
+    while let Ok(packets) = link.take(ping_every.saturating_sub(pinged.elapsed())) {
+        for packet in packets {
+            socket.write(Message::binary(packet)).map_err(as_io)?;
+        }
+        if pinged.elapsed() >= ping_every {
+            socket.write(Message::Ping(Default::default())).map_err(as_io)?;
+            pinged = Instant::now();
+        }
+        socket.flush().map_err(as_io)?;
+    }
+    socket.close(None).ok();
+    Ok(())
+}
+
+fn as_io(error: tungstenite::Error) -> io::Error {
+    use tungstenite::{Error, error::ProtocolError::ResetWithoutClosingHandshake};
+    match error {
+        Error::Io(error) => error,
+        Error::Protocol(ResetWithoutClosingHandshake) => io::ErrorKind::UnexpectedEof.into(),
+        Error::Http(response) => {
+            io::Error::other(format!("the server answered {}", response.status()))
+        }
+        other => io::Error::other(other),
+    }
+}
