@@ -101,7 +101,7 @@ bytes_and_text!(GroupId, GROUP);
 
 fn parse(prefix: Hrp, text: &str) -> Result<[u8; 32], AddressError> {
     let text = text.trim().to_ascii_lowercase();
-    if text.rsplit_once('1').is_none_or(|(found, _)| found != prefix.as_str()) {
+    if text.split_once('1').is_none_or(|(found, _)| found != prefix.as_str()) {
         return Err(AddressError::Prefix(prefix));
     }
     let checked = CheckedHrpstring::new::<Bech32m>(&text).map_err(|_| AddressError::Checksum)?;

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::Courier;
 use crate::{
-    Acknowledge, Answer, AnswerError, MessageId, Received,
+    Acknowledge, Answer, AnswerError, Channel, MessageId, Received,
     inbox::{Entry, State},
     store::Subject,
     wire::{Frame, Reply},
@@ -37,6 +37,17 @@ impl Courier {
         }
         self.take(id, owed.then_some(answer));
         Ok(())
+    }
+
+    /// Takes and confirms the next message of the [control channel](Channel::Control), without
+    /// waiting for it to be on disk. Its effects must go in the next batch, as its removal does.
+    pub fn take_control(&mut self) -> Option<Received> {
+        let (_, first) = self.state.inbox.ready().next()?;
+        let message = (first.id.channel() == Some(Channel::Control)).then(|| first.clone())?;
+        let state = self.state.inbox.get(message.id)?.state;
+        let owes_answer = matches!(state, State::Ready { owes_answer: true, .. });
+        self.take(message.id, owes_answer.then_some(Answer::Accept(Vec::new())));
+        Some(message)
     }
 
     /// `None` unless the app can read the message.

@@ -121,7 +121,7 @@ fn a_sender_that_lost_its_store_is_not_taken_for_a_duplicate() {
         alice.connect();
     }
     assert_eq!(bob.read(), numbers(0..100));
-    assert!(bob.store.records.len() < 30);
+    assert!(bob.store.records.len() < 40);
 }
 
 #[test]

@@ -37,7 +37,7 @@ fn a_malformed_packet_is_counted_and_dropped() {
         flipped
     }));
     let (version, frame, lane, above_floor, kind) = (0, 1, 2, 8, 9);
-    bad.extend([with(version, 2), with(frame, 9), with(lane, 7), with(lane, 6)]);
+    bad.extend([with(version, 2), with(frame, 9), with(lane, 9), with(lane, 6)]);
     bad.extend([with(above_floor, 1), with(kind, 1), checksummed(&[body, &[0]].concat())]);
     for (count, packet) in (1..).zip(&bad) {
         bob.handle(Input::Packet(LINK, packet));
@@ -52,7 +52,7 @@ fn a_malformed_packet_is_counted_and_dropped() {
 #[test]
 fn fragments_that_never_end_are_dropped_at_the_limit() {
     let (_, mut bob) = pair(|_| {});
-    for index in 0..=16 {
+    for index in 0..=18 {
         assert_eq!(bob.courier.stats().malformed, 0);
         bob.handle(Input::Packet(LINK, &[&[0x81, 0, 0, index, 0, 0], &[0; 65_536][..]].concat()));
     }

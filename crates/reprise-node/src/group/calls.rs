@@ -118,7 +118,7 @@ impl Group {
         Ok(())
     }
 
-    fn invited(&self) -> impl Iterator<Item = Address> {
+    pub(super) fn invited(&self) -> impl Iterator<Item = Address> {
         self.state.wishes.iter().filter(|&(_, &wish)| wish == Wish::In).map(|(&member, _)| member)
     }
 }

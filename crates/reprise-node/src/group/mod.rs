@@ -36,7 +36,7 @@ pub(crate) struct Groups {
     to_tend: BTreeSet<PeerId>,
     /// Messages whose terminal events are the node's to confirm.
     hidden: BTreeSet<MessageId>,
-    /// A commit has landed, so there may be a note to read or the event of one.
+    /// A commit has landed, so one of those may have an event.
     pub has_news: bool,
 }
 
@@ -104,6 +104,12 @@ impl Groups {
     pub fn wake_those_with(&mut self, peer: Address) {
         let has = |it: &Group| it.members.contains(&peer) || it.state.wishes.contains_key(&peer);
         self.to_tend.extend(self.all.iter().filter(|(_, group)| has(group)).map(|(&id, _)| id));
+    }
+
+    /// Whether a message to `member` would overtake the Welcome that it needs.
+    pub fn owes_welcome(&self, id: GroupId, member: PeerId) -> bool {
+        let group = self.all.get(&id.peer()).filter(|group| group.is_steward());
+        group.is_some_and(|group| group.invited().any(|invited| invited.peer() == member))
     }
 
     pub fn standing(&self, id: PeerId, epoch: u64, sender: Address) -> Standing {

@@ -47,23 +47,17 @@ impl Node {
         groups.has_news = true;
     }
 
-    pub(super) fn read_news(&mut self) {
+    /// At once, since the next frame may be a message that needs what a note brings.
+    pub(crate) fn read_notes(&mut self, from: Address) {
+        while let Some(note) = self.courier.take_control() {
+            let read = decode(&note.payload).and_then(|(id, note)| self.on_note(from, id, note));
+            read.unwrap_or_else(|why| self.refuse(from, why));
+        }
+    }
+
+    pub(super) fn confirm_hidden_events(&mut self) {
         if !mem::take(&mut self.state.groups.has_news) {
             return;
-        }
-        let is_note = |id: MessageId| id.channel() == Some(Channel::Control);
-        for note in
-            self.courier.inbox().take_while(|it| is_note(it.id)).cloned().collect::<Vec<_>>()
-        {
-            self.courier.confirm(note.id);
-            let Some(from) = self.state.peers.get(&note.id.peer()).map(|it| it.address) else {
-                continue;
-            };
-            if let Err(why) =
-                decode(&note.payload).and_then(|(id, note)| self.on_note(from, id, note))
-            {
-                self.refuse(from, why);
-            }
         }
         let events = self.state.groups.hidden.iter().filter_map(|&id| self.courier.event(id));
         for (id, arrived) in events.map(|it| (it.id, it.outcome.is_delivered())).collect::<Vec<_>>()

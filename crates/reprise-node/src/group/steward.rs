@@ -17,7 +17,7 @@ const UPDATES_PER_REJOIN: u32 = 7;
 impl Node {
     /// Returns whether there was one to tend.
     pub(crate) fn tend_next_group(&mut self) -> bool {
-        self.read_news();
+        self.confirm_hidden_events();
         let Some(id) = self.state.groups.to_tend.pop_first() else {
             return !self.state.to_tend.is_empty();
         };

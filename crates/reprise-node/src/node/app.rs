@@ -2,8 +2,8 @@
 //! with what groups say among themselves left out.
 
 use reprise_courier::{
-    Answer, AnswerError, Channel, File, LinkId, Message, MessageId, PeerId, Pending, Reservation,
-    SendError, Stage, Status, Timestamp, store::Engine,
+    Answer, AnswerError, File, LinkId, Message, MessageId, PeerId, Pending, Reservation, SendError,
+    Stage, Status, Timestamp, store::Engine,
 };
 
 use super::Node;
@@ -21,13 +21,16 @@ impl Node {
         message: Message,
     ) -> Result<MessageId, SendError> {
         self.tell_time(now);
+        if to == self.address().peer() {
+            return Err(SendError::UnknownRecipient);
+        }
         if self.missing_for(to).is_some() {
             return Err(SendError::NotLoaded);
         }
         if self.state.groups.get(to).is_some() {
             return self.send_to_group(to, message);
         }
-        if !self.state.peers.contains_key(&to) || to == self.address().peer() {
+        if !self.state.peers.contains_key(&to) {
             return Err(SendError::UnknownRecipient);
         }
         self.enqueue(to, message.channel(None))
@@ -94,9 +97,7 @@ impl Node {
 
     /// The messages that are on disk and not confirmed: by priority, then in order.
     pub fn inbox(&self) -> impl Iterator<Item = Received> {
-        let for_the_app =
-            self.courier.inbox().filter(|it| it.id.channel() != Some(Channel::Control));
-        for_the_app.map(|message| {
+        self.courier.inbox().map(|message| {
             let (group, payload) = split_copy(message.id, &message.payload);
             Received { id: message.id, group, payload: payload.into(), file: message.file }
         })
@@ -110,15 +111,12 @@ impl Node {
 
     /// Deletes a message that the app has dealt with, and its file. False if it is not in the inbox.
     pub fn confirm(&mut self, id: MessageId) -> bool {
-        id.channel() != Some(Channel::Control) && self.courier.confirm(id)
+        self.courier.confirm(id)
     }
 
     /// Confirms a message, and tells its sender. An answer is in the envelope, and not under MLS.
     pub fn answer(&mut self, id: MessageId, answer: Answer) -> Result<(), AnswerError> {
-        match id.channel() {
-            Some(Channel::Control) => Err(AnswerError::Unknown),
-            _ => self.courier.answer(id, answer),
-        }
+        self.courier.answer(id, answer)
     }
 
     pub(super) fn announce_custody(&mut self, copy: MessageId, link: LinkId) {

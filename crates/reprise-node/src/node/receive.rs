@@ -66,7 +66,10 @@ impl Node {
         let Some(link) = link else { return Ok(()) };
         letter.controls.iter().for_each(|control| self.on_control(from, link, control));
         match (letter.body, way) {
-            (Body::Courier(frame), _) => self.on_frame(from, link, frame),
+            (Body::Courier(frame), _) => {
+                self.on_frame(from, link, frame);
+                self.read_notes(from);
+            }
             (Body::Hop(hop), Way::Direct(_)) => self.on_hop(link, hop),
             (Body::Hop(_), Way::Through(_)) | (Body::Nothing, _) => {}
         }

@@ -79,7 +79,10 @@ impl Node {
     }
 
     fn seal_next(&mut self, peer: PeerId) -> Option<()> {
-        let (now, (id, payload)) = (self.time(), self.courier.unsealed(peer).next()?);
+        let (now, groups) = (self.time(), &self.state.groups);
+        let (id, payload) = self.courier.unsealed(peer).find(|&(id, payload)| {
+            split_copy(id, payload).0.is_none_or(|group| !groups.owes_welcome(group, peer))
+        })?;
         let conversation = self.state.peers.get_mut(&peer)?.current()?;
         conversation.state.last_used = now;
         self.state.changed.insert(Record::Peer(peer));

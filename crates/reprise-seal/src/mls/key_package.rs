@@ -10,6 +10,9 @@ use mls_rs::{
 use super::device::address_of;
 use crate::{Address, Refusal, Time, suite};
 
+/// The version at the start of an `MLSMessage`, which is outside what is signed.
+const MLS_1_0: [u8; 2] = [0, 1];
+
 /// What lets others start a conversation with a device that is not there.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct KeyPackage {
@@ -31,8 +34,9 @@ impl KeyPackage {
 
     /// Reads an `MLSMessage`, and checks that the address in it signed it.
     pub fn read(bytes: &[u8]) -> Result<Self, Refusal> {
-        let message = (bytes.len() <= Self::MAX_BYTES).then(|| MlsMessage::from_bytes(bytes).ok());
-        let package = message.flatten().and_then(MlsMessage::into_key_package);
+        let is_readable = bytes.len() <= Self::MAX_BYTES && bytes.starts_with(&MLS_1_0);
+        let message = is_readable.then(|| MlsMessage::from_bytes(bytes).ok()).flatten();
+        let package = message.and_then(MlsMessage::into_key_package);
         let package = package.ok_or(Refusal::Malformed)?;
         let content = package.mls_encode_to_vec().map_err(|_| Refusal::Malformed)?;
         let LeafNodeSource::KeyPackage(lifetime) = leaf_of(&package, &content)?.leaf_node_source

@@ -1,0 +1,13 @@
+//! Nodes on memory stores, in virtual time.
+
+#![allow(clippy::unwrap_used)]
+
+mod carrying;
+mod conversations;
+mod forgery;
+mod groups;
+mod key_packages;
+mod openmls;
+mod relay;
+mod restarts;
+mod util;

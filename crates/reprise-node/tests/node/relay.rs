@@ -1,0 +1,82 @@
+use reprise_node::hop::{Hop, NotHeld, check_login};
+
+use crate::util::*;
+
+#[test]
+fn text_and_a_file_wait_at_the_relay_and_being_held_is_not_delivery() {
+    let mut net = Net::new();
+    net.visit_relay(BOB);
+    let (bob, file) = (net[BOB].address, net[ALICE].file(&[7; 2_000_000]));
+    let ids = [net.say(ALICE, BOB, "a secret"), net[ALICE].send(bob, file)];
+    net.visit_relay(ALICE);
+    assert_eq!(ids.map(|id| net[ALICE].stage(id)), [Stage::InCustody; 2]);
+    assert!(ids.iter().all(|&id| net[ALICE].notices.contains(&Notice::Held { id, link: RELAY })));
+    assert_eq!(net[ALICE].outcomes(), []);
+
+    net.skip(3 * DAY);
+    net.visit_relay(BOB);
+    assert_eq!(net[BOB].received_file().map(<[u8]>::len), Some(2_000_000));
+    assert_eq!(net[BOB].read(), ["a secret", "a file"]);
+    assert!(net.relay.mail.len() <= 5, "replies are not one for each chunk");
+    net.visit_relay(ALICE);
+    assert_eq!(net[ALICE].outcomes(), ids.map(|id| (id, delivered())));
+    assert!(!net.overheard.iter().any(|it| contains(it, b"secret") || contains(it, &[7; 32])));
+}
+
+#[test]
+fn what_a_relay_says_it_holds_and_drops_is_deposited_again() {
+    let mut net = Net::new();
+    net.visit_relay(BOB);
+    net.go_online(ALICE);
+    let id = net.say(ALICE, BOB, "hello");
+    net.run();
+    net.relay.mail.clear();
+    net.go_online(BOB);
+    net.wait(2 * MINUTE);
+    assert_eq!(net[ALICE].outcomes(), [(id, delivered())]);
+}
+
+#[test]
+fn a_full_mailbox_is_named_and_uses_up_no_attempts() {
+    let mut net = Net::new();
+    net.visit_relay(BOB);
+    net.go_online(ALICE);
+    net.relay.is_full = true;
+    let id = net.say(ALICE, BOB, "hello");
+    net.wait(2 * DAY);
+    let refused =
+        Notice::NotHeld { peer: net[BOB].address, link: RELAY, why: NotHeld::MailboxFull };
+    assert!(net[ALICE].notices.contains(&refused));
+
+    net.relay.is_full = false;
+    net.go_online(BOB);
+    net.wait(HOUR);
+    assert_eq!(net[ALICE].outcomes(), [(id, delivered())]);
+}
+
+#[test]
+fn mail_that_could_not_be_stored_is_not_taken_and_comes_again() {
+    let mut net = Net::new();
+    net.all_go_online([ALICE, BOB]);
+    net.exchange(ALICE, BOB);
+    net.say(ALICE, BOB, "hello");
+    net[BOB].commits_to_fail = 1;
+    net.run();
+    [ALICE, BOB].into_iter().for_each(|who| net.go_offline(who));
+    assert_eq!((net[BOB].hang_ups, net.relay.mail.len()), (1, 1));
+    net.skip(MINUTE);
+    net.go_online(BOB);
+    assert_eq!(net[BOB].read(), ["hello"]);
+}
+
+#[test]
+fn a_login_is_good_for_one_relay_and_one_challenge() {
+    let net = Net::new();
+    let Hop::Login { address, signature } = Hop::login(&net[ALICE].identity, "A.test:1", &[1; 32])
+    else {
+        panic!()
+    };
+    assert_eq!(check_login(address, "a.test:1", &[1; 32], &signature), Ok(()));
+    assert!(check_login(address, "b.test:1", &[1; 32], &signature).is_err());
+    assert!(check_login(address, "a.test:1", &[2; 32], &signature).is_err());
+}
