@@ -1,7 +1,7 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::{binary, sim, tools};
+use crate::{binary, bindings, sim, tools};
 
 pub fn test(sh: &Shell) -> Result<()> {
     tools::npm_packages(sh)?;
@@ -12,6 +12,7 @@ pub fn test(sh: &Shell) -> Result<()> {
     // With the tests' features, so that nothing is built twice.
     cmd!(sh, "cargo build --locked --workspace --all-targets").run()?;
     cmd!(sh, "cargo test --locked --workspace").run()?;
+    bindings::test(sh)?;
     sim::run(sh, &["--seconds", "60"])?;
     Ok(cmd!(sh, "npm test").run()?)
 }
@@ -24,5 +25,6 @@ pub fn lint(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo clippy --locked --workspace --all-targets -- -D warnings").run()?;
     // Advisories are left out: they need the network, and change while the code does not.
     cmd!(sh, "{cargo_deny} --workspace check bans licenses sources").run()?;
+    bindings::lint(sh)?;
     Ok(cmd!(sh, "npm run lint").run()?)
 }

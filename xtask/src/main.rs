@@ -1,6 +1,7 @@
 //! Project chores. Each installs what it needs, so that one command works on a new machine.
 
 mod bench;
+mod bindings;
 mod check;
 mod generate;
 mod sim;
@@ -12,9 +13,11 @@ use anyhow::{Context, Result, bail};
 use xshell::Shell;
 
 const USAGE: &str = "\
-cargo xtask test                run every test: Rust, the SDK, and the site in Chromium
-cargo xtask lint                rustfmt, clippy, cargo-deny, Biome and the type checker
+cargo xtask test                run every test: Rust, the SDKs, and the site in Chromium
+cargo xtask lint                rustfmt, clippy, cargo-deny, Biome, tsc, Ruff and ktlint
 cargo xtask generate [--check]  rebuild the files that the binary embeds, or fail if they are stale
+cargo xtask bindings [LANGUAGE] package the client for python, kotlin, swift or all three
+cargo xtask test-bindings       test Python and Kotlin on the debug build as it stands
 cargo xtask bench NAME          run a benchmark
 cargo xtask sim --seeds N       run the courier through seeded faults; see --help for more";
 
@@ -29,6 +32,9 @@ fn main() -> Result<()> {
         ["lint"] => check::lint(&sh),
         ["generate"] => generate::run(&sh),
         ["generate", "--check"] => generate::check(&sh),
+        ["bindings"] => bindings::build(&sh, None),
+        ["bindings", only @ ("python" | "kotlin" | "swift")] => bindings::build(&sh, Some(only)),
+        ["test-bindings"] => bindings::test(&sh),
         ["bench", name] => bench::run(&sh, name),
         ["sim", ref options @ ..] => sim::run(&sh, options),
         _ => bail!("usage:\n{USAGE}"),

@@ -3,12 +3,13 @@
 use std::{env, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use xshell::{Shell, cmd};
+use xshell::{Cmd, Shell, cmd};
 
 pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
 /// Pinned, because the committed modules must come out byte for byte.
 const WASM_RUST: &str = "1.96.0";
 const CARGO_DENY: &str = "0.19.0";
+const KOTLIN: [&str; 2] = ["kotlin=2.3", "ktlint=1.8"];
 const OLDEST_NODE: (u32, u32) = (20, 19);
 
 /// The folder that holds the `cargo` and `rustc` that build games.
@@ -76,6 +77,52 @@ pub fn mosquitto(sh: &Shell) -> Result<PathBuf> {
             .or(Some("/usr/sbin/mosquitto".into()).filter(|path: &PathBuf| path.exists()))
     };
     find_or_apt(sh, "mosquitto", find).context("install Mosquitto, and put it on the PATH")
+}
+
+/// A Python of our own, with the tools that build, lint and test the wheel.
+pub fn python(sh: &Shell) -> Result<PathBuf> {
+    let home = cache(sh)?.join("python");
+    let python = home.join("bin/python");
+    if !home.join("bin/pip").exists() && cmd!(sh, "python3 -m venv {home}").run().is_err() {
+        sh.remove_path(&home)?;
+        conda(sh, "python", &["python=3.11".into(), "pip".into()])
+            .context("install Python 3.10 or later, with its venv module")?;
+    }
+    let pip = "-m pip install --quiet --disable-pip-version-check".split(' ');
+    cmd!(sh, "{python} {pip...} --requirement sdk/python/tools.txt").run()?;
+    Ok(python)
+}
+
+/// Kotlin's compiler and linter with a JVM, and JNA, through which it calls Rust.
+pub struct Kotlin {
+    prefix: PathBuf,
+    pub jna: PathBuf,
+}
+
+pub fn kotlin(sh: &Shell) -> Result<Kotlin> {
+    conda(sh, "kotlin", &KOTLIN.map(String::from)).context("install micromamba, for Kotlin")?;
+    let find = || {
+        let debians = Some("/usr/share/java/jna.jar".into()).filter(|path: &PathBuf| path.exists());
+        sh.var_os("JNA_JAR").map(PathBuf::from).or(debians)
+    };
+    let jna = find_or_apt(sh, "libjna-java", find)
+        .context("put the path of JNA's jar, 5.12 or later, in JNA_JAR")?;
+    Ok(Kotlin { prefix: cache(sh)?.join("kotlin"), jna })
+}
+
+impl Kotlin {
+    pub fn tool<'a>(&self, sh: &'a Shell, name: &str) -> Cmd<'a> {
+        let tool = self.prefix.join("bin").join(name);
+        // These runs are over before the JVM's better compiler has paid for itself.
+        cmd!(sh, "{tool}")
+            .env("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Xmx1g --enable-native-access=ALL-UNNAMED")
+            .env("JAVA_HOME", self.prefix.join("lib/jvm"))
+            .env("CONDA_PREFIX", &self.prefix)
+    }
+
+    pub fn assertions(&self) -> PathBuf {
+        self.prefix.join("libexec/kotlin/lib/kotlin-test.jar")
+    }
 }
 
 fn has_node(sh: &Shell) -> bool {

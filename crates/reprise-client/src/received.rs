@@ -29,3 +29,9 @@ impl Received {
         Self { id, from, group, payload, file_size }
     }
 }
+
+impl From<&Received> for MessageId {
+    fn from(message: &Received) -> Self {
+        message.id
+    }
+}

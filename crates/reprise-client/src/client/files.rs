@@ -43,7 +43,10 @@ impl Client {
     /// Reads the file that came with a message. Do it before confirming the message. A read fails
     /// with [`InvalidData`](io::ErrorKind::InvalidData) if the file is damaged.
     pub fn open_file(&self, message: &Received) -> Result<impl Read + Send + use<>> {
-        let id = message.id;
+        self.file_of(message.id)
+    }
+
+    fn file_of(&self, id: MessageId) -> Result<impl Read + Send + use<>> {
         self.0.host.look(move |host| {
             let (File { blob, .. }, note) = host.node.file_of(id).ok_or(Error::NoFile)?;
             let (key, _) = FileKey::split_note(note).ok_or(Error::NoFile)?;
@@ -53,8 +56,8 @@ impl Client {
 
     /// Copies the file that came with a message to `path`, over whatever is there, and returns once
     /// the copy is on disk.
-    pub fn save_file(&self, message: &Received, path: impl AsRef<Path>) -> Result<()> {
-        let (file, path) = (self.open_file(message)?, path.as_ref());
+    pub fn save_file(&self, message: impl Into<MessageId>, path: impl AsRef<Path>) -> Result<()> {
+        let (file, path) = (self.file_of(message.into())?, path.as_ref());
         let save = || {
             let mut copy = fs::File::create(path)?;
             io::copy(&mut io::BufReader::with_capacity(BUFFER_BYTES, file), &mut copy)?;
