@@ -49,7 +49,8 @@ pub enum Priority {
 /// An ordered lane for a layer above the courier, apart from the app's messages.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Channel {
-    /// Goes before everything else, and is first in the inbox.
+    /// Goes before everything else. It is outside the outbox's caps, so that it evicts nothing, and
+    /// the layer must bound it.
     Control,
     /// Of normal priority. A message that the receiver puts off holds up no more than this lane.
     Side,

@@ -58,8 +58,9 @@ pub enum Hop<'a> {
     Took { tag: u64 },
     /// The packet is not kept.
     Refused { tag: u64, why: NotHeld },
-    /// Between neighbours, when a link comes up, until it is answered.
-    Hello { is_answer: bool, carries: bool, last_resort: &'a [u8] },
+    /// Between neighbours, when a link comes up, until it is answered. The answer repeats the
+    /// challenge, which shows that it is no recording.
+    Hello { is_answer: bool, challenge: u64, carries: bool, last_resort: &'a [u8] },
     /// From one carrier to another. `carriers_left` counts the one that it is given to.
     Forward {
         tag: u64,

@@ -8,7 +8,7 @@ pub(crate) enum Timer {
     Tidy,
     /// Ask again for a peer's key package.
     Seek(PeerId),
-    /// Seal what was held back while the store was short of room.
+    /// Seal what was held back, for room in the store or after a refused Welcome.
     Seal(PeerId),
     /// Say hello again to a neighbour.
     Greet(LinkId),

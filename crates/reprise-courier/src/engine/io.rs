@@ -25,6 +25,8 @@ pub enum Input<'a> {
     Holding(LinkId, MessageId),
     /// It has stored all that it was given of a message.
     Held(LinkId, MessageId),
+    /// A link's cost has changed.
+    LinkCosts(LinkId, u32),
     /// A link is gone. What was in flight on it has not used up an attempt.
     LinkDown(LinkId),
     /// A link can take no more for now. The less a link buffers, the sooner a message can pass a

@@ -116,6 +116,7 @@ impl Courier {
             Input::HolderUp(link, info, holder) => self.on_link_up(link, info, Some(holder)),
             Input::Holding(link, id) => self.on_holding(link, id),
             Input::Held(link, id) => self.on_held(link, id),
+            Input::LinkCosts(link, cost) => self.on_link_costs(link, cost),
             Input::LinkDown(link) => self.on_link_down(link),
             Input::LinkFull(link) => self.set_link_full(link, true),
             Input::LinkReady(link) => self.set_link_full(link, false),
@@ -211,7 +212,10 @@ impl Courier {
         let Some(link) = self.links.get_mut(link) else { return Ok(()) };
         let (peer, poured) = (link.info.peer, link.holder.is_some());
         link.last_heard = Some(serial);
-        if matches!(frame, Frame::Reply { .. }) {
+        // Not for a settled message, or a recorded reply could keep a dead link in favour.
+        if let Frame::Reply { number, .. } = frame
+            && self.state.outbox.get(MessageId { peer, number }).is_some()
+        {
             link.suspect_until = now;
         }
         if !self.is_loaded(peer) {

@@ -159,11 +159,24 @@ impl Courier {
     pub(super) fn on_link_up(&mut self, new: LinkId, info: LinkInfo, holder: Option<Holder>) {
         self.on_link_down(new);
         self.links.insert(new, info, holder, self.clock.now());
-        let is_best = self.links.best(info.peer, self.clock.now(), &[]) == Some(new);
-        self.make_due_where(info.peer, Queue::TRIED, |record| match record.phase {
+        self.flush_to(info.peer, new);
+    }
+
+    pub(super) fn on_link_costs(&mut self, id: LinkId, cost: u32) {
+        let Some(link) = self.links.get_mut(id) else { return };
+        link.info.cost = cost;
+        let peer = link.info.peer;
+        self.flush_to(peer, id);
+    }
+
+    fn flush_to(&mut self, peer: PeerId, new: LinkId) {
+        let is_best = self.links.best(peer, self.clock.now(), &[]) == Some(new);
+        self.make_due_where(peer, Queue::TRIED, |record| match record.phase {
             Phase::Active { step: Step::Sending | Step::AwaitingReply, .. } => false,
             // A long transfer should not stay on a dearer link.
-            Phase::Active { step: Step::Streaming { .. } | Step::Pouring { .. }, .. } => is_best,
+            Phase::Active { link, step: Step::Streaming { .. } | Step::Pouring { .. }, .. } => {
+                is_best && link != new
+            }
             _ => true,
         });
     }

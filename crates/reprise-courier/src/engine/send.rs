@@ -32,6 +32,7 @@ impl Courier {
         let record = self.new_record(message)?;
         match reservation.filter(|_| lane.class() == Class::Messages) {
             Some(reservation) => self.use_reservation(reservation, record.bytes())?,
+            None if lane == Lane::CONTROL => {}
             None => self.make_room(lane.class(), record.bytes())?,
         }
 
@@ -117,7 +118,7 @@ impl Courier {
             unanswered: 0,
             left_device: false,
             custody: None,
-            pinned: message.pinned,
+            pinned: message.pinned || message.lane() == Lane::CONTROL,
             wants_ack: !message.no_ack || message.file.is_some(),
             key: message.key,
             file: message.file.map(|file| {

@@ -8,7 +8,11 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use core::ops::RangeInclusive;
 
 use super::{Queue, Record, Slot};
-use crate::{Capacity, MessageId, PeerId, clock::Instant, id::Class};
+use crate::{
+    Capacity, MessageId, PeerId,
+    clock::Instant,
+    id::{Class, Lane},
+};
 
 /// Where a record stands in each index.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -76,6 +80,9 @@ impl Index {
         let turn = |place: Place| Some((place.eviction_turn?, slot));
         replace(&mut self.eviction[class], from.and_then(turn), to.and_then(turn));
 
+        if id.lane() == Lane::CONTROL {
+            return;
+        }
         let size = |place: Option<Place>| {
             place.map_or_else(Capacity::default, |at| Capacity::one(at.bytes))
         };

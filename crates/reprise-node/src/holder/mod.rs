@@ -5,5 +5,5 @@ mod neighbour;
 mod unanswered;
 
 pub(crate) use cargo::{Cargo, Parcel};
-pub(crate) use neighbour::{End, Lack, Neighbour, Relay, Route};
+pub(crate) use neighbour::{End, Greeting, Lack, Neighbour, Relay, Route};
 pub(crate) use unanswered::Unanswered;

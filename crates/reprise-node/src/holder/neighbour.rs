@@ -21,8 +21,20 @@ pub(crate) struct Neighbour {
 
 #[derive(Debug)]
 pub(crate) enum End {
-    Device { address: Address, greeting_pause: Duration },
+    Device {
+        address: Address,
+        /// Until it has answered.
+        greeting: Option<Greeting>,
+    },
     Relay(Relay),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Greeting {
+    pub challenge: u64,
+    pub pause: Duration,
+    /// What the link costs once its other end is known to be genuine.
+    pub cost: u32,
 }
 
 #[derive(Debug, Default)]

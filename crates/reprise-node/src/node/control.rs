@@ -1,6 +1,7 @@
 //! The signed frames that start conversations, move them on and mend them.
 
 use alloc::vec;
+use core::time::Duration;
 
 use reprise_courier::{LinkId, PeerId};
 use reprise_seal::{Address, Heading, Refusal, Signed};
@@ -12,6 +13,8 @@ use crate::{
     records::Record,
     wire::{Body, Control, Sealed, decode, encode},
 };
+
+const MAX_RESTART_PAUSE: Duration = Duration::from_hours(1);
 
 impl Node {
     pub(super) fn on_control(&mut self, from: Address, link: LinkId, signed: &Signed) {
@@ -61,17 +64,33 @@ impl Node {
             Control::Commit { conversation, commit, .. } => {
                 let conversation = peer.conversation(conversation).ok_or(Refusal::OutOfStep)?;
                 conversation.on_commit(from, commit, now)?;
+                peer.forget_old_keys(&self.config, now);
             }
             Control::Reached { conversation, epoch } => {
                 peer.conversation(conversation).into_iter().for_each(|it| it.on_reached(epoch));
+                peer.restart = Default::default();
             }
             Control::Lost { conversation, package } => {
+                let was_refused =
+                    peer.conversation(conversation).is_some_and(|it| it.is_unjoined());
                 peer.conversation(conversation).into_iter().for_each(Conversation::on_lost);
+                if was_refused {
+                    self.put_off_restart(id);
+                }
                 self.courier.unseal(id, |sealed| is_sealed_in(sealed, conversation));
                 self.on_package(from, package)?;
             }
         }
         Ok(())
+    }
+
+    /// The first time costs no wait. But a wrong clock has every Welcome refused, and each new one
+    /// has the whole outbox sealed again.
+    fn put_off_restart(&mut self, id: PeerId) -> Option<()> {
+        let (pause, _) = self.state.peers.get(&id)?.restart;
+        let next =
+            (self.next_pause(pause, MAX_RESTART_PAUSE), self.courier.steady_time().after(pause));
+        self.state.peers.get_mut(&id).map(|peer| peer.restart = next)
     }
 
     fn say_reached(&mut self, to: Address, link: LinkId, conversation: &[u8]) {

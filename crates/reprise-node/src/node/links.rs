@@ -12,7 +12,7 @@ use reprise_seal::{Address, KeyPackage};
 use super::Node;
 use crate::{
     Named, Output,
-    holder::{End, Neighbour, Relay, Unanswered},
+    holder::{End, Greeting, Neighbour, Relay, Unanswered},
     hop::Hop,
     records::Record,
     timers::Timer,
@@ -59,9 +59,12 @@ impl Node {
         self.on_link_down(link);
         let address = self.state.peers.get(&info.peer).map(|peer| peer.address);
         let Some(address) = address.filter(|&address| address != self.address()) else { return };
-        let end = End::Device { address, greeting_pause: Duration::ZERO };
+        let challenge = u64::from_be_bytes(self.device.random());
+        let greeting = Some(Greeting { challenge, pause: Duration::ZERO, cost: info.cost });
+        let end = End::Device { address, greeting };
         self.links.neighbours.insert(link, Neighbour::new(end));
-        self.pass(courier::Input::LinkUp(link, info));
+        // The dearest of all for now, so that an impostor draws nothing away from a way that works.
+        self.pass(courier::Input::LinkUp(link, LinkInfo { cost: u32::MAX, ..info }));
         self.greet(link);
         if self.state.seeking.contains(&info.peer) {
             self.ask_for_keys(info.peer, link);
@@ -117,28 +120,28 @@ impl Node {
 
     /// Says hello, and again later unless it is answered.
     pub(super) fn greet(&mut self, link: LinkId) {
-        let Some(End::Device { greeting_pause: last, .. }) = self.end(link) else { return };
-        let last = *last;
-        let pause = self.next_pause(last, self.config.delivery.max_backoff);
-        if let Some(End::Device { greeting_pause, .. }) = self.end(link) {
-            *greeting_pause = pause;
+        let Some(&mut Some(last)) = self.greeting(link) else { return };
+        let pause = self.next_pause(last.pause, self.config.delivery.max_backoff);
+        if let Some(greeting) = self.greeting(link) {
+            *greeting = Some(Greeting { pause, ..last });
         }
         self.set_timer(Timer::Greet(link), pause);
-        self.say_hello(link, false);
+        self.say_hello(link, false, last.challenge);
     }
 
-    pub(super) fn on_hello(
-        &mut self,
-        link: LinkId,
-        from: Address,
-        is_answer: bool,
-        package: &[u8],
-    ) {
-        if is_answer {
-            self.timers.set(Timer::Greet(link), None);
-        } else {
-            self.say_hello(link, true);
+    pub(super) fn on_hello(&mut self, link: LinkId, is_answer: bool, challenge: u64) {
+        if !is_answer {
+            return self.say_hello(link, true, challenge);
         }
+        let answered =
+            self.greeting(link).and_then(|it| it.take_if(|it| it.challenge == challenge));
+        if let Some(Greeting { cost, .. }) = answered {
+            self.timers.set(Timer::Greet(link), None);
+            self.pass(courier::Input::LinkCosts(link, cost));
+        }
+    }
+
+    pub(super) fn remember_package(&mut self, from: Address, package: &[u8]) {
         let now = self.time();
         let Some(peer) = self.state.peers.get_mut(&from.peer()) else { return };
         let is_new = peer.kept.last_resort.as_ref().is_none_or(|known| known != package);
@@ -148,12 +151,16 @@ impl Node {
         }
     }
 
-    fn say_hello(&mut self, link: LinkId, is_answer: bool) {
+    fn say_hello(&mut self, link: LinkId, is_answer: bool, challenge: u64) {
         let now = self.time();
         if let Ok(package) = self.state.keyring.last_resort(&self.device, now) {
             let (carries, last_resort) = (self.config.carry.is_some(), package.as_bytes());
-            self.say(link, Hop::Hello { is_answer, carries, last_resort });
+            self.say(link, Hop::Hello { is_answer, challenge, carries, last_resort });
         }
+    }
+
+    fn greeting(&mut self, link: LinkId) -> Option<&mut Option<Greeting>> {
+        if let End::Device { greeting, .. } = self.end(link)? { Some(greeting) } else { None }
     }
 
     pub(super) fn end(&mut self, link: LinkId) -> Option<&mut End> {

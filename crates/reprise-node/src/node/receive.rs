@@ -14,6 +14,8 @@ use crate::{
 
 /// Twice what a letter of ours can have, so that one packet cannot ask for endless checking.
 const MAX_CONTROLS: usize = 8;
+/// Four times the Welcome of a conversation.
+const MAX_CONTROL_BYTES: usize = 4 << 10;
 /// More than any holder sends unanswered.
 const MAX_WAITING_FRAMES: usize = 1_024;
 
@@ -56,7 +58,8 @@ impl Node {
     }
 
     fn on_letter(&mut self, from: Address, letter: Letter, way: Way) -> Result<(), Refusal> {
-        if letter.controls.len() > MAX_CONTROLS {
+        let is_too_long = letter.controls.iter().any(|it| it.body.len() > MAX_CONTROL_BYTES);
+        if letter.controls.len() > MAX_CONTROLS || is_too_long {
             return Err(Refusal::Malformed);
         }
         let link = match way {
@@ -104,8 +107,9 @@ impl Node {
             (Hop::Stock { one_time, last_resort }, None) => {
                 self.on_stock(link, one_time, last_resort)
             }
-            (Hop::Hello { is_answer, carries, last_resort }, Some(from)) => {
-                self.on_hello(link, from, is_answer, last_resort);
+            (Hop::Hello { is_answer, challenge, carries, last_resort }, Some(from)) => {
+                self.on_hello(link, is_answer, challenge);
+                self.remember_package(from, last_resort);
                 if carries {
                     self.on_holder(link);
                 }

@@ -68,7 +68,12 @@ impl Node {
     }
 
     fn start_conversation(&mut self, id: PeerId) -> Option<()> {
-        self.state.peers.get_mut(&id)?.current().is_none().then_some(())?;
+        let peer = self.state.peers.get_mut(&id)?;
+        let (_, not_before) = peer.current().is_none().then_some(peer.restart)?;
+        if self.courier.steady_time() < not_before {
+            self.timers.set(Timer::Seal(id), Some(not_before));
+            return None;
+        }
         let package = self.take_package(id)?;
         let address = package.address();
         match Conversation::start(&self.device, package, self.time()) {

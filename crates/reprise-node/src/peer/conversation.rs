@@ -57,7 +57,8 @@ impl Conversation {
         now: Time,
     ) -> Result<Self, Refusal> {
         let (mls, inviter) = Group::join(device, keyring, welcome, now)?;
-        let is_ours_alone = inviter == peer && mls.members().count() == 2 && mls.id() == id;
+        let is_ours_alone =
+            (inviter, mls.id(), mls.epoch()) == (peer, id, 1) && mls.members().count() == 2;
         is_ours_alone.then(|| Self::new(mls, Turn::Ours, now)).ok_or(Refusal::Forged)
     }
 
@@ -76,6 +77,11 @@ impl Conversation {
 
     pub fn handshake(&self) -> Option<&Signed> {
         if let Turn::Unanswered(handshake) = &self.state.turn { Some(handshake) } else { None }
+    }
+
+    /// Whether it was started here, and the peer has not joined.
+    pub fn is_unjoined(&self) -> bool {
+        self.handshake().is_some() && self.mls.epoch() == 1
     }
 
     pub fn open(&mut self, from: Address, sealed: &[u8], now: Time) -> Result<Vec<u8>, Refusal> {
@@ -114,7 +120,7 @@ impl Conversation {
             }
             Turn::Unanswered(handshake) if now.distance(handshake.stamp) >= HANDSHAKE_AGES => {
                 // A Welcome under a new stamp could be replayed, to a peer that took the old one.
-                if epoch == 1 {
+                if self.is_unjoined() {
                     self.state.retired = true;
                 } else {
                     self.state.turn = sign(handshake.body.clone());

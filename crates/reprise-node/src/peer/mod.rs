@@ -29,6 +29,8 @@ pub(crate) struct Peer {
     pub package: Option<KeyPackage>,
     /// How long the last search for one was given.
     pub seek_pause: Duration,
+    /// How long to wait if the peer refuses the next conversation too, and when that one may start.
+    pub restart: (Duration, Timestamp),
     /// Answers that were sent lately, so that a burst of frames gets one.
     answered: Vec<(LinkId, Vec<u8>, Timestamp)>,
     handshake_sent: Option<Timestamp>,
@@ -67,6 +69,7 @@ impl Peer {
             kept: Kept { conversations: restored.collect(), guard, given, last_resort },
             package: None,
             seek_pause: Duration::ZERO,
+            restart: Default::default(),
             answered: Vec::new(),
             handshake_sent: None,
         }

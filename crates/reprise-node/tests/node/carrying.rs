@@ -1,5 +1,9 @@
 use reprise_courier::Capacity;
-use reprise_node::hop::NotHeld;
+use reprise_node::{
+    hop::{Hop, NotHeld},
+    wire::{Body, Letter, encode},
+};
+use reprise_seal::Envelope;
 
 use crate::util::*;
 
@@ -47,7 +51,13 @@ fn a_device_carries_only_if_it_has_chosen_to() {
     let mut net = Net::acquainted();
     net.part(ALICE, BOB);
     let id = net.say(ALICE, BOB, "hello");
-    net.meet(ALICE, CAROL);
+    net.connect(ALICE, CAROL);
+    let deposit = Hop::Deposit { tag: 1, to: net[BOB].address, lifetime_s: 60, packet: b"unasked" };
+    let letter = encode(&Letter { controls: vec![], body: Body::Hop(deposit) });
+    let packet = Envelope::between(&net[ALICE].identity, net[CAROL].address).wrap(&letter);
+    net[CAROL].hear(link(ALICE), [&packet]);
+    assert_eq!(net[CAROL].notices, [Notice::Carrying(Carrying::Refused)]);
+
     net.meet(CAROL, BOB);
     assert_eq!((net[ALICE].stage(id), net[BOB].read().len()), (Stage::Queued, 0));
 }

@@ -223,3 +223,20 @@ fn clocks_that_differ_by_a_day_give_delivery_or_a_refusal_that_names_the_clock()
     let [why] = net[CAROL].refusals()[..] else { panic!() };
     assert!(why.to_string().contains("clocks"), "{why}");
 }
+
+#[test]
+fn a_welcome_that_is_always_refused_is_made_ever_more_seldom() {
+    let mut net = Net::new();
+    net[ALICE].pass(3 * DAY);
+    net.visit_relay(BOB);
+    net.all_go_online([ALICE, BOB]);
+    let id = net.say(ALICE, BOB, "hello");
+    net.run();
+    net.wait(HOUR);
+    assert!(net[BOB].refusals().contains(&Refusal::AheadOfClock));
+    assert!(net[ALICE].node.stats().sealed <= 10);
+
+    net[BOB].pass(3 * DAY);
+    net.wait(HOUR);
+    assert_eq!(net[ALICE].outcomes(), [(id, delivered())]);
+}

@@ -107,3 +107,23 @@ fn a_relay_cannot_pass_off_a_message_as_another_senders() {
     net.go_online(BOB);
     assert_eq!((net[BOB].read().len(), net[BOB].refusals()), (0, vec![Refusal::Forged]));
 }
+
+#[test]
+fn an_impostor_with_a_recording_draws_nothing_away_from_the_relay() {
+    let mut net = Net::acquainted();
+    let recording = net.overheard.clone();
+    net.part(ALICE, BOB);
+    net.all_go_online([ALICE, BOB]);
+    let claim = LinkInfo::to(net[BOB].address.peer());
+    net[ALICE].link_up(link(ERIN), claim);
+    net[ALICE].hear(link(ERIN), &recording);
+    net.exchange(ALICE, BOB);
+}
+
+#[test]
+fn a_neighbour_that_has_answered_is_preferred_to_the_relay() {
+    let mut net = Net::acquainted();
+    net.all_go_online([ALICE, BOB]);
+    net.say(ALICE, BOB, "hello");
+    assert!(net[ALICE].outgoing.iter().map(|&(on, _)| on).eq([link(BOB)]));
+}

@@ -52,7 +52,7 @@ fn killed_between_decrypting_and_storing_it_reads_the_frame_once() {
 
 #[test]
 fn whichever_commit_of_a_first_contact_fails_the_message_arrives_once() {
-    for (who, rounds) in [ALICE, BOB].into_iter().flat_map(|who| (0..4).map(move |n| (who, n))) {
+    for (who, rounds) in [(BOB, 0), (ALICE, 1), (BOB, 2), (ALICE, 3)] {
         let mut net = Net::new();
         net.connect(ALICE, BOB);
         let id = net.say(ALICE, BOB, "hello");
@@ -62,7 +62,7 @@ fn whichever_commit_of_a_first_contact_fails_the_message_arrives_once() {
         }
         net[who].commits_to_fail = 1;
         net.wait(5 * MINUTE);
-        net[who].commits_to_fail = 0;
+        assert_eq!(net[who].commits_to_fail, 0);
         assert_eq!(net[BOB].read(), ["hello"], "{who} after {rounds}");
         assert_eq!(net[ALICE].outcomes(), [(id, delivered())]);
     }

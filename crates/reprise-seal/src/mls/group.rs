@@ -15,6 +15,11 @@ use super::{
 };
 use crate::{Address, Refusal, Time};
 
+/// Four times the Welcome of a group of 32. Checking one takes time in proportion.
+const MAX_HANDSHAKE_BYTES: usize = 64 << 10;
+/// Never reached by counting, and far enough from the end that the library's sums cannot overflow.
+const MAX_EPOCH: u64 = 1 << 62;
+
 type Result<T> = core::result::Result<T, Refusal>;
 
 /// One member's state in an MLS group, of two members or more. Every call that changes it must be
@@ -68,7 +73,7 @@ impl Group {
         welcome: &[u8],
         now: Time,
     ) -> Result<(Self, Address)> {
-        let (welcome, shelf) = (parse(welcome)?, Shelf::default());
+        let (welcome, shelf) = (parse_handshake(welcome)?, Shelf::default());
         let (reference, package) = keyring.find(&welcome, now)?;
         let client = device.client(shelf.clone());
         client.key_package_store().insert(reference.clone(), package);
@@ -77,6 +82,9 @@ impl Group {
         let (mls, joined) = client.join_group(None, &welcome, None).map_err(Refusal::of)?;
         let mut group = Self { mls, shelf };
         let inviter = group.member_at(joined.sender)?;
+        if group.epoch() > MAX_EPOCH {
+            return Err(Refusal::Invalid);
+        }
         group.begin_epoch(now)?;
         keyring.spend(&reference);
         Ok((group, inviter))
@@ -163,7 +171,7 @@ impl Group {
     pub fn apply(&mut self, from: Address, commit: &[u8], now: Time) -> Result<bool> {
         // On a copy, since who made it is known only afterwards.
         let mut next = Self { mls: self.mls.clone(), shelf: self.shelf.clone() };
-        let ReceivedMessage::Commit(made) = next.process(parse(commit)?, now)? else {
+        let ReceivedMessage::Commit(made) = next.process(parse_handshake(commit)?, now)? else {
             return Err(Refusal::Invalid);
         };
         if made.is_external {
@@ -197,6 +205,10 @@ impl Group {
 
 fn parse(bytes: &[u8]) -> Result<MlsMessage> {
     MlsMessage::from_bytes(bytes).map_err(|_| Refusal::Malformed)
+}
+
+fn parse_handshake(bytes: &[u8]) -> Result<MlsMessage> {
+    if bytes.len() <= MAX_HANDSHAKE_BYTES { parse(bytes) } else { Err(Refusal::Malformed) }
 }
 
 /// A commit that came as a message would otherwise take effect.

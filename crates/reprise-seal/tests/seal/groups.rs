@@ -26,11 +26,12 @@ fn a_member_cannot_pass_off_anothers_message_or_commit_as_its_own() {
 }
 
 #[test]
-fn a_removed_member_opens_nothing_later() {
+fn a_removed_member_cannot_follow_the_commit_into_the_next_epoch() {
     let ([alice, bob, _], [mut at_alice, mut at_bob, _]) = three();
     let Commit { commit, .. } = at_alice.commit(NOW, &[], &[bob]).unwrap();
     assert_eq!(at_bob.apply(alice, &commit, NOW), Ok(false));
-    assert!(at_bob.open(alice, &at_alice.seal(b"hi").unwrap(), NOW).is_err());
+    assert_eq!(at_bob.epoch() + 1, at_alice.epoch());
+    assert_eq!(at_bob.open(alice, &at_alice.seal(b"hi").unwrap(), NOW), Err(Refusal::OutOfStep));
 }
 
 #[test]
