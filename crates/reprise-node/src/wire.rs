@@ -33,8 +33,8 @@ pub enum Body<'a> {
 #[derive(Debug, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub enum Control<'a> {
-    /// Give me a key package.
-    Ask,
+    /// Give me a key package. The number tells a second ask in the same second from a replay.
+    Ask(u64),
     /// Here is one.
     Keys(&'a [u8]),
     /// It rides with its sender's frames until it is answered.

@@ -6,6 +6,7 @@ mod carrying;
 mod exchange;
 mod failing_store;
 mod files;
+mod groups;
 #[cfg(unix)]
 mod killed;
 mod links;

@@ -51,7 +51,7 @@ impl Node {
         peer.kept.guard.admit(signed, ends, now, self.config.delivery.lifetime)?;
         self.state.changed.insert(Record::Peer(id));
         match control {
-            Control::Ask => {
+            Control::Ask(_) => {
                 let package = self.package_for(id)?;
                 self.tell(id, link, &Control::Keys(package.as_bytes()));
             }

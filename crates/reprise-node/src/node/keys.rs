@@ -51,7 +51,8 @@ impl Node {
     }
 
     pub(super) fn ask_for_keys(&mut self, id: PeerId, link: LinkId) {
-        self.tell(id, link, &Control::Ask);
+        let ask = Control::Ask(self.links.new_tag());
+        self.tell(id, link, &ask);
     }
 
     pub(super) fn claim_keys(&mut self, id: PeerId, holder: LinkId) {

@@ -62,7 +62,7 @@ fn a_control_frame_that_is_replayed_stale_early_or_unsigned_is_refused_by_name()
     let (bob, now) = (net[BOB].address, Time(net[BOB].now.0 / 1_000));
     let envelope = Envelope::between(&net[ALICE].identity, bob);
     let ask = |net: &mut Net, signer: usize, stamp| {
-        let signed = Signed::new(&net[signer].identity, bob, stamp, encode(&Control::Ask));
+        let signed = Signed::new(&net[signer].identity, bob, stamp, encode(&Control::Ask(0)));
         let packet =
             envelope.wrap(&encode(&Letter { controls: vec![signed], body: Body::Nothing }));
         net[BOB].hear(link(ALICE), [&packet]);

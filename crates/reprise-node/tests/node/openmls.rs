@@ -86,7 +86,7 @@ impl Other {
     fn on_control(&mut self, control: Control) {
         let Self { provider, signer, .. } = &*self;
         match control {
-            Control::Ask => {
+            Control::Ask(_) => {
                 let package =
                     KeyPackage::builder().build(SUITE, provider, signer, self.credential());
                 let package = MlsMessageOut::from(package.unwrap().key_package().clone());
@@ -217,7 +217,7 @@ fn openmls_is_invited() {
 #[test]
 fn openmls_invites() {
     let (mut net, mut other) = pair();
-    other.controls.push(encode(&Control::Ask));
+    other.controls.push(encode(&Control::Ask(0)));
     other.talk(&mut net[ALICE]);
     converse(&mut net, &mut other);
     update_each_side(&mut net, &mut other, false);
