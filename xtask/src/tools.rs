@@ -125,6 +125,16 @@ impl Kotlin {
     }
 }
 
+/// The tests of nearby devices build networks with `ip`, and look for it in the system's folders.
+pub fn iproute2(sh: &Shell) -> Result<()> {
+    let places = ["/usr/sbin/ip", "/usr/bin/ip", "/sbin/ip", "/bin/ip"].map(PathBuf::from);
+    let find = || places.iter().find(|place| place.exists()).cloned();
+    if cfg!(target_os = "linux") {
+        find_or_apt(sh, "iproute2", find).context("install iproute2")?;
+    }
+    Ok(())
+}
+
 fn has_node(sh: &Shell) -> bool {
     let version = cmd!(sh, "node --version").quiet().read().unwrap_or_default();
     let mut parts = version.trim_start_matches('v').split('.').map_while(|part| part.parse().ok());

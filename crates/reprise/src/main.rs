@@ -1,5 +1,6 @@
 //! The one binary.
 
+mod chat;
 mod game;
 mod relay_settings;
 mod serve;
@@ -22,6 +23,8 @@ enum Command {
     Verify(verify::Args),
     /// Look after the game versions in a database
     Game(game::Args),
+    /// Exchange sealed text and files with other devices
+    Chat(chat::Args),
 }
 
 fn main() -> ExitCode {
@@ -29,6 +32,7 @@ fn main() -> ExitCode {
         Command::Serve(args) => serve::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Game(args) => game::run(args),
+        Command::Chat(args) => chat::run(args),
     };
     result.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
