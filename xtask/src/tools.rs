@@ -135,6 +135,25 @@ pub fn iproute2(sh: &Shell) -> Result<()> {
     Ok(())
 }
 
+/// Unpacked rather than installed, since Debian's package would also start a server.
+pub fn promtool(sh: &Shell) -> Result<PathBuf> {
+    let folder = cache(sh)?.join("prometheus");
+    let tool = on_path(sh, "promtool").unwrap_or(folder.join("usr/bin/promtool"));
+    // It has a package of its own from Debian 13.
+    for package in ["promtool", "prometheus"] {
+        let _here = sh.push_dir(sh.create_dir(&folder)?);
+        if !tool.exists() && cmd!(sh, "apt-get download {package}").ignore_stderr().run().is_ok() {
+            let files = sh.read_dir(".")?;
+            for file in files.iter().filter(|file| file.extension() == Some("deb".as_ref())) {
+                cmd!(sh, "dpkg --extract {file} .").run()?;
+                sh.remove_path(file)?;
+            }
+        }
+    }
+    ensure!(tool.exists(), "put Prometheus's promtool on the PATH, or run `apt-get update`");
+    Ok(tool)
+}
+
 fn has_node(sh: &Shell) -> bool {
     let version = cmd!(sh, "node --version").quiet().read().unwrap_or_default();
     let mut parts = version.trim_start_matches('v').split('.').map_while(|part| part.parse().ok());

@@ -4,6 +4,7 @@ use crate::{
     Config,
     games::Catalog,
     http::{AnswerBytes, RateLimits},
+    ingest::Ingest,
     metrics::Metrics,
     players::PlayerId,
     quota::Quota,
@@ -23,6 +24,7 @@ pub(crate) struct App {
     pub answer_bytes: AnswerBytes,
     pub rate_limits: RateLimits,
     pub relay: Relay,
+    pub ingest: Ingest,
     pub metrics: Metrics,
 }
 

@@ -43,6 +43,8 @@ pub struct Config {
     pub write_timeout: Duration,
     /// The mailboxes at `/v1/relay`.
     pub relay: RelayConfig,
+    /// For how many days telemetry's counts and rows are kept.
+    pub telemetry_days: NonZeroU16,
     /// The source of every stored instant.
     pub clock: Clock,
 }
@@ -65,6 +67,7 @@ impl Default for Config {
             read_timeout: Duration::from_secs(15),
             write_timeout: Duration::from_secs(15),
             relay: RelayConfig::default(),
+            telemetry_days: const { NonZeroU16::new(30).unwrap() },
             clock: Clock::new(Timestamp::now),
         }
     }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use crate::{
     app::{App, AppState},
     http::Code,
+    ingest::IngestMetrics,
     relay::RelayMetrics,
 };
 
@@ -41,6 +42,7 @@ pub(crate) struct Metrics {
     pub frames: Histogram,
     pub fuel: Histogram,
     pub relay: RelayMetrics,
+    pub ingest: IngestMetrics,
 }
 
 impl Metrics {
@@ -71,6 +73,7 @@ impl Metrics {
             frames: histogram("frames", "Frames of each accepted run.", 64.0, 9)?,
             fuel: histogram("fuel", "Fuel used by each accepted run.", 1e5, 10)?,
             relay: RelayMetrics::new()?,
+            ingest: IngestMetrics::new()?,
             registry,
         })
     }
@@ -103,6 +106,7 @@ async fn render(app: AppState) -> impl IntoResponse {
     metrics.body_bytes.set(app.body_bytes.used() as i64);
     let mut families = metrics.registry.gather();
     families.extend(metrics.relay.gather(&app).await);
+    families.extend(metrics.ingest.gather());
     let text = TextEncoder.encode_to_string(&families);
     ([(header::CONTENT_TYPE, TEXT_FORMAT)], text.unwrap_or_default())
 }

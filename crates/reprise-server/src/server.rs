@@ -8,7 +8,9 @@ use crate::{
     app::App,
     games::{self, Catalog},
     http::{self, AnswerBytes, Listener, RateLimits},
+    ingest::{self, Ingest},
     metrics::{self, Metrics},
+    operator,
     quota::Quota,
     relay::{self, Relay},
     runs::{Slots, Turns},
@@ -36,6 +38,8 @@ pub enum ServerError {
     Module(#[from] ModuleError),
     #[error("cannot set up the metrics: {0}")]
     Metrics(#[from] prometheus::Error),
+    #[error("the operating system gave no randomness: {0}")]
+    Random(#[from] getrandom::Error),
 }
 
 impl Server {
@@ -61,6 +65,7 @@ impl Server {
             answer_bytes: AnswerBytes::new(config.answer_bytes),
             rate_limits: RateLimits::new(config.rate_limits),
             relay: Relay::new(&config),
+            ingest: Ingest::default(),
             config,
             store,
             metrics,
@@ -72,6 +77,11 @@ impl Server {
     /// The compiling blocks, so this is for start-up.
     pub async fn publish(&self, package: Package) -> Result<String, ServerError> {
         games::publish(&self.app, package).await
+    }
+
+    /// Makes the operator's token if the database has none yet. It cannot be read again.
+    pub async fn first_operator_token(&self) -> Result<Option<String>, ServerError> {
+        operator::first_token(&self.app.store).await
     }
 
     /// Where the API and the site listen.
@@ -106,6 +116,7 @@ impl Server {
                 () = shutdown => stop.send_replace(true),
                 never = app.rate_limits.forget_the_idle() => match never {},
                 never = relay::sweep_forever(&app) => match never {},
+                never = ingest::sweep_forever(&app) => match never {},
             };
             app.relay.stop().await;
         };

@@ -1,22 +1,17 @@
-use std::{path::PathBuf, process::ExitCode};
+use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use reprise_server::{Registry, VersionStatus};
 
-use crate::settings::Settings;
+use crate::settings::Database;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
     command: Command,
 
-    /// The server's SQLite file [default: reprise.db]
-    #[arg(long, global = true, env = "REPRISE_DATABASE", value_name = "PATH_OR_URL")]
-    database: Option<String>,
-
-    /// The server's config file, to find the database by
-    #[arg(long, global = true, env = "REPRISE_CONFIG", value_name = "FILE")]
-    config: Option<PathBuf>,
+    #[command(flatten)]
+    database: Database,
 }
 
 #[derive(clap::Subcommand)]
@@ -29,8 +24,7 @@ enum Command {
 
 #[tokio::main(flavor = "current_thread")]
 pub async fn run(args: Args) -> Result<ExitCode> {
-    let settings = Settings::with_database(args.database).over(args.config.as_deref())?;
-    let registry = Registry::open(&settings.config()?)?;
+    let registry = Registry::open(&args.database.config()?)?;
     match args.command {
         Command::List => {
             for VersionStatus { game, version, newest, retired } in registry.versions().await? {

@@ -5,6 +5,8 @@ mod game;
 mod relay_settings;
 mod serve;
 mod settings;
+mod telemetry;
+mod token;
 mod verify;
 
 use std::process::ExitCode;
@@ -25,6 +27,10 @@ enum Command {
     Game(game::Args),
     /// Exchange sealed text and files with other devices
     Chat(chat::Args),
+    /// Look after the apps that may upload telemetry
+    Telemetry(telemetry::Args),
+    /// Print a new token for the operator; the old one stops working
+    Token(settings::Database),
 }
 
 fn main() -> ExitCode {
@@ -33,6 +39,8 @@ fn main() -> ExitCode {
         Command::Verify(args) => verify::run(args),
         Command::Game(args) => game::run(args),
         Command::Chat(args) => chat::run(args),
+        Command::Telemetry(args) => telemetry::run(args),
+        Command::Token(database) => token::run(database),
     };
     result.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

@@ -38,9 +38,13 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     }
 
     let stop = stop_signal()?;
+    let token = server.first_operator_token().await?;
     println!("Reprise is ready at http://{}", server.address());
     if let Some(address) = server.metrics_address() {
         println!("Metrics are at http://{address}/metrics");
+    }
+    if let Some(token) = token {
+        println!("The token for /console.html, shown this once, is {token}");
     }
     server
         .run(async {

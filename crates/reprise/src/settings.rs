@@ -56,6 +56,10 @@ pub struct Settings {
     #[arg(long, env = "REPRISE_MODULE_CACHE_MIB", value_name = "N")]
     module_cache_mib: Option<NonZeroU32>,
 
+    /// For how many days telemetry's counts and rows are kept [default: 30]
+    #[arg(long, env = "REPRISE_TELEMETRY_DAYS", value_name = "N")]
+    telemetry_days: Option<NonZeroU16>,
+
     /// How logs are written to standard error; RUST_LOG sets their level [default: text]
     #[arg(long, env = "REPRISE_LOG_FORMAT", value_name = "FORMAT")]
     pub log_format: Option<LogFormat>,
@@ -71,11 +75,26 @@ pub enum LogFormat {
     Json,
 }
 
-impl Settings {
-    pub fn with_database(database: Option<String>) -> Self {
-        Self { database, ..Self::default() }
-    }
+/// How the commands that work beside a server find its database.
+#[derive(clap::Args)]
+pub struct Database {
+    /// The server's SQLite file [default: reprise.db]
+    #[arg(long, global = true, env = "REPRISE_DATABASE", value_name = "PATH_OR_URL")]
+    database: Option<String>,
 
+    /// The server's config file, to find the database by
+    #[arg(long, global = true, env = "REPRISE_CONFIG", value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+impl Database {
+    pub fn config(self) -> Result<Config> {
+        let settings = Settings { database: self.database, ..Settings::default() };
+        settings.over(self.config.as_deref())?.config()
+    }
+}
+
+impl Settings {
     /// Takes from a config file whatever is not set yet.
     pub fn over(self, config_file: Option<&Path>) -> Result<Self> {
         let Some(path) = config_file else { return Ok(self) };
@@ -89,6 +108,7 @@ impl Settings {
             no_rate_limits: self.no_rate_limits.or(file.no_rate_limits),
             ticket_lifetime_secs: self.ticket_lifetime_secs.or(file.ticket_lifetime_secs),
             module_cache_mib: self.module_cache_mib.or(file.module_cache_mib),
+            telemetry_days: self.telemetry_days.or(file.telemetry_days),
             log_format: self.log_format.or(file.log_format),
             relay: self.relay.over(file.relay),
         })
@@ -122,6 +142,7 @@ impl Settings {
             ticket_lifetime: lifetime.unwrap_or(default.ticket_lifetime),
             module_cache_bytes: cache_bytes.unwrap_or(default.module_cache_bytes),
             relay: self.relay.config()?,
+            telemetry_days: self.telemetry_days.unwrap_or(default.telemetry_days),
             ..default
         })
     }

@@ -33,7 +33,7 @@ pub(crate) use rate_limits::RateLimits;
 
 use crate::{
     app::{App, AppState, Routes},
-    boards, games, players, relay, runs, site, tickets,
+    boards, games, ingest, players, relay, runs, site, tickets,
 };
 
 #[derive(OpenApi)]
@@ -48,9 +48,12 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .merge(tickets::routes())
         .merge(runs::routes())
         .merge(boards::routes())
+        .merge(ingest::routes())
         .split_for_parts();
-    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
-    document.components.get_or_insert_default().add_security_scheme("player", bearer);
+    for holder in ["player", "operator", "app"] {
+        let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+        document.components.get_or_insert_default().add_security_scheme(holder, bearer);
+    }
     let document = Arc::new(serde_json::json!(document));
 
     router

@@ -37,6 +37,7 @@ pub(crate) enum Code {
     EntryNotFound,
     TicketNotFound,
     RunNotFound,
+    AppNotFound,
     MethodNotAllowed,
     RequestTimeout,
     TicketSpent,
@@ -47,6 +48,7 @@ pub(crate) enum Code {
     OutOfFuel,
     FramesAfterEnd,
     ResultMismatch,
+    InvalidBatch,
     RateLimited,
     Busy,
     TimedOut,
@@ -62,13 +64,13 @@ impl Code {
             Unauthenticated => StatusCode::UNAUTHORIZED,
             NotYourTicket | TooFast => StatusCode::FORBIDDEN,
             NotFound | GameNotFound | VersionNotFound | ViewNotFound | BoardNotFound
-            | EntryNotFound | TicketNotFound | RunNotFound => StatusCode::NOT_FOUND,
+            | EntryNotFound | TicketNotFound | RunNotFound | AppNotFound => StatusCode::NOT_FOUND,
             MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
             RequestTimeout => StatusCode::REQUEST_TIMEOUT,
             TicketSpent => StatusCode::CONFLICT,
             TicketExpired | VersionRetired => StatusCode::GONE,
             TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-            Trapped | OutOfFuel | FramesAfterEnd | ResultMismatch => {
+            Trapped | OutOfFuel | FramesAfterEnd | ResultMismatch | InvalidBatch => {
                 StatusCode::UNPROCESSABLE_ENTITY
             }
             RateLimited => StatusCode::TOO_MANY_REQUESTS,

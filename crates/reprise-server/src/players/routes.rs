@@ -3,11 +3,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::{Player, PlayerId, name, queries, token_hash};
+use super::{Player, PlayerId, name, queries};
 use crate::{
     app::{AppState, Routes},
     http::{Code, Peer, Problem, SmallJson},
-    random,
+    random, token,
 };
 
 pub(crate) fn routes() -> Routes {
@@ -48,7 +48,7 @@ async fn create_player(
     let new = NewPlayer { player: Player { id: random::id()?, name }, token: random::token()? };
     let now = app.config.clock.now();
     let insert = app.store.write(move |sql| {
-        queries::insert(sql, &new.player, token_hash(&new.token), now)?;
+        queries::insert(sql, &new.player, token::hash(&new.token), now)?;
         Ok(new)
     });
     Ok((StatusCode::CREATED, Json(insert.await?)))

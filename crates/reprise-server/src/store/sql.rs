@@ -20,6 +20,26 @@ impl Sql<'_> {
         Ok(self.prepare(query, params)?.raw_execute()?)
     }
 
+    /// Runs one statement for each set of numbers, at the cost of finding it once.
+    pub fn execute_each<const N: usize>(
+        &self,
+        query: &'static str,
+        sets: impl Iterator<Item = [i64; N]>,
+    ) -> StoreResult<()> {
+        let mut statement = self.0.prepare_cached(query)?;
+        let mut indexes = [0; N];
+        for (index, placeholder) in indexes.iter_mut().zip(PLACEHOLDERS) {
+            *index = statement.parameter_index(placeholder)?.unwrap_or_default();
+        }
+        for set in sets {
+            for (index, number) in indexes.into_iter().zip(set) {
+                statement.raw_bind_parameter(index, number)?;
+            }
+            statement.raw_execute()?;
+        }
+        Ok(())
+    }
+
     /// For a query that gives one row or none.
     pub fn optional<T>(
         &self,

@@ -7,6 +7,7 @@ mod atomicity;
 mod boards;
 mod connections;
 mod games;
+mod ingest;
 mod metrics;
 mod players;
 mod relay;

@@ -4,5 +4,6 @@
 
 mod chat;
 mod serve;
+mod telemetry;
 mod util;
 mod verify;

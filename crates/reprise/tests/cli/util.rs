@@ -1,7 +1,7 @@
 use std::{
-    io::{BufRead, BufReader},
+    io::{BufRead, BufReader, Read},
     path::Path,
-    process::{Child, Command, Output, Stdio},
+    process::{Child, ChildStdout, Command, Output, Stdio},
 };
 
 use serde_json::Value;
@@ -27,15 +27,25 @@ pub fn assert_fails_saying(command: &mut Command, words: &str) {
 pub struct Serving {
     pub process: Child,
     pub url: String,
+    stdout: BufReader<ChildStdout>,
 }
 
 impl Serving {
     pub fn start(command: &mut Command) -> Self {
         let mut process = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let mut ready = String::new();
-        BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut ready).unwrap();
+        let mut stdout = BufReader::new(process.stdout.take().unwrap());
+        stdout.read_line(&mut ready).unwrap();
         let url = ready.split_whitespace().last().expect("the server did not start").into();
-        Self { process, url }
+        Self { process, url, stdout }
+    }
+
+    /// Kills it, and returns what it printed after its first line.
+    pub fn stop(&mut self) -> String {
+        let mut printed = String::new();
+        self.process.kill().unwrap();
+        self.stdout.read_to_string(&mut printed).unwrap();
+        printed
     }
 
     pub async fn call(&self, method_and_path: &str, token: &str, body: Value) -> Value {

@@ -4,6 +4,19 @@ export type paths = Record<string, never>;
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** @description What an app may upload in a day of UTC. */
+        AppQuota: {
+            /**
+             * Format: int32
+             * @description Batches past it are told to come back the next day.
+             */
+            daily_batches: number;
+            /**
+             * Format: int32
+             * @description Rows past it are discarded, and their batch's counts are kept.
+             */
+            daily_rows: number;
+        };
         /** @description Which runs are ranked together, and by what. */
         Board: {
             /** @description Leaves out runs that the player quit. */
@@ -23,7 +36,7 @@ export interface components {
          * @description The stable name of an error.
          * @enum {string}
          */
-        Code: "invalid_input" | "invalid_encoding" | "hash_mismatch" | "unauthenticated" | "not_your_ticket" | "too_fast" | "not_found" | "game_not_found" | "version_not_found" | "view_not_found" | "board_not_found" | "entry_not_found" | "ticket_not_found" | "run_not_found" | "method_not_allowed" | "request_timeout" | "ticket_spent" | "ticket_expired" | "version_retired" | "too_large" | "trapped" | "out_of_fuel" | "frames_after_end" | "result_mismatch" | "rate_limited" | "busy" | "timed_out" | "worker_failed" | "unavailable";
+        Code: "invalid_input" | "invalid_encoding" | "hash_mismatch" | "unauthenticated" | "not_your_ticket" | "too_fast" | "not_found" | "game_not_found" | "version_not_found" | "view_not_found" | "board_not_found" | "entry_not_found" | "ticket_not_found" | "run_not_found" | "app_not_found" | "method_not_allowed" | "request_timeout" | "ticket_spent" | "ticket_expired" | "version_retired" | "too_large" | "trapped" | "out_of_fuel" | "frames_after_end" | "result_mismatch" | "invalid_batch" | "rate_limited" | "busy" | "timed_out" | "worker_failed" | "unavailable";
         /** @description A player's best run on a board. */
         Entry: {
             player: components["schemas"]["Player"];
@@ -104,6 +117,18 @@ export interface components {
             tick_rate?: number;
             /** @description The name that players see. */
             title: string;
+        };
+        MeterDay: {
+            /** Format: int64 */
+            batches: number;
+            /** Format: int64 */
+            bytes: number;
+            /** Format: int64 */
+            day: number;
+            /** Format: int64 */
+            rows: number;
+            /** Format: int64 */
+            rows_over_quota: number;
         };
         NewPlayer: components["schemas"]["Player"] & {
             /** @description Shown this once. */
@@ -189,6 +214,73 @@ export interface components {
             sha256: string;
             /** @description Standard base64, with padding. */
             tape: string;
+        };
+        SeriesTotals: {
+            /**
+             * Format: int64
+             * @description Exact: every event, whether it got a row or not.
+             */
+            events: number;
+            /** Format: int64 */
+            held_back: number;
+            kind: string;
+            /**
+             * Format: int64
+             * @description The last hour in which any was held back.
+             */
+            last_held_back?: number | null;
+            /** @description The events in each step. */
+            over_time: number[];
+            reason: string;
+            /**
+             * Format: int64
+             * @description The rows that the server stored.
+             */
+            rows: number;
+        };
+        /** @description An app that may upload telemetry. */
+        TelemetryApp: {
+            /** @description What the dashboard and the metrics call it. */
+            name: string;
+            /** @description What all its devices together may upload. */
+            quota: components["schemas"]["AppQuota"];
+        };
+        TelemetryAppList: {
+            apps: components["schemas"]["TelemetryApp"][];
+        };
+        /** @description Instants are seconds since the Unix epoch. */
+        TelemetryReport: {
+            app: components["schemas"]["TelemetryApp"];
+            /** @description For each timed kind, its events that took under 1, 2, 4, 8… ms, each counted once. */
+            latency: {
+                [key: string]: number[];
+            };
+            /** @description By the day of arrival, up to today. */
+            meter: components["schemas"]["MeterDay"][];
+            /** @description For each queue, the greatest depth that any device had in each step. */
+            queues: {
+                [key: string]: number[];
+            };
+            series: components["schemas"]["SeriesTotals"][];
+            /** @description When each step of `over_time` begins. */
+            steps: number[];
+            /** @description Each kind's events over all its reasons, under keys such as `sends_failed_sum`. */
+            sums: {
+                [key: string]: number;
+            };
+        };
+        TelemetryRow: {
+            /**
+             * Format: int64
+             * @description Seconds since the Unix epoch.
+             */
+            at: number;
+            /** Format: int32 */
+            value: number;
+        };
+        TelemetryRows: {
+            /** @description The latest first. */
+            rows: components["schemas"]["TelemetryRow"][];
         };
         Ticket: {
             /** Format: date-time */

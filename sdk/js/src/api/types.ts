@@ -10,6 +10,8 @@ export type Manifest = Schemas["GameVersion"];
 export type Player = Schemas["Player"];
 export type Replay = Schemas["Replay"];
 export type Stats = Verdict["stats"];
+export type TelemetryApp = Schemas["TelemetryApp"];
+export type TelemetryReport = Schemas["TelemetryReport"];
 export type Ticket = Schemas["Ticket"] & {
   /** The secret of the player who drew it, and who alone can spend it. */
   token?: string;
