@@ -25,6 +25,8 @@ await build({
   entryPoints: [
     { in: "web/src/site/main.tsx", out: "site" },
     { in: "web/src/styles/site.css", out: "site" },
+    { in: "web/src/console/main.tsx", out: "console" },
+    { in: "web/src/styles/console.css", out: "console" },
     { in: "web/src/stage/main.ts", out: "stage" },
     { in: "web/src/styles/stage.css", out: "stage" },
   ],
