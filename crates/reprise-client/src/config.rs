@@ -4,7 +4,7 @@ use std::{
     time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
-use crate::{Carry, Delivery, Identity, Timestamp};
+use crate::{Carry, Delivery, Identity, Timestamp, telemetry::Telemetry};
 
 /// How a client behaves.
 #[derive(Debug, Clone)]
@@ -25,12 +25,22 @@ pub struct Config {
     /// What lifetimes and retries are measured by. Peers check key packages against their own, so
     /// it must be the time of day.
     pub clock: Clock,
+    /// Where it reports [its events](crate::Client::telemetry_schema), if anywhere.
+    pub telemetry: Option<Telemetry>,
 }
 
 impl Default for Config {
     fn default() -> Self {
         let reprise_node::Config { delivery, carry, key_update, .. } = Default::default();
-        Self { identity: None, delivery, carry, key_update, quota: None, clock: Clock::system() }
+        Self {
+            identity: None,
+            delivery,
+            carry,
+            key_update,
+            quota: None,
+            clock: Clock::system(),
+            telemetry: None,
+        }
     }
 }
 
@@ -59,6 +69,7 @@ impl Clock {
         Self(Arc::new(now))
     }
 
+    #[inline]
     pub(crate) fn now(&self) -> Timestamp {
         self.0()
     }

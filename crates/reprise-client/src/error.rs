@@ -42,6 +42,9 @@ pub enum Error {
     /// As many peers as are allowed are in the middle of exchanges.
     #[error("too many peers are exchanging packets at once")]
     TooManyPeers,
+    /// The telemetry in the config does not declare the client's events.
+    #[error("the telemetry's schema must start from `Client::telemetry_schema()`")]
+    TelemetrySchema,
     /// The client is closed.
     #[error("the client is closed")]
     Closed,

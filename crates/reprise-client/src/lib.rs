@@ -28,6 +28,7 @@ mod notice;
 mod random;
 mod received;
 pub mod store;
+pub mod telemetry;
 
 pub use client::{Client, Ready};
 pub use config::{Clock, Config};
@@ -47,3 +48,7 @@ pub use store::{StoreError, StoreKey};
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/client.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/telemetry.md")]
+struct TelemetryManual;

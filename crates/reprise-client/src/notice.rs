@@ -6,7 +6,10 @@ use parking_lot::{Condvar, Mutex};
 use reprise_courier::{LinkId, store::Key};
 use reprise_seal::FileCipher;
 
-use crate::{Address, Carrying, Error, GroupId, MessageId, NotHeld, Refusal, Result, StoreError};
+use crate::{
+    Address, Carrying, Error, GroupId, MessageId, NotHeld, Refusal, Result, StoreError,
+    telemetry::Telemetry,
+};
 
 /// More than the messages and transfers that the default caps allow at once.
 const MAX_NOTICES: usize = 1_024;
@@ -118,11 +121,18 @@ pub(crate) struct Notices {
 struct Queue {
     unread: VecDeque<Notice>,
     closed: bool,
+    /// It hears of every notice, also those that the app misses.
+    telemetry: Option<Telemetry>,
 }
 
 impl Notices {
+    pub fn new(telemetry: Option<Telemetry>) -> Self {
+        Self { queue: Mutex::new(Queue { telemetry, ..Queue::default() }), ..Self::default() }
+    }
+
     pub fn post(&self, notice: Notice) {
-        let unread = &mut self.queue.lock().unread;
+        let Queue { unread, telemetry, .. } = &mut *self.queue.lock();
+        telemetry.iter().for_each(|telemetry| telemetry.report_notice(&notice));
         // The newer goes to the back, so that a relay's failure is never read after its recovery.
         if let Some(older) = unread.iter().rposition(|older| notice.replaces(older)) {
             unread.remove(older);
@@ -143,7 +153,7 @@ impl Notices {
     }
 
     pub fn close(&self) {
-        self.queue.lock().closed = true;
+        *self.queue.lock() = Queue { closed: true, ..Queue::default() };
         self.changed.notify_all();
     }
 }

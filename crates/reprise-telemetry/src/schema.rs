@@ -13,7 +13,7 @@ pub struct Schema {
     pub(crate) declared: Vec<Declared>,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Declared {
     pub label: Label,
     pub timed: bool,
@@ -72,6 +72,11 @@ impl Schema {
     /// Finds a declared queue.
     pub fn queue(&self, name: &str) -> Result<Queue, SchemaError> {
         self.position(QUEUE_DEPTH, name).map(Queue).ok_or(SchemaError::Undeclared)
+    }
+
+    /// Whether it has all that `other` has.
+    pub fn includes(&self, other: &Self) -> bool {
+        other.declared.iter().all(|declared| self.declared.contains(declared))
     }
 
     fn position(&self, kind: &str, reason: &str) -> Option<usize> {

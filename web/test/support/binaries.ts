@@ -8,6 +8,7 @@ import { onTestFinished } from "vitest";
 export const ROOT = join(import.meta.dirname, "../../..");
 export const REPRISE = process.env.REPRISE_BIN ?? join(ROOT, "target/debug/reprise");
 export const BOT = process.env.ASTEROIDS_BOT_BIN ?? join(ROOT, "target/debug/asteroids-bot");
+export const STORM = process.env.STORM_BIN ?? join(ROOT, "target/debug/examples/storm");
 
 export async function output(program: string, args: string[], env = {}): Promise<string> {
   const options = { cwd: ROOT, env: { ...process.env, ...env } };

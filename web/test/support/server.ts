@@ -25,11 +25,12 @@ export async function walker(file = "walker.toml"): Promise<GameFiles> {
 export async function serve(...games: GameFiles[]) {
   const folder = await scratchFolder();
   const manifests = await Promise.all(games.map((game, index) => write(folder, index, game)));
+  const database = join(folder, "test.db");
   const server = spawn(REPRISE, [
     "serve",
     "--listen=127.0.0.1:0",
     "--metrics-listen=127.0.0.1:0",
-    `--database=${join(folder, "test.db")}`,
+    `--database=${database}`,
     "--no-rate-limits",
     ...manifests.map((manifest) => `--game=${manifest}`),
   ]);
@@ -51,7 +52,7 @@ export async function serve(...games: GameFiles[]) {
     });
     exited.then(() => reject(new Error(`the server exited:\n${log}`)), reject);
   });
-  return { url, stop, manifests, client: new Client({ url }) };
+  return { url, stop, database, manifests, client: new Client({ url }) };
 }
 
 async function write(folder: string, index: number, { toml, wasm, view }: GameFiles) {

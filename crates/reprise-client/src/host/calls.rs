@@ -48,7 +48,9 @@ impl Host {
             let queued = messages.into_iter().map(|message| host.node.send(now, to, message));
             let queued: Vec<_> = queued.collect();
             host.awaiting_commit.push(Box::new(|host, failure| {
-                reply.send(Ok(queued.into_iter().map(|id| host.if_stored(id?, failure)).collect()));
+                let results =
+                    queued.into_iter().map(|id| host.sent(id.map_err(Into::into), failure));
+                reply.send(Ok(results.collect()));
             }));
         });
     }
@@ -71,7 +73,7 @@ impl Host {
                 host.store.commit(Batch { blob_deletes: vec![blob], ..Batch::default() }).ok();
             }
             host.awaiting_commit.push(Box::new(|host, failure| {
-                reply.send(queued.and_then(|id| host.if_stored(id, failure)));
+                reply.send(host.sent(queued, failure));
             }));
         });
     }
@@ -83,6 +85,18 @@ impl Host {
 
     pub(super) fn answer_callers(&mut self, failure: Option<&StoreError>) {
         mem::take(&mut self.awaiting_commit).into_iter().for_each(|answer| answer(self, failure));
+    }
+
+    fn sent(
+        &mut self,
+        queued: Result<MessageId>,
+        failure: Option<&StoreError>,
+    ) -> Result<MessageId> {
+        let result = queued.and_then(|id| self.if_stored(id, failure));
+        if let Some(reporter) = &mut self.reporter {
+            reporter.on_send(self.clock.now(), &result);
+        }
+        result
     }
 
     /// A commit that failed may have reached the disk all the same. The restored engine knows.

@@ -30,7 +30,7 @@ pub(crate) use readers::Wanted;
 
 use crate::{
     Clock, Config, Error, Identity, Notice, Result, StoreError, Timestamp, link::Packet,
-    notice::Notices, random, store::ClientStore,
+    notice::Notices, random, store::ClientStore, telemetry::Reporter,
 };
 
 /// Bounds how long the first caller of a round waits for its commit.
@@ -104,6 +104,7 @@ pub(crate) struct Host {
     awaiting_commit: Vec<calls::AfterCommit>,
     awaiting_round: Vec<Job>,
     readers: Vec<readers::Reader>,
+    reporter: Option<Reporter>,
     unload_above: usize,
     unscrubbed_since: Option<Timestamp>,
 }
@@ -117,8 +118,12 @@ impl Host {
         let rng = ChaCha20Rng::from_seed(random::bytes()?);
         let mut node = Node::new(config.for_node(), identity, rng);
         store.restore(&mut node)?;
+        let reporter =
+            config.telemetry.clone().map(|to| Reporter::new(to, &node, config.clock.now()));
+        let reporter = reporter.transpose()?;
         let (sender, events) = mpsc::channel();
-        let remote = Remote { events: sender, notices: Arc::default() };
+        let notices = Arc::new(Notices::new(config.telemetry.clone()));
+        let remote = Remote { events: sender, notices };
         let host = Self {
             node,
             store,
@@ -131,6 +136,7 @@ impl Host {
             awaiting_commit: Vec::new(),
             awaiting_round: Vec::new(),
             readers: Vec::new(),
+            reporter,
             unload_above: MANY_PEERS,
             // An owner that was killed may have left something.
             unscrubbed_since: Some(config.clock.now()),
@@ -220,6 +226,9 @@ impl Host {
                     self.scrub_soon();
                     self.handle(Input::Committed);
                     self.answer_callers(None);
+                    if let Some(reporter) = &mut self.reporter {
+                        reporter.on_committed(self.clock.now(), &self.node);
+                    }
                 }
                 Some(Output::Transmit { link, packet }) => self.transmit(link, packet),
                 Some(Output::ReadChunk(chunk)) => {

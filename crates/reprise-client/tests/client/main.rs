@@ -20,3 +20,4 @@ mod sqlite;
 mod stores;
 mod support;
 mod tcp;
+mod telemetry;

@@ -1,0 +1,77 @@
+//! The pipe's records, in a SQLite file of their own, so that telemetry neither waits for the app's
+//! data nor takes its room. The records carry the format's version.
+
+use std::{fs, path::Path, time::Duration};
+
+use reprise_telemetry::Changes;
+use rusqlite::{Connection, ErrorCode};
+
+use super::Error;
+
+const FILE: &str = "telemetry.db";
+
+pub(super) type Records = Vec<(u64, Vec<u8>)>;
+
+pub(super) struct Disk {
+    db: Connection,
+}
+
+impl Disk {
+    pub fn open(folder: &Path) -> Result<(Self, Records), Error> {
+        fs::create_dir_all(folder)?;
+        let path = folder.join(FILE);
+        match Self::load(Connection::open(&path)?) {
+            Err(error) if is_damage(&error) => {
+                fs::remove_file(&path)?;
+                let (disk, _) = Self::load(Connection::open(&path)?)?;
+                // A damaged record tells the pipe that it is not new, and has earned no burst.
+                Ok((disk, vec![(0, Vec::new())]))
+            }
+            loaded => Ok(loaded?),
+        }
+    }
+
+    pub fn in_memory() -> Result<(Self, Records), Error> {
+        Ok(Self::load(Connection::open_in_memory()?)?)
+    }
+
+    fn load(db: Connection) -> rusqlite::Result<(Self, Records)> {
+        db.busy_timeout(Duration::ZERO)?;
+        // What is erased must stay neither in a free page nor in a log.
+        db.execute_batch(
+            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = TRUNCATE;
+             PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;
+             PRAGMA temp_store = MEMORY;
+             BEGIN EXCLUSIVE;
+             CREATE TABLE IF NOT EXISTS records (key INTEGER PRIMARY KEY, bytes BLOB NOT NULL) STRICT;
+             COMMIT;",
+        )?;
+        let records = db
+            .prepare("SELECT key, bytes FROM records")?
+            .query_map([], |row| {
+                let bytes = row.get(1).unwrap_or_default();
+                Ok((row.get::<_, i64>(0)?.cast_unsigned(), bytes))
+            })?
+            .collect::<Result<_, _>>()?;
+        Ok((Self { db }, records))
+    }
+
+    pub fn write(&mut self, Changes { put, keep }: Changes) -> rusqlite::Result<()> {
+        let write = self.db.transaction()?;
+        let stored: Vec<i64> = write
+            .prepare_cached("SELECT key FROM records")?
+            .query_map([], |row| row.get(0))?
+            .collect::<Result<_, _>>()?;
+        for key in stored.iter().filter(|key| keep.binary_search(&key.cast_unsigned()).is_err()) {
+            write.execute("DELETE FROM records WHERE key = ?1", [key])?;
+        }
+        for (key, bytes) in put {
+            write.execute("REPLACE INTO records VALUES (?1, ?2)", (key.cast_signed(), bytes))?;
+        }
+        write.commit()
+    }
+}
+
+fn is_damage(error: &rusqlite::Error) -> bool {
+    matches!(error.sqlite_error_code(), Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt))
+}

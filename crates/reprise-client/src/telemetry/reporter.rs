@@ -1,0 +1,111 @@
+//! What a [`Client`] tells its telemetry.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use reprise_node::Node;
+
+use super::{
+    Queue, Schema, Telemetry,
+    reasons::{self, Delivered, Ended, LinkChange, QUEUES, Reason, StoreFault},
+};
+use crate::{Client, Error, MessageId, Notice, Outcome, Result, Timestamp};
+
+impl Client {
+    /// The events that a client reports. An app adds its own, opens a [`Telemetry`] with them, and
+    /// puts that in the client's [`Config`](crate::Config::telemetry).
+    pub fn telemetry_schema() -> Schema {
+        reasons::schema().expect("our names are valid and distinct")
+    }
+}
+
+/// Follows messages from their send to their terminal event.
+pub(crate) struct Reporter {
+    telemetry: Telemetry,
+    queues: Vec<Queue>,
+    started: Timestamp,
+    /// Of the messages that are in the outbox.
+    sent_at: BTreeMap<MessageId, Timestamp>,
+    /// The terminal events that are counted, and wait to be confirmed.
+    counted: BTreeSet<MessageId>,
+}
+
+impl Reporter {
+    pub fn new(telemetry: Telemetry, node: &Node, now: Timestamp) -> Result<Self> {
+        let schema = telemetry.schema();
+        let queues = QUEUES.into_iter().map(|name| schema.queue(name)).collect::<Result<_, _>>();
+        let is_whole = schema.includes(&Client::telemetry_schema());
+        let queues = queues.ok().filter(|_| is_whole).ok_or(Error::TelemetrySchema)?;
+        // The start that settled these has counted them.
+        let counted = node.settled().map(|event| event.id).collect();
+        Ok(Self { telemetry, queues, started: now, sent_at: BTreeMap::new(), counted })
+    }
+
+    pub fn on_send(&mut self, now: Timestamp, result: &Result<MessageId>) {
+        match result {
+            // A send under a key that is in use gets the earlier message's id.
+            Ok(id) if !self.counted.contains(id) => _ = self.sent_at.entry(*id).or_insert(now),
+            Err(Error::Refused(why)) => self.telemetry.report(why, 0),
+            _ => {}
+        }
+    }
+
+    /// Only what is on disk is counted, so an ending that a failed commit undoes is not.
+    pub fn on_committed(&mut self, now: Timestamp, node: &Node) {
+        let before = std::mem::take(&mut self.counted);
+        for event in node.settled() {
+            self.counted.insert(event.id);
+            if !before.contains(&event.id) {
+                self.on_settled(now, event.id, &event.outcome);
+            }
+        }
+        let (stats, courier) = (node.stats(), node.stats().courier);
+        let used = [
+            courier.outbox,
+            courier.media_outbox,
+            courier.inbox,
+            courier.media_inbox,
+            stats.carrying,
+        ];
+        for (&queue, used) in self.queues.iter().zip(used).filter(|(_, used)| used.count > 0) {
+            self.telemetry.depth(queue, used.count.try_into().unwrap_or(u32::MAX));
+        }
+    }
+
+    fn on_settled(&mut self, now: Timestamp, id: MessageId, outcome: &Outcome) {
+        let (how, since) = match self.sent_at.remove(&id) {
+            Some(sent) => (Delivered::Timed, sent),
+            None => (Delivered::Resumed, self.started),
+        };
+        let millis = now.0.saturating_sub(since.0).try_into().unwrap_or(u32::MAX);
+        match outcome {
+            Outcome::Delivered { .. } => self.telemetry.report(&how, millis),
+            Outcome::Rejected { .. } => self.telemetry.report(&Ended::Rejected, millis),
+            Outcome::Sent => self.telemetry.report(&Ended::SentWithoutAck, millis),
+            Outcome::Failed { reason, .. } => self.telemetry.report(reason, millis),
+        }
+    }
+}
+
+impl Telemetry {
+    pub(crate) fn report_notice(&self, notice: &Notice) {
+        match notice {
+            Notice::Held { by, .. } => self.report(by, 0),
+            Notice::NotHeld { why, .. } => self.report(why, 0),
+            Notice::Refused { why, .. } => self.report(why, 0),
+            Notice::Carrying(what) => self.report(what, 0),
+            Notice::Corrupt(_) => self.report(&StoreFault::Corrupt, 0),
+            Notice::StoreFailed(_) => self.report(&StoreFault::Failed, 0),
+            Notice::Reachable { reachable: true, .. } => self.report(&LinkChange::PeerUp, 0),
+            Notice::Reachable { reachable: false, .. } => self.report(&LinkChange::PeerDown, 0),
+            Notice::LinkFailed { .. } => self.report(&LinkChange::PeerFailed, 0),
+            Notice::RelayReady { .. } => self.report(&LinkChange::RelayReady, 0),
+            Notice::RelayFailed { .. } => self.report(&LinkChange::RelayFailed, 0),
+            Notice::Sending { .. } | Notice::Receiving { .. } | Notice::GroupChanged(_) => {}
+        }
+    }
+
+    /// A client starts only with a schema that has every one of its names.
+    fn report<R: Reason>(&self, reason: &R, value: u32) {
+        self.emit_named(R::KIND, reason.name(), value).ok();
+    }
+}
