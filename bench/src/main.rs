@@ -7,6 +7,7 @@ mod replay;
 mod report;
 mod seal;
 mod submit;
+mod telemetry;
 
 fn main() -> anyhow::Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
@@ -17,6 +18,7 @@ fn main() -> anyhow::Result<()> {
         Some("replay") => replay::run(),
         Some("seal") => seal::run(),
         Some("submit") => submit::run(),
-        _ => anyhow::bail!("name a benchmark: courier, limits, replay, seal or submit"),
+        Some("telemetry") => telemetry::run(),
+        _ => anyhow::bail!("name a benchmark: courier, limits, replay, seal, submit or telemetry"),
     }
 }
