@@ -82,6 +82,12 @@ impl Node {
         self.close_routes(link, |_, _| true);
         self.links.neighbours.remove(&link);
         self.links.holders.remove(&link);
+        // The host may give the same id to its next connection.
+        self.state
+            .after_commit
+            .retain(|it| !matches!(it, Output::Transmit { link: on, .. } if *on == link));
+        self.state.taken.retain(|&(on, _)| on != link);
+        self.state.waiting.values_mut().for_each(|frames| frames.retain(|&(on, _)| on != link));
         for timer in [Timer::Greet, Timer::Restock, Timer::Offers] {
             self.timers.set(timer(link), None);
         }
