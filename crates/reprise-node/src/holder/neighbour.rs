@@ -17,6 +17,8 @@ pub(crate) struct Neighbour {
     pub offers: Unanswered<u64>,
     /// The first parcel that it has not been considered for.
     pub next_parcel: u64,
+    /// How much longer it is given to answer, for having been silent.
+    pub offer_pause: Duration,
 }
 
 #[derive(Debug)]
@@ -66,7 +68,13 @@ pub(crate) struct Route {
 
 impl Neighbour {
     pub fn new(end: End) -> Self {
-        Self { end, routes: BTreeMap::new(), offers: Unanswered::default(), next_parcel: 0 }
+        Self {
+            end,
+            routes: BTreeMap::new(),
+            offers: Unanswered::default(),
+            next_parcel: 0,
+            offer_pause: Duration::ZERO,
+        }
     }
 
     pub fn device(&self) -> Option<Address> {

@@ -75,8 +75,10 @@ impl Node {
         let (serial, &Parcel { from, to, carriers_left, expires, ref packet, .. }) = next?;
 
         neighbour.offers.add(tag, serial, packet, now);
-        let (deadline, packet) =
-            (neighbour.offers.deadline(self.config.delivery.ack_timeout), &packet.clone());
+        let (deadline, packet) = (
+            neighbour.offers.deadline(self.config.delivery.ack_timeout + neighbour.offer_pause),
+            &packet.clone(),
+        );
         self.timers.set(Timer::Offers(link), deadline);
         let lifetime_s = expires.since(now).as_secs().try_into().unwrap_or(u32::MAX);
         let hop = if to == device {
@@ -92,6 +94,7 @@ impl Node {
         let neighbour = self.links.neighbours.get_mut(&link)?;
         let (serial, by) =
             (neighbour.offers.take(tag, self.courier.steady_time())?, neighbour.device()?);
+        neighbour.offer_pause = Duration::ZERO;
         let deadline = neighbour.offers.deadline(self.config.delivery.ack_timeout);
         self.timers.set(Timer::Offers(link), deadline);
         self.state.to_offer = true;
@@ -108,8 +111,11 @@ impl Node {
     }
 
     pub(super) fn on_offers_lost(&mut self, link: LinkId) {
+        let last = self.links.neighbours.get(&link).map_or(Duration::ZERO, |it| it.offer_pause);
+        let pause = self.next_pause(last, self.config.delivery.max_backoff);
         if let Some(neighbour) = self.links.neighbours.get_mut(&link) {
             (neighbour.offers, neighbour.next_parcel) = (Unanswered::default(), 0);
+            neighbour.offer_pause = pause;
             self.state.to_offer = true;
         }
     }
