@@ -8,6 +8,7 @@ mod calls;
 mod notes;
 mod sends;
 mod steward;
+mod succession;
 
 use alloc::{
     collections::{BTreeMap, BTreeSet},
@@ -48,14 +49,22 @@ pub(crate) struct Group {
     members: BTreeSet<Address>,
     /// It has as many keys of skipped messages as it may.
     is_bloated: bool,
+    /// There is a sign that it is out of step, here or at another member.
+    in_doubt: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Membership {
     id: GroupId,
     me: Address,
-    /// Who made the last commit, unless it has handed over to this member.
+    /// Who made the last commit, unless it has been passed over.
     steward: Address,
+    /// The members, from the one who has been in the longest.
+    seniority: Vec<Address>,
+    /// Those who have been passed over in this epoch.
+    gone: BTreeSet<Address>,
+    /// This steward is leaving and has asked another to take over, so it must make no commit.
+    handed_over: bool,
     /// What this member wants and the roster does not show yet; at the steward, what anyone does.
     wishes: BTreeMap<Address, Wish>,
     /// Whether the steward has been sent them as they stand, or the next steward has.
@@ -123,7 +132,7 @@ impl Groups {
 
 impl Group {
     fn new(mls: seal::Group, state: Membership) -> Self {
-        Self { members: mls.members().collect(), mls, state, is_bloated: false }
+        Self { members: mls.members().collect(), mls, state, is_bloated: false, in_doubt: false }
     }
 
     pub fn restore(device: &Device, (saved, state): (SavedGroup, Membership)) -> Option<Self> {
@@ -154,11 +163,6 @@ impl Group {
         self.state.wishes.get(&self.state.me) == Some(&Wish::Out)
     }
 
-    /// Who takes over when the steward leaves.
-    fn successor(&self) -> Option<Address> {
-        self.members.iter().copied().find(|&member| member != self.state.steward)
-    }
-
     fn wish(&mut self, member: Address, wish: Wish) {
         self.state.wishes.insert(member, wish);
         self.state.wishes_sent = false;
@@ -167,6 +171,10 @@ impl Group {
     /// Reads the roster of a new epoch, and drops the wishes that it fulfils.
     fn follow_roster(&mut self) {
         (self.members, self.state.has_traffic) = (self.mls.members().collect(), false);
+        (self.state.gone, self.state.handed_over) = (BTreeSet::new(), false);
+        let mut new = self.members.clone();
+        self.state.seniority.retain(|member| new.remove(member));
+        self.state.seniority.extend(new);
         self.drop_fulfilled_wishes();
     }
 
@@ -182,8 +190,11 @@ impl Membership {
             id,
             me,
             steward,
+            seniority: [me].into(),
+            gone: BTreeSet::new(),
+            handed_over: false,
             wishes: BTreeMap::new(),
-            wishes_sent: false,
+            wishes_sent: true,
             notes: Vec::new(),
             joined,
             has_traffic: false,

@@ -7,23 +7,37 @@ use reprise_courier::{Channel, Message, MessageId, PeerId};
 use reprise_seal::{self as seal, Address, GroupId, Heading, Refusal};
 use serde::{Deserialize, Serialize};
 
-use super::{Group, GroupInfo, Membership, Wish};
+use super::{Group, GroupInfo, Membership, Wish, succession::Declined};
 use crate::{
     Named, Node, Notice,
     records::{Record, prefix_of},
     wire::{decode, encode},
 };
 
+/// With so many unsettled, no reply is added. One peer may have a reply due in every group.
+const MAX_NOTES: usize = 16 * MAX_NOTES_PER_PEER;
+const MAX_NOTES_PER_PEER: usize = GroupInfo::MAX_GROUPS;
+
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Note<'a> {
-    Welcome(&'a [u8]),
+    /// With the members in order of seniority.
+    Welcome(&'a [u8], Vec<Address>),
     Commit(&'a [u8]),
     /// To the steward.
-    Wishes(BTreeMap<Address, Wish>),
+    Wishes(Request),
     /// From a steward that is leaving, to its successor.
-    HandOver(BTreeMap<Address, Wish>),
+    HandOver(Request),
     /// To the steward: I cannot follow. Add me anew, with this key package.
     Rejoin(&'a [u8]),
+    /// The answer to a request of that epoch.
+    Declined(u64, Declined),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Request {
+    /// Its sender's.
+    pub epoch: u64,
+    pub wishes: BTreeMap<Address, Wish>,
 }
 
 impl Node {
@@ -34,6 +48,16 @@ impl Node {
         self.state.groups.hidden.insert(sent);
         self.state.group_mut(id.peer()).into_iter().for_each(|group| group.state.notes.push(sent));
         true
+    }
+
+    /// Anyone can prompt one, and notes are outside the outbox's caps. One that is not sent will be
+    /// prompted again.
+    pub(super) fn send_reply(&mut self, id: GroupId, to: Address, note: &Note) {
+        let unsettled = &self.state.groups.hidden;
+        let theirs = unsettled.iter().filter(|note| note.peer() == to.peer());
+        if unsettled.len() < MAX_NOTES && theirs.count() < MAX_NOTES_PER_PEER {
+            self.send_note(id, to, note);
+        }
     }
 
     /// After a start: the notes that were on their way, and any copy whose send was damaged.
@@ -82,23 +106,34 @@ impl Node {
 
     fn on_note(&mut self, from: Address, id: GroupId, note: Note) -> Result<(), Refusal> {
         let followed = match note {
-            Note::Welcome(welcome) => self.on_welcome(from, id, welcome),
+            Note::Welcome(welcome, seniority) => self.on_welcome(from, id, welcome, seniority),
             Note::Commit(commit) => self.on_commit(from, id, commit),
-            Note::Wishes(wishes) => return self.on_wishes(from, id, wishes),
-            Note::HandOver(wishes) => return self.on_hand_over(from, id, wishes),
+            Note::Wishes(request) => return self.on_wishes(from, id, request),
+            Note::HandOver(request) => return self.on_hand_over(from, id, request),
             Note::Rejoin(package) => {
-                self.on_wishes(from, id, [(from, Wish::Anew)].into())?;
+                let group = self.state.group_mut(id.peer()).filter(|it| it.members.contains(&from));
+                group.ok_or(Refusal::NotAMember)?.hear(from, [(from, Wish::Anew)].into());
                 return self.on_package(from, package);
+            }
+            Note::Declined(epoch, why) => {
+                self.on_declined(from, id, epoch, why);
+                Ok(())
             }
         };
         if followed.is_err_and(|why| why != Refusal::NotAMember) {
             let package = self.package_for(from.peer())?;
-            self.send_note(id, from, &Note::Rejoin(package.as_bytes()));
+            self.send_reply(id, from, &Note::Rejoin(package.as_bytes()));
         }
         followed
     }
 
-    fn on_welcome(&mut self, from: Address, id: GroupId, welcome: &[u8]) -> Result<(), Refusal> {
+    fn on_welcome(
+        &mut self,
+        from: Address,
+        id: GroupId,
+        welcome: &[u8],
+        seniority: Vec<Address>,
+    ) -> Result<(), Refusal> {
         let (me, now, groups) = (self.address(), self.time(), &mut self.state.groups);
         let before = groups.get(id.peer());
         // Two groups under one record's name would take each other's place on disk.
@@ -114,9 +149,10 @@ impl Node {
         if inviter != from || mls.id() != id.to_bytes() || !is_newer || !is_small {
             return Err(Refusal::NotAMember);
         }
-        let mut state = Membership::new(id, me, from, now);
+        let mut state = Membership { seniority, ..Membership::new(id, me, from, now) };
         state.wishes = before.map(|group| group.state.wishes.clone()).unwrap_or_default();
         state.wishes.retain(|_, wish| *wish != Wish::Anew);
+        state.wishes_sent = state.wishes.is_empty();
         groups.insert(Group::new(mls, state));
         self.on_new_epoch(id);
         Ok(())
@@ -133,7 +169,7 @@ impl Node {
             return Err(if is_member { Refusal::OutOfStep } else { Refusal::NotAMember });
         }
         if group.mls.apply(from, commit, now)? {
-            group.state.wishes_sent &= from == group.state.steward;
+            group.state.wishes_sent &= from == group.state.steward || group.state.wishes.is_empty();
             group.state.steward = from;
         } else {
             self.state.groups.all.remove(&id.peer());

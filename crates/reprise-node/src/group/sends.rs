@@ -9,6 +9,7 @@ use reprise_courier::{
 use reprise_seal::GroupId;
 use serde::{Deserialize, Serialize};
 
+use super::Groups;
 use crate::{
     Named, Node, Settled,
     name::address_of,
@@ -68,8 +69,12 @@ impl Sends {
 
 impl GroupSend {
     pub fn pending(&self, courier: &Courier) -> Option<Pending> {
-        self.copies.iter().find_map(|&copy| match courier.status(copy)? {
-            Status::Pending(pending) => Some(Pending { id: self.id, ..pending }),
+        self.unsettled(courier).next().map(|first| Pending { id: self.id, ..first })
+    }
+
+    pub fn unsettled(&self, courier: &Courier) -> impl Iterator<Item = Pending> {
+        self.copies.iter().filter_map(|&copy| match courier.status(copy)? {
+            Status::Pending(pending) => Some(pending),
             Status::Settled(_) => None,
         })
     }
@@ -169,16 +174,19 @@ impl Node {
     }
 
     pub(crate) fn confirm_group_send(&mut self, id: MessageId) -> bool {
-        let sends = &mut self.state.groups.sends;
-        let is_settled = sends.get(id).is_some_and(|send| send.settled(&self.courier).is_some());
-        if is_settled && let Some(send) = sends.all.remove(&number_of(id)) {
-            for copy in send.copies {
-                sends.by_copy.remove(&copy);
-                self.courier.confirm_settled(copy);
-            }
-            self.state.changed.insert(Record::GroupSend(number_of(id)));
+        let Groups { sends, all, .. } = &mut self.state.groups;
+        let Some(event) = sends.get(id).and_then(|send| send.settled(&self.courier)) else {
+            return false;
+        };
+        for copy in sends.all.remove(&number_of(id)).into_iter().flat_map(|send| send.copies) {
+            sends.by_copy.remove(&copy);
+            self.courier.confirm_settled(copy);
         }
-        is_settled
+        let was_rejected =
+            event.members.iter().any(|(_, it)| matches!(it, Outcome::Rejected { .. }));
+        all.entry(id.peer()).and_modify(|group| group.in_doubt |= was_rejected);
+        self.state.changed.insert(Record::GroupSend(number_of(id)));
+        true
     }
 
     /// A device that is not in the group would put its copy off until it expired.

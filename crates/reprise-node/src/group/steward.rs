@@ -1,11 +1,15 @@
 //! From wishes to commits.
 
 use alloc::{collections::BTreeMap, vec::Vec};
+use core::mem;
 
-use reprise_courier::PeerId;
+use reprise_courier::{PeerId, Stage};
 use reprise_seal::{Address, GroupId, Refusal};
 
-use super::{Group, Wish, notes::Note};
+use super::{
+    Group, Wish,
+    notes::{Note, Request},
+};
 use crate::{
     Named, Node,
     records::{Record, prefix_of},
@@ -36,7 +40,7 @@ impl Node {
             false => (group.state.joined, period.saturating_mul(UPDATES_PER_REJOIN)),
         };
         let keys_are_old = group.state.has_traffic && now.distance(keys_made) >= period;
-        if group.state.wishes.is_empty() && !keys_are_old {
+        if group.state.wishes.is_empty() && !keys_are_old && !group.must_ask() {
             return None;
         }
         let everyone: Vec<_> =
@@ -50,9 +54,7 @@ impl Node {
         match (is_steward, group.is_leaving()) {
             (true, false) => self.grant_wishes(id, keys_are_old),
             (true, true) => {
-                // The others know a steward by its last commit, so one that has just taken over
-                // must make one before it can hand over in turn.
-                if !group.state.wishes_sent {
+                if !group.state.handed_over {
                     self.grant_wishes(id, false);
                 }
                 self.hand_over(id)
@@ -67,30 +69,19 @@ impl Node {
         }
     }
 
-    fn send_wishes(
+    pub(super) fn send_wishes(
         &mut self,
         id: GroupId,
         to: Address,
-        note: fn(BTreeMap<Address, Wish>) -> Note<'static>,
+        note: fn(Request) -> Note<'static>,
     ) -> Option<()> {
         let group = self.state.groups.get(id.peer()).filter(|group| !group.state.wishes_sent)?;
-        let sent = self.send_note(id, to, &note(group.state.wishes.clone()));
+        let request = Request { epoch: group.mls.epoch(), wishes: group.state.wishes.clone() };
+        self.send_note(id, to, &note(request)).then_some(())?;
         let group = self.state.group_mut(id.peer())?;
-        group.state.wishes_sent = sent;
-        if sent {
-            // Only now, since taking back an invitation is a wish that the roster already fulfils.
-            group.drop_fulfilled_wishes();
-        }
-        Some(())
-    }
-
-    /// The group is kept until the successor's commit removes this member.
-    fn hand_over(&mut self, id: GroupId) -> Option<()> {
-        if let Some(successor) = self.state.groups.get(id.peer())?.successor() {
-            return self.send_wishes(id, successor, Note::HandOver);
-        }
-        self.state.groups.all.remove(&id.peer());
-        self.on_new_epoch(id);
+        group.state.wishes_sent = true;
+        // Only now, since taking back an invitation is a wish that the roster already fulfils.
+        group.drop_fulfilled_wishes();
         Some(())
     }
 
@@ -131,11 +122,14 @@ impl Node {
         let follows = |member: &&Address| **member != me && wishes.get(member) != Some(&Wish::Anew);
         let commits = before.iter().filter(follows).map(|&to| (to, Note::Commit(&made.commit)));
         let welcome = made.welcome.as_deref().unwrap_or_default();
-        let welcomes = add.iter().map(|package| (package.address(), Note::Welcome(welcome)));
         self.on_new_epoch(id);
+        let seniority = self.state.groups.get(id.peer())?.state.seniority.clone();
+        let welcomes =
+            add.iter().map(|it| (it.address(), Note::Welcome(welcome, seniority.clone())));
         for (to, note) in commits.chain(welcomes) {
+            // Adding it anew at once would only make another note that cannot be sent.
             if !self.send_note(id, to, &note) {
-                self.state.group_mut(id.peer())?.on_note_lost(to);
+                self.state.group_mut(id.peer())?.in_doubt = true;
             }
         }
         Some(())
@@ -145,46 +139,37 @@ impl Node {
         &mut self,
         from: Address,
         id: GroupId,
-        wishes: BTreeMap<Address, Wish>,
+        request: Request,
     ) -> Result<(), Refusal> {
-        let group = self.state.group_mut(id.peer()).filter(|group| group.members.contains(&from));
-        let group = group.ok_or(Refusal::NotAMember)?;
-        // A steward that is leaving grants nothing. Their owner sends them to the next.
-        if group.is_steward() && !group.is_leaving() {
-            let own_or_not_anew = |&(member, wish): &_| wish != Wish::Anew || member == from;
-            group.adopt(wishes.into_iter().filter(own_or_not_anew));
-        }
-        Ok(())
-    }
-
-    pub(super) fn on_hand_over(
-        &mut self,
-        from: Address,
-        id: GroupId,
-        wishes: BTreeMap<Address, Wish>,
-    ) -> Result<(), Refusal> {
-        let (me, group) = (self.address(), self.state.group_mut(id.peer()));
-        let group = group.filter(|it| it.state.steward == from && it.successor() == Some(me));
-        let group = group.ok_or(Refusal::NotAMember)?;
-        group.state.steward = me;
-        group.state.wishes.retain(|_, wish| *wish != Wish::Anew);
-        group.adopt(wishes.into_iter().filter(|&(member, wish)| member != me || wish == Wish::Out));
-        group.wish(from, Wish::Out);
+        self.group_of_asker(from, id, request.epoch)?.hear(from, request.wishes);
         Ok(())
     }
 
     pub(crate) fn tidy_groups(&mut self) {
-        let (now, keep) = (self.time(), self.config.retention());
-        for (&id, group) in &mut self.state.groups.all {
+        let (now, keep, groups) = (self.time(), self.config.retention(), &mut self.state.groups);
+        for send in groups.sends.iter() {
+            let is_put_off = send.unsettled(&self.courier).any(|it| it.stage == Stage::AtReceiver);
+            groups.all.entry(send.id.peer()).and_modify(|group| group.in_doubt |= is_put_off);
+        }
+        for (&id, group) in &mut groups.all {
+            group.follow_up();
             let forgot = group.mls.forget_old_epochs(now, keep);
             self.state.changed.extend(forgot.then_some(Record::Group(prefix_of(id))));
         }
-        self.state.groups.wake_all();
+        groups.wake_all();
     }
 }
 
 impl Group {
-    fn adopt(&mut self, wishes: impl Iterator<Item = (Address, Wish)>) {
+    /// A steward that is leaving grants nothing. Their owner sends them to the next.
+    pub(super) fn hear(&mut self, from: Address, wishes: BTreeMap<Address, Wish>) {
+        self.in_doubt |= !self.is_steward() || wishes.is_empty();
+        if self.is_steward() && !self.is_leaving() {
+            self.adopt(wishes.into_iter().filter(|&(it, wish)| wish != Wish::Anew || it == from));
+        }
+    }
+
+    pub(super) fn adopt(&mut self, wishes: impl Iterator<Item = (Address, Wish)>) {
         for (member, wish) in wishes {
             let (is_in, earlier) = (self.members.contains(&member), self.state.wishes.get(&member));
             match wish {
@@ -194,6 +179,21 @@ impl Group {
                 Wish::Out | Wish::Anew => {}
             }
         }
+    }
+
+    /// The steward may have lost a wish, or the group. Its own doubt is settled by a commit, which
+    /// shows each member whether it can follow.
+    fn follow_up(&mut self) {
+        let in_doubt = mem::take(&mut self.in_doubt);
+        self.state.has_traffic |= in_doubt && self.is_steward();
+        if (in_doubt || !self.state.wishes.is_empty()) && self.state.notes.is_empty() {
+            self.state.wishes_sent = false;
+        }
+    }
+
+    /// Even with no wish, to learn whether there is a steward and it counts this member as one.
+    fn must_ask(&self) -> bool {
+        !self.is_steward() && !self.state.wishes_sent
     }
 
     /// A member that has missed a commit can follow no later one. A wish is sent again.

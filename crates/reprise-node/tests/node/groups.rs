@@ -188,6 +188,20 @@ fn a_member_that_lost_its_store_or_missed_a_commit_is_added_anew() {
 }
 
 #[test]
+fn a_steward_that_lost_its_store_is_replaced() {
+    for writer in [BOB, CAROL] {
+        let (mut net, group) = group_with(&[BOB, CAROL]);
+        net[ALICE].lose_store();
+        net.go_online(ALICE);
+        net[writer].send(group, Message::new("anyone?"));
+        net.wait(4 * HOUR);
+        assert_eq!(net[writer].events().len(), 1);
+        net[BOB + CAROL - writer].read();
+        assert_works(&mut net, group, &[BOB, CAROL]);
+    }
+}
+
+#[test]
 fn keys_are_updated_and_a_member_can_join_after_the_others_packages_have_expired() {
     let (mut net, group) = group_with(&[BOB, CAROL]);
     let epoch = |net: &Net| net[BOB].node.groups().next().unwrap().epoch;
