@@ -6,11 +6,18 @@ use std::{
 };
 
 use clap::Parser;
+use reprise_sim::World;
 
-/// Runs couriers through seeded faults, and checks their promises after every step.
+/// About how many bare seeds take as long as a sealed one.
+const BARE_PER_SEALED: u64 = 50;
+
+/// Runs couriers and nodes through seeded faults, and checks their promises after every step.
 #[derive(Parser)]
 #[command(name = "cargo xtask sim", bin_name = "cargo xtask sim")]
 struct Args {
+    /// Run only this one [default: bare, and sealed too for every fiftieth seed]
+    #[arg(long)]
+    world: Option<World>,
     /// How many seeds to run [default: 1000, or no limit with --seconds]
     #[arg(long, value_name = "N")]
     seeds: Option<usize>,
@@ -26,15 +33,17 @@ struct Args {
 }
 
 fn main() -> ExitCode {
-    let Args { seeds, seconds, from, seed } = Args::parse();
+    let Args { world, seeds, seconds, from, seed } = Args::parse();
     let report = if let Some(seed) = seed {
-        reprise_sim::run(seed, true)
+        reprise_sim::run(world.unwrap_or(World::Bare), seed, true)
     } else {
         let count = seeds.unwrap_or(if seconds.is_some() { usize::MAX } else { 1_000 });
         let (started, limit) = (Instant::now(), seconds.map_or(Duration::MAX, Duration::from_secs));
-        reprise_sim::run_all(
-            (from..=u64::MAX).take(count).take_while(|_| started.elapsed() < limit),
-        )
+        let runs = (from..=u64::MAX).take(count).flat_map(|seed| {
+            let also = (world.is_none() && seed % BARE_PER_SEALED == 0).then_some(World::Sealed);
+            [world.unwrap_or(World::Bare)].into_iter().chain(also).map(move |world| (world, seed))
+        });
+        reprise_sim::run_all(runs.take_while(|_| started.elapsed() < limit))
     };
     println!("{report}");
     if report.violations.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }

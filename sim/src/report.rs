@@ -2,13 +2,10 @@
 
 use std::{collections::BTreeMap, fmt};
 
-use reprise_courier::{Failure, Outcome};
-use strum::{EnumCount, EnumIter, IntoEnumIterator, IntoStaticStr};
-
-use crate::fault::Fault;
+use crate::World;
 
 /// One bug tends to fail many seeds, and a few of them are enough to find it.
-const VIOLATIONS_SHOWN: usize = 10;
+const VIOLATIONS_SHOWN: usize = 20;
 
 /// What happened in some runs. Its last line of text is JSON.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -18,7 +15,7 @@ pub struct Report {
     /// How many times a node was given something to do, and then checked.
     pub steps: u64,
     /// The first broken promise of each seed that had one.
-    pub violations: BTreeMap<u64, String>,
+    pub violations: BTreeMap<(World, u64), String>,
     /// The faults and outcomes.
     pub tally: Tally,
 }
@@ -29,7 +26,9 @@ impl Report {
         self.seeds += more.seeds;
         self.steps += more.steps;
         self.violations.extend(more.violations);
-        self.tally.0.iter_mut().zip(more.tally.0).for_each(|(count, more)| *count += more);
+        for (name, count) in more.tally.0 {
+            *self.tally.0.entry(name).or_default() += count;
+        }
     }
 }
 
@@ -38,8 +37,8 @@ impl fmt::Display for Report {
         for (name, count) in self.tally.counts() {
             writeln!(f, "{count:>12}  {name}")?;
         }
-        for (seed, violation) in self.violations.iter().take(VIOLATIONS_SHOWN) {
-            writeln!(f, "cargo xtask sim --seed {seed}: {violation}")?;
+        for ((world, seed), violation) in self.violations.iter().take(VIOLATIONS_SHOWN) {
+            writeln!(f, "cargo xtask sim --world {world} --seed {seed}: {violation}")?;
         }
         let (seeds, steps, violations) = (self.seeds, self.steps, self.violations.len());
         write!(f, r#"{{"seeds": {seeds}, "steps": {steps}, "violations": {violations}}}"#)
@@ -47,78 +46,20 @@ impl fmt::Display for Report {
 }
 
 /// How often each fault and each outcome occurred.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Tally([u64; Fault::COUNT + Seen::COUNT]);
-
-impl Default for Tally {
-    fn default() -> Self {
-        Self([0; _])
-    }
-}
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Tally(BTreeMap<&'static str, u64>);
 
 impl Tally {
     /// Every kind by name, also those that never occurred.
     pub fn counts(&self) -> impl Iterator<Item = (&'static str, u64)> {
-        Fault::iter().map(Into::into).chain(Seen::iter().map(Into::into)).zip(self.0)
+        self.0.iter().map(|(&name, &count)| (name, count))
     }
 
-    pub(crate) fn fault(&mut self, fault: Fault) {
-        self.0[fault as usize] += 1;
+    pub(crate) fn of(kinds: impl Iterator<Item = &'static str>) -> Self {
+        Self(kinds.map(|name| (name, 0)).collect())
     }
 
-    pub(crate) fn saw(&mut self, seen: Seen) {
-        self.0[Fault::COUNT + seen as usize] += 1;
-    }
-}
-
-/// Something that an engine did.
-#[derive(Debug, Clone, Copy, EnumCount, EnumIter, IntoStaticStr)]
-#[strum(serialize_all = "snake_case", prefix = "outcome: ")]
-pub(crate) enum Seen {
-    Queued,
-    QueuedInReservedRoom,
-    KeyRepeated,
-    Refused,
-    RolledBack,
-    Sealed,
-    Unsealed,
-    MessageReceived,
-    FileReceived,
-    ReceivedThoughFailed,
-    Delivered,
-    DeliveredWithAnswer,
-    Rejected,
-    SentWithoutAck,
-    Cancelled,
-    Evicted,
-    Expired,
-    RetriesExhausted,
-    TooLarge,
-    HashMismatch,
-    FileUnreadable,
-    FailedWithoutLeaving,
-    OwedAfterHealing,
-    WaitedOutAbandonedFile,
-}
-
-impl Seen {
-    /// `None` for an outcome that no fault here should cause.
-    pub fn of(outcome: &Outcome) -> Option<Self> {
-        Some(match outcome {
-            Outcome::Delivered { answer } if answer.is_empty() => Self::Delivered,
-            Outcome::Delivered { .. } => Self::DeliveredWithAnswer,
-            Outcome::Rejected { .. } => Self::Rejected,
-            Outcome::Sent => Self::SentWithoutAck,
-            Outcome::Failed { reason, .. } => match reason {
-                Failure::Cancelled => Self::Cancelled,
-                Failure::Evicted => Self::Evicted,
-                Failure::Expired => Self::Expired,
-                Failure::RetriesExhausted => Self::RetriesExhausted,
-                Failure::TooLarge => Self::TooLarge,
-                Failure::HashMismatch => Self::HashMismatch,
-                Failure::FileUnreadable => Self::FileUnreadable,
-                Failure::Corrupt => return None,
-            },
-        })
+    pub(crate) fn saw(&mut self, kind: impl Into<&'static str>) {
+        *self.0.entry(kind.into()).or_default() += 1;
     }
 }

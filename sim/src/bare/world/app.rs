@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use reprise_courier::{Answer, AnswerError, MessageId, PeerId, Reservation};
 
 use super::{Era, World, sending::Room};
-use crate::{dice::Dice, model::Call, plan::peer_id, report::Seen};
+use crate::bare::{Dice, Seen, model::Call, plan::peer_id};
 
 pub struct App {
     pub reservations: Vec<Room>,

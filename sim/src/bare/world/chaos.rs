@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{Event, World, network::other};
-use crate::{clock::DAY, fault::Fault};
+use crate::{bare::fault::Fault, clock::DAY};
 
 impl World {
     pub(super) fn make_trouble(&mut self, node: usize) -> Result<()> {

@@ -4,7 +4,11 @@ use anyhow::{Result, ensure};
 use reprise_courier::{Answer, MessageId, PeerId};
 
 use super::{History, Model};
-use crate::{Tally, clock::Clock, letter::Letter, report::Seen};
+use crate::{
+    Tally,
+    bare::{Seen, letter::Letter},
+    clock::Clock,
+};
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Call {

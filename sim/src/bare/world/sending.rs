@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use reprise_courier::{MessageId, Reservation, SendError, store::Store};
 
 use super::{World, host::Node};
-use crate::{letter::Letter, plan::peer_id, report::Seen};
+use crate::bare::{Seen, letter::Letter, plan::peer_id};
 
 pub struct Room {
     pub reservation: Reservation,

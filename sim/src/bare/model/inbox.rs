@@ -6,7 +6,10 @@ use anyhow::{Context, Result, ensure};
 use reprise_courier::{Capacity, Courier, Outcome, Received, store::MemoryStore};
 
 use super::{Call, Model};
-use crate::{Tally, plan::node_of, report::Seen};
+use crate::{
+    Tally,
+    bare::{Seen, plan::node_of},
+};
 
 impl Model {
     pub fn check_inbox(

@@ -14,9 +14,11 @@ use reprise_courier::{Answer, BlobId, Config, MessageId, Outcome, Priority};
 pub use calls::Call;
 
 use crate::{
+    bare::{
+        letter::Letter,
+        plan::{node_of, peer_id},
+    },
     clock::Clock,
-    letter::Letter,
-    plan::{node_of, peer_id},
 };
 
 pub struct Model {

@@ -1,8 +1,10 @@
 //! Everything that can go wrong, and how often.
 
-use strum::{EnumCount, EnumIter, IntoStaticStr};
+use strum::{EnumIter, IntoStaticStr};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumCount, EnumIter, IntoStaticStr)]
+use crate::dice::Mishap;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumIter, IntoStaticStr)]
 #[strum(serialize_all = "snake_case", prefix = "fault: ")]
 pub enum Fault {
     PacketLost,
@@ -36,9 +38,12 @@ pub enum Fault {
     WrongHash,
 }
 
-impl Fault {
-    /// The highest chance that a run gives it, each time it could strike.
-    pub fn worst_chance(self) -> f32 {
+impl Mishap for Fault {
+    fn index(self) -> usize {
+        self as usize
+    }
+
+    fn worst_chance(self) -> f32 {
         match self {
             Self::SlowCommit | Self::SlowFile | Self::LinksNeverHeal => 1.0,
             Self::PacketLost | Self::PacketReordered | Self::LinkFull | Self::SlowPoll => 0.5,

@@ -6,10 +6,12 @@ use reprise_courier::{BlobId, File, Message, Priority};
 use sha2::{Digest, Sha256};
 
 use crate::{
+    bare::{
+        Dice,
+        fault::Fault,
+        plan::{ALWAYS_FITS, Plan},
+    },
     clock::DAY,
-    dice::Dice,
-    fault::Fault,
-    plan::{ALWAYS_FITS, Plan},
 };
 
 const PRIORITIES: [Priority; 3] = [Priority::High, Priority::Normal, Priority::Low];

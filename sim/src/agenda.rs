@@ -2,33 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use reprise_courier::{BlobId, ChunkRequest};
-
-/// Something that happens to one node. A number is that of a link's end.
-#[derive(Debug)]
-pub enum Event {
-    Start,
-    Crash,
-    Alarm,
-    AppTurn,
-    DiskDone,
-    ReadChunk(ChunkRequest),
-    HashFile(BlobId),
-    Packet(usize, Vec<u8>),
-    LinkUp(usize),
-    LinkDown(usize),
-    LinkReady(usize),
-}
-
-#[derive(Default)]
-pub struct Agenda {
+pub struct Agenda<Event> {
     now: u64,
     added: u64,
     /// By time, then in the order in which they were added.
     events: BTreeMap<(u64, u64), (usize, Event)>,
 }
 
-impl Agenda {
+impl<Event> Agenda<Event> {
+    pub fn new() -> Self {
+        Self { now: 0, added: 0, events: BTreeMap::new() }
+    }
+
     pub fn now(&self) -> u64 {
         self.now
     }
@@ -49,10 +34,9 @@ impl Agenda {
         Some((at, node, event))
     }
 
-    /// Work dies with the process that began it. Packets are still on their way.
-    pub fn drop_work_of(&mut self, crashed: usize) {
-        self.events
-            .retain(|_, (node, event)| *node != crashed || matches!(event, Event::Packet(..)));
+    /// Work dies with the process that began it.
+    pub fn drop_work_of(&mut self, crashed: usize, outlives: fn(&Event) -> bool) {
+        self.events.retain(|_, (node, event)| *node != crashed || outlives(event));
     }
 
     /// Makes everything happen now, in the order in which it would have.

@@ -1,16 +1,6 @@
 //! Devices, the links between them and virtual time. A step gives one node one thing to do, lets
 //! its engine act on it, and checks the result.
 
-/// Prints a line of the trace, if there is one.
-macro_rules! trace {
-    ($world:expr, $node:expr, $($line:tt)+) => {
-        if $world.tracing {
-            println!("{:>9} node {}  {}", $world.agenda.now(), $node + 1, format_args!($($line)+));
-        }
-    };
-}
-
-mod agenda;
 mod app;
 mod chaos;
 mod disk;
@@ -20,12 +10,16 @@ mod network;
 mod sending;
 
 use anyhow::{Context, Result, ensure};
+use reprise_courier::{BlobId, ChunkRequest};
 
-use agenda::{Agenda, Event};
 use host::Node;
 use network::End;
 
-use crate::{Tally, dice::Dice, model::Model, plan::Plan};
+use crate::{
+    Run, Tally,
+    agenda::Agenda,
+    bare::{Dice, Seen, model::Model, plan::Plan},
+};
 
 /// Far more than the fullest outboxes need. Past it, an engine is spinning.
 const MAX_STEPS_AT_ONE_INSTANT: u64 = 100_000;
@@ -34,13 +28,29 @@ pub struct World {
     plan: Plan,
     dice: Dice,
     model: Model,
-    agenda: Agenda,
+    agenda: Agenda<Event>,
     nodes: Vec<Node>,
     ends: Vec<End>,
     era: Era,
     steps: u64,
     steps_at_this_instant: u64,
     tracing: bool,
+}
+
+/// Something that happens to one node. A number is that of a link's end.
+#[derive(Debug)]
+enum Event {
+    Start,
+    Crash,
+    Alarm,
+    AppTurn,
+    DiskDone,
+    ReadChunk(ChunkRequest),
+    HashFile(BlobId),
+    Packet(usize, Vec<u8>),
+    LinkUp(usize),
+    LinkDown(usize),
+    LinkReady(usize),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -52,16 +62,16 @@ enum Era {
     Closing,
 }
 
-impl World {
-    pub fn from_seed(seed: u64, tracing: bool) -> Self {
-        let mut dice = Dice::new(seed);
+impl Run for World {
+    fn from_seed(seed: u64, tracing: bool) -> Self {
+        let mut dice = Dice::new::<Seen>(seed);
         let plan = Plan::draw(&mut dice);
         if tracing {
             println!("{plan:#?}");
         }
         Self {
             model: Model::new(&plan.configs),
-            agenda: Agenda::default(),
+            agenda: Agenda::new(),
             nodes: plan.configs.iter().map(|config| Node::draw(&mut dice, config)).collect(),
             ends: network::draw(&mut dice, &plan),
             era: Era::Faults,
@@ -73,7 +83,7 @@ impl World {
         }
     }
 
-    pub fn run_with_faults(&mut self) -> Result<()> {
+    fn play(&mut self) -> Result<()> {
         for node in 0..self.nodes.len() {
             self.agenda.add(0, node, Event::Start);
         }
@@ -85,17 +95,15 @@ impl World {
             self.make_trouble(node)?;
             self.step(node, Event::AppTurn)?;
         }
-        Ok(())
+        self.heal()
     }
 
-    pub fn steps(&self) -> u64 {
-        self.steps
+    fn finish(self) -> (u64, Tally) {
+        (self.steps, self.dice.tally)
     }
+}
 
-    pub fn into_tally(self) -> Tally {
-        self.dice.tally
-    }
-
+impl World {
     /// Takes the next step, unless there is none by `limit`.
     fn step_by(&mut self, limit: u64) -> Result<bool> {
         let alarms = self.nodes.iter().enumerate();

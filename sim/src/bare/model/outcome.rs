@@ -4,7 +4,11 @@ use anyhow::{Context, Result, ensure};
 use reprise_courier::{Acknowledge, Answer, Courier, Failure, Outcome, Settled, WhenFull};
 
 use super::{Account, Call, History, Model};
-use crate::{Tally, clock::Clock, plan::node_of, report::Seen};
+use crate::{
+    Tally,
+    bare::{Seen, plan::node_of},
+    clock::Clock,
+};
 
 impl Model {
     pub fn check_events(

@@ -7,7 +7,7 @@ use reprise_courier::{
 };
 
 use super::{Event, World};
-use crate::fault::Fault;
+use crate::bare::fault::Fault;
 
 #[derive(Default)]
 pub struct Disk {

@@ -4,7 +4,7 @@ use std::{num::NonZero, time::Duration};
 
 use reprise_courier::{Acknowledge, Capacity, Config, PeerId, WhenFull};
 
-use crate::{clock::DAY, dice::Dice};
+use crate::{bare::Dice, clock::DAY};
 
 /// Every node has room for this, so that some message can always get through.
 pub const ALWAYS_FITS: usize = 16;

@@ -8,10 +8,8 @@ use reprise_courier::{
 
 use super::{Era, Event, World, app::App, disk::Disk};
 use crate::{
+    bare::{Dice, fault::Fault, letter::sha256},
     clock::{Clock, DAY},
-    dice::Dice,
-    fault::Fault,
-    letter::sha256,
 };
 
 /// Far more than every fragment of the fullest window.
@@ -68,7 +66,7 @@ impl World {
 
     pub(super) fn crash(&mut self, node: usize) {
         self.model.roll_back(node, &mut self.dice.tally);
-        self.agenda.drop_work_of(node);
+        self.agenda.drop_work_of(node, |event| matches!(event, Event::Packet(..)));
         let state = &mut self.nodes[node];
         (state.running, state.alarm, state.disk.writing) = (false, None, None);
         state.app.give_up_reservations();

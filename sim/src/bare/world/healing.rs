@@ -5,10 +5,8 @@ use reprise_courier::{Capacity, Failure, MessageId, Outcome, PeerId};
 
 use super::{Era, Event, World, host::Node, network::MOST_LINKS_PER_PAIR};
 use crate::{
+    bare::{Seen, fault::Fault, letter::Letter},
     clock::{DAY, HOUR},
-    fault::Fault,
-    letter::Letter,
-    report::Seen,
 };
 
 /// What the faults can still cost a message: the attempt that was under way, and one for a damaged
@@ -18,7 +16,7 @@ const ATTEMPTS_AT_RISK: u32 = 3;
 const LASTING_RECORDS_PER_PEER: usize = 14;
 
 impl World {
-    pub fn heal(&mut self) -> Result<()> {
+    pub(super) fn heal(&mut self) -> Result<()> {
         self.end_faults()?;
         let owed =
             if self.has_dead_links() { Vec::new() } else { self.messages_with_attempts_left() };

@@ -5,8 +5,8 @@ use anyhow::{Result, ensure};
 use reprise_courier::{Input, LinkId, LinkInfo, MessageId, Mtu, store::Store};
 
 use super::{Era, Event, World, host::Node};
-use crate::{
-    dice::Dice,
+use crate::bare::{
+    Dice,
     fault::Fault,
     plan::{Plan, node_of, peer_id},
 };
@@ -132,7 +132,7 @@ impl World {
             return;
         }
         if self.dice.strikes(Fault::PacketDamaged) {
-            damage(&mut self.dice, &mut packet);
+            self.dice.damage(&mut packet);
         }
         let mut delay = if self.era == Era::Faults { self.ends[from].latency } else { 1 };
         if self.dice.strikes(Fault::PacketReordered) {
@@ -142,14 +142,5 @@ impl World {
             delay += self.up_to(60);
         }
         self.agenda.add(delay, self.ends[other(from)].node, Event::Packet(other(from), packet));
-    }
-}
-
-fn damage(dice: &mut Dice, packet: &mut Vec<u8>) {
-    let at = dice.rng.usize(..packet.len());
-    match dice.rng.u8(..4) {
-        0 => packet.truncate(at),
-        1 => packet.insert(at, dice.rng.u8(..)),
-        _ => packet[at] ^= 1 << dice.rng.u8(..8),
     }
 }
