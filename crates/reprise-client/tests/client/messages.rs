@@ -75,7 +75,7 @@ fn a_deadline_wakes_the_client_unasked() {
 
     // A timeout on the read would wake it too.
     let ((tell, told), reader) = (std::sync::mpsc::channel(), client.clone());
-    thread::spawn(move || tell.send(reader.settled(Duration::MAX)));
+    thread::spawn(move || tell.send(reader.settled(Duration::MAX)).ok());
     let event = told.recv_timeout(PATIENCE).unwrap().unwrap().unwrap();
     assert_eq!((event.id, event.outcome), (id, never_left(Failure::Expired)));
 }
