@@ -57,9 +57,16 @@ fn a_link_that_takes_nothing_delays_no_other_peer() {
 
 #[test]
 fn the_cheaper_link_is_used_until_it_goes_down() {
-    let sender = in_memory(alice());
-    introduce(&sender, &in_memory(bob()));
-    let [dear, cheap] = [2, 1].map(|cost| greeted(&sender, LinkInfo { cost, ..link_to(bob()) }));
+    let (sender, receiver) = (in_memory(alice()), in_memory(bob()));
+    introduce(&sender, &receiver);
+    // A link has its cost only once its hello has been answered.
+    let [dear, cheap] = [2, 1].map(|cost| {
+        let link = sender.attach(LinkInfo { cost, ..link_to(bob()) }).unwrap();
+        link.deliver(receiver.respond(alice(), link.take(PATIENCE).unwrap()).unwrap()).unwrap();
+        sender.stats().unwrap();
+        link.take(NO_WAIT).unwrap();
+        link
+    });
     send_numbers(&sender, bob(), 1);
     let packets = cheap.take(PATIENCE).unwrap();
     assert_eq!((packets.len(), dear.take(NO_WAIT).unwrap().len()), (1, 0));
