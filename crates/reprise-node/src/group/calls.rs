@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use reprise_courier::Timestamp;
 use reprise_seal::{self as seal, Address, GroupId};
 
-use super::{Group, Membership, Wish};
+use super::{Group, Groups, Membership, Wish};
 use crate::{Named, Node, Notice};
 
 /// A group that this device is in.
@@ -54,7 +54,7 @@ impl Node {
         others: &[Address],
     ) -> Result<GroupId, GroupError> {
         self.tell_time(now);
-        if self.state.groups.all.len() >= GroupInfo::MAX_GROUPS {
+        if !self.state.groups.has_room() {
             return Err(GroupError::TooManyGroups);
         }
         let (id, me, now) = (self.device.new_group_id(), self.address(), self.time());
@@ -62,15 +62,21 @@ impl Node {
         let mls = mls.expect("a group of one needs nothing from outside");
         let mut group = Group::new(mls, Membership::new(id, me, me, now));
         others.iter().try_for_each(|&member| group.invite(member))?;
-        self.state.groups.insert(group);
-        self.state.group_mut(id.peer());
+        self.add_group(group);
         self.notify(Notice::GroupChanged(id));
         Ok(id)
     }
 
     /// Asks for a device to be added. It reads what is sent from then on.
-    pub fn add_member(&mut self, group: GroupId, member: Address) -> Result<(), GroupError> {
-        self.own_group(group)?.invite(member)
+    pub fn add_member(&mut self, id: GroupId, member: Address) -> Result<(), GroupError> {
+        let group = self.own_group(id)?;
+        // It takes back a removal, which the steward may have been sent already.
+        match group.state.wishes.get(&member) {
+            Some(Wish::Out) if group.is_steward() => drop(group.state.wishes.remove(&member)),
+            Some(Wish::Out) => group.wish(member, Wish::In),
+            _ => {}
+        }
+        group.invite(member)
     }
 
     /// Asks for a member to be removed, or takes back an invitation.
@@ -101,8 +107,26 @@ impl Node {
         })
     }
 
+    /// A group that has been left waits for its steward's commit, which may never come. So it gives
+    /// way when the room is needed.
+    pub(super) fn add_group(&mut self, group: Group) {
+        let (id, all) = (group.state.id, &self.state.groups.all);
+        let left = all.values().find(|it| all.len() >= GroupInfo::MAX_GROUPS && it.is_leaving());
+        if let Some(left) = left.map(|it| it.state.id) {
+            self.drop_group(left);
+        }
+        self.state.groups.insert(group);
+        self.state.group_mut(id.peer());
+    }
+
     fn own_group(&mut self, id: GroupId) -> Result<&mut Group, GroupError> {
         self.state.group_mut(id.peer()).filter(|it| !it.is_leaving()).ok_or(GroupError::Unknown)
+    }
+}
+
+impl Groups {
+    pub(super) fn has_room(&self) -> bool {
+        self.all.values().filter(|group| !group.is_leaving()).count() < GroupInfo::MAX_GROUPS
     }
 }
 

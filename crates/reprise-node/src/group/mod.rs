@@ -16,7 +16,7 @@ use alloc::{
 };
 
 use reprise_courier::{MessageId, PeerId};
-use reprise_seal::{self as seal, Address, Device, GroupId, Refusal, SavedGroup, Time};
+use reprise_seal::{self as seal, Address, Device, GroupId, Refusal, Retention, SavedGroup, Time};
 use serde::{Deserialize, Serialize};
 
 pub use calls::{GroupError, GroupInfo};
@@ -44,6 +44,8 @@ pub(crate) struct Groups {
 #[derive(Debug)]
 pub(crate) struct Group {
     pub mls: seal::Group,
+    /// What it was before this member was last added anew, for the messages that were on their way.
+    former: Option<seal::Group>,
     state: Membership,
     /// The roster of `mls`, which is slow to read.
     members: BTreeSet<Address>,
@@ -52,6 +54,8 @@ pub(crate) struct Group {
     /// There is a sign that it is out of step, here or at another member.
     in_doubt: bool,
 }
+
+type Saved<M> = (SavedGroup, Option<SavedGroup>, M);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Membership {
@@ -132,18 +136,34 @@ impl Groups {
 
 impl Group {
     fn new(mls: seal::Group, state: Membership) -> Self {
-        Self { members: mls.members().collect(), mls, state, is_bloated: false, in_doubt: false }
+        let members = mls.members().collect();
+        Self { mls, former: None, state, members, is_bloated: false, in_doubt: false }
     }
 
-    pub fn restore(device: &Device, (saved, state): (SavedGroup, Membership)) -> Option<Self> {
+    pub fn restore(device: &Device, (saved, former, state): Saved<Membership>) -> Option<Self> {
         let is_bloated = saved.bytes() > MAX_STATE_BYTES;
-        Some(Self { is_bloated, ..Self::new(seal::Group::restore(device, saved).ok()?, state) })
+        let former = former.and_then(|former| seal::Group::restore(device, former).ok());
+        Some(Self {
+            is_bloated,
+            former,
+            ..Self::new(seal::Group::restore(device, saved).ok()?, state)
+        })
     }
 
-    pub fn save(&mut self) -> Option<(SavedGroup, &Membership)> {
+    pub fn save(&mut self) -> Option<Saved<&Membership>> {
         let saved = self.mls.save().ok()?;
         self.is_bloated = saved.bytes() > MAX_STATE_BYTES;
-        Some((saved, &self.state))
+        let former = self.former.as_mut().and_then(|former| former.save().ok());
+        let former = former.filter(|former| former.bytes() <= MAX_STATE_BYTES);
+        self.former.take_if(|_| former.is_none());
+        Some((saved, former, &self.state))
+    }
+
+    /// Returns whether there were any.
+    fn forget_old_keys(&mut self, now: Time, keep: Retention) -> bool {
+        let expired = self.former.take_if(|_| now.since(self.state.joined) > keep.age).is_some();
+        let all = self.former.iter_mut().chain([&mut self.mls]);
+        all.fold(expired, |any, mls| mls.forget_old_epochs(now, keep) | any)
     }
 
     /// Who gets a message that is sent now: not those who are on their way out and, from the
@@ -213,13 +233,14 @@ impl State {
 
     pub(crate) fn open_in_group(
         &mut self,
-        id: PeerId,
+        (id, epoch): (PeerId, u64),
         from: Address,
         mls: &[u8],
         now: Time,
     ) -> Result<Vec<u8>, Refusal> {
         let group = self.group_mut(id).filter(|group| !group.is_bloated).ok_or(Refusal::KeyGone)?;
         group.state.has_traffic = true;
-        group.mls.open(from, mls, now)
+        let former = group.former.as_mut().filter(|former| epoch <= former.epoch());
+        former.unwrap_or(&mut group.mls).open(from, mls, now)
     }
 }

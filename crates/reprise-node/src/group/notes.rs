@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Group, GroupInfo, Membership, Wish, succession::Declined};
 use crate::{
     Named, Node, Notice,
+    name::address_of,
     records::{Record, prefix_of},
     wire::{decode, encode},
 };
@@ -60,6 +61,11 @@ impl Node {
         }
     }
 
+    /// Twice the room that replies get, so that no stranger can stop a group from changing.
+    pub(super) fn has_room_for_commit(&self) -> bool {
+        self.state.groups.hidden.len() < 2 * MAX_NOTES
+    }
+
     /// After a start: the notes that were on their way, and any copy whose send was damaged.
     pub(crate) fn find_group_traffic(&mut self) {
         let pending = self.courier.outbox().map(|pending| pending.id);
@@ -72,8 +78,10 @@ impl Node {
     }
 
     /// At once, since the next frame may be a message that needs what a note brings.
-    pub(crate) fn read_notes(&mut self, from: Address) {
-        while let Some(note) = self.courier.take_control() {
+    pub(crate) fn read_notes(&mut self) {
+        while let Some(note) = self.courier.take_control()
+            && let Some(from) = address_of(note.id.peer())
+        {
             let read = decode(&note.payload).and_then(|(id, note)| self.on_note(from, id, note));
             read.unwrap_or_else(|why| self.refuse(from, why));
         }
@@ -120,7 +128,9 @@ impl Node {
                 Ok(())
             }
         };
-        if followed.is_err_and(|why| why != Refusal::NotAMember) {
+        // With no room, it could only refuse the next Welcome too.
+        let could_join = self.state.groups.get(id.peer()).is_some() || self.state.groups.has_room();
+        if followed.is_err_and(|why| why != Refusal::NotAMember) && could_join {
             let package = self.package_for(from.peer())?;
             self.send_reply(id, from, &Note::Rejoin(package.as_bytes()));
         }
@@ -138,7 +148,7 @@ impl Node {
         let before = groups.get(id.peer());
         // Two groups under one record's name would take each other's place on disk.
         let clashes = |&other: &PeerId| prefix_of(other) == prefix_of(id.peer());
-        let has_room = groups.all.len() < GroupInfo::MAX_GROUPS && !groups.all.keys().any(clashes);
+        let has_room = groups.has_room() && !groups.all.keys().any(clashes);
         if !before.map_or(has_room, |group| group.members.contains(&from)) {
             return Err(Refusal::NotAMember);
         }
@@ -153,7 +163,8 @@ impl Node {
         state.wishes = before.map(|group| group.state.wishes.clone()).unwrap_or_default();
         state.wishes.retain(|_, wish| *wish != Wish::Anew);
         state.wishes_sent = state.wishes.is_empty();
-        groups.insert(Group::new(mls, state));
+        let former = groups.all.remove(&id.peer()).map(|group| group.mls);
+        self.add_group(Group { former, ..Group::new(mls, state) });
         self.on_new_epoch(id);
         Ok(())
     }
@@ -168,7 +179,9 @@ impl Node {
             let is_member = group.members.contains(&from);
             return Err(if is_member { Refusal::OutOfStep } else { Refusal::NotAMember });
         }
-        if group.mls.apply(from, commit, now)? {
+        if group.mls.apply(from, commit, now)?
+            && group.mls.members().count() <= GroupInfo::MAX_MEMBERS
+        {
             group.state.wishes_sent &= from == group.state.steward || group.state.wishes.is_empty();
             group.state.steward = from;
         } else {
@@ -180,8 +193,10 @@ impl Node {
 
     pub(super) fn on_new_epoch(&mut self, id: GroupId) {
         self.state.changed.insert(Record::Group(prefix_of(id.peer())));
+        let (now, keep) = (self.time(), self.config.retention());
         if let Some(group) = self.state.group_mut(id.peer()) {
             group.follow_roster();
+            group.forget_old_keys(now, keep);
             for member in group.members.clone() {
                 self.courier.call_back(member.peer());
             }

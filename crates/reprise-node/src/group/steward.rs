@@ -87,7 +87,7 @@ impl Node {
 
     /// One commit for every wish that can be granted now. Adding waits for a key package.
     fn grant_wishes(&mut self, id: GroupId, keys_are_old: bool) -> Option<()> {
-        let group = self.state.groups.get(id.peer())?;
+        let group = self.state.groups.get(id.peer()).filter(|_| self.has_room_for_commit())?;
         let (me, before, wishes) =
             (group.state.me, group.members.clone(), group.state.wishes.clone());
         let (mut add, mut remove, mut granted) = (Vec::new(), Vec::new(), Vec::new());
@@ -153,7 +153,7 @@ impl Node {
         }
         for (&id, group) in &mut groups.all {
             group.follow_up();
-            let forgot = group.mls.forget_old_epochs(now, keep);
+            let forgot = group.forget_old_keys(now, keep);
             self.state.changed.extend(forgot.then_some(Record::Group(prefix_of(id))));
         }
         groups.wake_all();

@@ -71,7 +71,7 @@ impl Node {
         match (letter.body, way) {
             (Body::Courier(frame), _) => {
                 self.on_frame(from, link, frame);
-                self.read_notes(from);
+                self.read_notes();
             }
             (Body::Hop(hop), Way::Direct(_)) => self.on_hop(link, hop),
             (Body::Hop(_), Way::Through(_)) | (Body::Nothing, _) => {}

@@ -154,7 +154,11 @@ impl State {
                 let Heading { group, epoch } = Heading::of(mls)?;
                 let group = PeerId::from_bytes(group.try_into().map_err(|_| Refusal::Malformed)?);
                 self.check_member(group, epoch, from)?;
-                (group, self.open_in_group(group, from, mls, now).map_err(Unopened::KeyGone)?)
+                (
+                    group,
+                    self.open_in_group((group, epoch), from, mls, now)
+                        .map_err(Unopened::KeyGone)?,
+                )
             }
             _ => return Err(Refusal::Malformed.into()),
         };

@@ -230,3 +230,48 @@ fn a_send_that_does_not_fit_goes_to_nobody() {
     let stats = net[ALICE].node.stats().courier;
     assert_eq!((stats.outbox.count, stats.events), (2, 0));
 }
+
+#[test]
+fn adding_a_member_takes_back_its_removal() {
+    let (mut net, group) = group_with(&[BOB, CAROL]);
+    net.go_offline(BOB);
+    remove(&mut net, group, BOB, CAROL);
+    add(&mut net, group, BOB, CAROL);
+    net.go_online(BOB);
+    assert_works(&mut net, group, &[ALICE, BOB, CAROL]);
+}
+
+#[test]
+fn a_member_that_was_added_anew_still_opens_what_was_on_its_way() {
+    let (mut net, group) = group_with(&[BOB, CAROL]);
+    net.go_offline(BOB);
+    net.skip(7 * DAY);
+    net[CAROL].send(group, Message::new("a week on"));
+    net.run();
+
+    net[BOB].send(group, Message::new("from before"));
+    net.go_offline(ALICE);
+    net.relay.mail.clear();
+    net.visit_relay(BOB);
+    assert_eq!((net[CAROL].read(), net[CAROL].refusals()), (vec!["from before".into()], vec![]));
+}
+
+#[test]
+fn groups_that_were_left_take_no_room_though_their_steward_never_answers() {
+    let mut net = Net::new();
+    net.connect(ALICE, BOB);
+    let bob = net[BOB].address;
+    for _ in 0..GroupInfo::MAX_GROUPS {
+        net[ALICE].call(|node, now| node.create_group(now, &[bob])).unwrap();
+        net.skip(MINUTE);
+    }
+    net.part(ALICE, BOB);
+    let create = |net: &mut Net| net[BOB].call(|node, now| node.create_group(now, &[]));
+    assert_eq!(create(&mut net), Err(GroupError::TooManyGroups));
+
+    let unwanted = net[BOB].node.groups().next().unwrap().id;
+    net[BOB].call(|node, _| node.leave_group(unwanted)).unwrap();
+    create(&mut net).unwrap();
+    let stored = net[BOB].store.records.keys().filter(|key| key.name[0] == 0x09);
+    assert_eq!(stored.count(), GroupInfo::MAX_GROUPS);
+}
