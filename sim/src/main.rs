@@ -8,7 +8,7 @@ use std::{
 use clap::Parser;
 use reprise_sim::World;
 
-/// About how many bare seeds take as long as a sealed one.
+/// A sealed seed takes as long as a hundred bare ones, so that world gets two thirds of the time.
 const BARE_PER_SEALED: u64 = 50;
 
 /// Runs couriers and nodes through seeded faults, and checks their promises after every step.

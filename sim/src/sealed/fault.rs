@@ -52,6 +52,11 @@ impl Fault {
     pub fn is_hostile(self) -> bool {
         self > Self::AdversaryStays
     }
+
+    pub fn costs_keys(self) -> bool {
+        use Fault::*;
+        matches!(self, ClockForward | ClockBack | DaysPass | PeerRecordDamaged | StoreWiped)
+    }
 }
 
 impl Mishap for Fault {

@@ -23,6 +23,8 @@ pub struct Plan {
     pub pause: u64,
     /// Of sixteen turns, how many concern a group.
     pub group_share: u8,
+    /// Nothing happens that could cost a conversation a key: crashes and failed commits must not.
+    pub keeps_keys: bool,
     pub backbone: Backbone,
     pub adversary: Option<Adversary>,
     pub configs: Vec<Config>,
@@ -53,12 +55,22 @@ impl Plan {
         if backbone == Backbone::Carrier {
             configs[0].carry = Some(Carry::default());
         }
+        let keeps_keys = dice.one_in(4);
+        if keeps_keys {
+            dice.end_faults_but(|fault| !fault.costs_keys());
+            let Config { key_update, old_epochs, delivery, .. } = Config::default();
+            for config in &mut configs {
+                (config.key_update, config.old_epochs) = (key_update, old_epochs);
+                config.delivery.inbox = delivery.inbox;
+            }
+        }
         let adversaries = [Adversary::TheRelay, Adversary::AnotherRelay, Adversary::Carrier];
         Self {
             turns: dice.rng.u32(5..80),
             pause: dice.pick(&[100, 2_000, 2_000, 30_000, 200_000]),
             group_share: dice.pick(&[0, 4, 12]),
             adversary: (!dice.one_in(4)).then(|| dice.pick(&adversaries)),
+            keeps_keys,
             backbone,
             configs,
         }

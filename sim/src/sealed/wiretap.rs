@@ -25,6 +25,8 @@ use crate::Tally;
 /// Every payload and file repeats it. It is short enough to be whole in the smallest fragment.
 pub const SECRET: &[u8; 7] = b"SECRET!";
 
+const GROUP_LANE: u8 = 8;
+
 static ENVELOPES: LazyLock<Vec<Vec<Envelope>>> = LazyLock::new(|| {
     let of =
         |me| (0..=MALLORY).map(|peer| Envelope::between(identity(me), address(peer))).collect();
@@ -75,6 +77,8 @@ pub struct Wiretap {
     sealed_as: BTreeMap<(usize, usize, Number), Vec<u8>>,
     cannot_open: BTreeSet<(usize, usize, Number)>,
     lost: BTreeSet<(usize, usize, Vec<u8>)>,
+    /// While it is set, no key of a conversation may be missing, as it is if one was used twice.
+    pub keys_are_kept: bool,
     /// What it has read, if there is a trace.
     pub transcript: Option<Vec<String>>,
 }
@@ -92,7 +96,7 @@ pub fn check_hidden(bytes: &[u8]) -> Result<()> {
 }
 
 impl Wiretap {
-    pub fn new(links: usize, tracing: bool) -> Self {
+    pub fn new(links: usize, keys_are_kept: bool, tracing: bool) -> Self {
         let mut reassembler = Courier::new(Default::default(), 0);
         for link in (0..links as u64).map(LinkId) {
             reassembler.handle(Timestamp(0), Input::LinkUp(link, LinkInfo::to(PeerId::NOBODY)));
@@ -102,6 +106,7 @@ impl Wiretap {
             sealed_as: BTreeMap::new(),
             cannot_open: BTreeSet::new(),
             lost: BTreeSet::new(),
+            keys_are_kept,
             transcript: tracing.then(Vec::new),
         }
     }
@@ -160,6 +165,7 @@ impl Wiretap {
                 self.on_message((from, to, number), payload, tally)?
             }
             Frame::Reply(number, Reply::CannotOpen(_)) => {
+                ensure!(!self.keys_are_kept || number.0 == GROUP_LANE, "{number:?} has no key");
                 tally.saw(Seen::KeyGone);
                 self.cannot_open.insert((to, from, number));
             }

@@ -28,6 +28,7 @@ impl World {
         owed.extend(self.write_to_every_device()?.into_iter().flatten());
         // It is by writing to a group that a member finds out that it has fallen out of step.
         self.write_to_every_group()?;
+        self.wiretap.keys_are_kept = false;
         self.come_to_rest(LONGEST_WAIT).context("after healing")?;
         self.check_delivered(owed).context("after healing")?;
 

@@ -64,7 +64,7 @@ impl Run for World {
         }
         Self {
             model: Model::new(plan.configs.len()),
-            wiretap: Wiretap::new(ends.len(), tracing),
+            wiretap: Wiretap::new(ends.len(), plan.keeps_keys, tracing),
             agenda: Agenda::new(),
             devices: (0..plan.configs.len()).map(|at| Device::draw(&mut dice, &plan, at)).collect(),
             tape: Vec::new(),
