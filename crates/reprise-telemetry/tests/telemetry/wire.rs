@@ -66,7 +66,8 @@ fn the_privacy_page_lists_every_field_and_no_other() {
 
 #[test]
 fn a_batch_that_no_pipe_could_make_is_refused_by_name() {
-    let changes: [(fn(&mut Batch), &str); 10] = [
+    type Change = fn(&mut Batch);
+    let changes: [(Change, &str); 10] = [
         (|batch| batch.series.swap(0, 1), "out of order"),
         (|batch| batch.series[1] = batch.series[2].clone(), "repeated"),
         (|batch| batch.series[0].rollups.clear(), "is empty"),
