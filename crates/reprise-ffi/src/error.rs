@@ -1,4 +1,4 @@
-use reprise_client::{Error, StoreError};
+use reprise_client::{Error, StoreError, telemetry};
 
 pub(crate) type Result<T> = std::result::Result<T, RepriseError>;
 
@@ -10,26 +10,26 @@ pub enum RepriseError {
     #[error("{0}")]
     InvalidInput(String),
     /// What was asked cannot be done, as when a message is too large or the outbox is full.
-    #[error(transparent)]
-    Refused(Error),
+    #[error("{0}")]
+    Refused(String),
     /// The store was made with another key.
-    #[error(transparent)]
-    WrongKey(Error),
+    #[error("{0}")]
+    WrongKey(String),
     /// Another client has the folder open.
-    #[error(transparent)]
-    InUse(Error),
+    #[error("{0}")]
+    InUse(String),
     /// The disk is full, or the store has reached its quota.
-    #[error(transparent)]
-    Full(Error),
+    #[error("{0}")]
+    Full(String),
     /// The store failed in another way.
-    #[error(transparent)]
-    Store(Error),
+    #[error("{0}")]
+    Store(String),
     /// The one error after which a message may yet go out. Sending again under its key is safe.
-    #[error(transparent)]
-    InDoubt(Error),
+    #[error("{0}")]
+    InDoubt(String),
     /// A file of the app's or a socket failed.
-    #[error(transparent)]
-    Io(Error),
+    #[error("{0}")]
+    Io(String),
     /// The client is shut down, or the link is detached.
     #[error("{0}")]
     Closed(String),
@@ -37,16 +37,35 @@ pub enum RepriseError {
 
 impl From<Error> for RepriseError {
     fn from(error: Error) -> Self {
-        match error {
-            Error::NotAnotherDevice => Self::InvalidInput(error.to_string()),
-            Error::Store(StoreError::WrongKey) => Self::WrongKey(error),
-            Error::Store(StoreError::InUse(_)) => Self::InUse(error),
-            Error::Store(StoreError::Full) => Self::Full(error),
-            Error::Store(_) => Self::Store(error),
-            Error::InDoubt(_) => Self::InDoubt(error),
-            Error::Io { .. } => Self::Io(error),
-            Error::Closed => Self::Closed(error.to_string()),
-            _ => Self::Refused(error),
-        }
+        let kind = match error {
+            Error::NotAnotherDevice => Self::InvalidInput,
+            Error::Store(StoreError::WrongKey) => Self::WrongKey,
+            Error::Store(StoreError::InUse(_)) => Self::InUse,
+            Error::Store(StoreError::Full) => Self::Full,
+            Error::Store(_) => Self::Store,
+            Error::InDoubt(_) => Self::InDoubt,
+            Error::Io { .. } => Self::Io,
+            Error::Closed => Self::Closed,
+            _ => Self::Refused,
+        };
+        kind(error.to_string())
+    }
+}
+
+impl From<telemetry::Error> for RepriseError {
+    fn from(error: telemetry::Error) -> Self {
+        let kind = match error {
+            telemetry::Error::InvalidIngest(_) => Self::InvalidInput,
+            telemetry::Error::InUse => Self::InUse,
+            telemetry::Error::Closed => Self::Closed,
+            _ => Self::Store,
+        };
+        kind(error.to_string())
+    }
+}
+
+impl From<telemetry::SchemaError> for RepriseError {
+    fn from(error: telemetry::SchemaError) -> Self {
+        Self::InvalidInput(error.to_string())
     }
 }

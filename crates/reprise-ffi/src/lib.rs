@@ -1,7 +1,7 @@
 //! `reprise-client` as UniFFI can carry it to Python, Kotlin and Swift. `docs/bindings.md` is the
 //! manual.
 //!
-//! Each call is the client's call of the same name. Addresses, groups and message ids are text.
+//! It adds no rule of its own. Addresses, groups and message ids are text.
 
 mod client;
 mod error;
@@ -10,5 +10,6 @@ mod names;
 mod notice;
 mod options;
 mod outcome;
+mod telemetry;
 
 uniffi::setup_scaffolding!("reprise");

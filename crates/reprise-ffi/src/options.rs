@@ -1,6 +1,8 @@
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use reprise_client::{Carry, Config, Message, Priority};
+
+use crate::telemetry::Telemetry;
 
 /// How a client behaves.
 #[derive(uniffi::Record)]
@@ -11,12 +13,16 @@ pub struct Options {
     /// The most bytes that its database may grow to. Files are outside it.
     #[uniffi(default = None)]
     pub quota: Option<u64>,
+    /// Where it reports its own events.
+    #[uniffi(default = None)]
+    pub telemetry: Option<Arc<Telemetry>>,
 }
 
 impl From<Options> for Config {
-    fn from(Options { carry, quota }: Options) -> Self {
+    fn from(Options { carry, quota, telemetry }: Options) -> Self {
         let mut config = Self::default();
         (config.carry, config.quota) = (carry.then(Carry::default), quota);
+        config.telemetry = telemetry.map(|telemetry| telemetry.0.clone());
         config
     }
 }

@@ -4,11 +4,14 @@ import example.inRange
 import reprise.Client
 import reprise.Failure
 import reprise.Notice
+import reprise.Options
 import reprise.Outcome
 import reprise.RepriseException
 import reprise.SendOptions
 import reprise.Stage
 import reprise.Status
+import reprise.Telemetry
+import reprise.TelemetrySchema
 import reprise.Transport
 import java.io.ByteArrayOutputStream
 import java.io.IOException
@@ -24,17 +27,23 @@ import kotlin.test.assertTrue
 
 private val HELLO = "hello".encodeToByteArray()
 
-private fun Devices.aTextAndAFileGoAllThreeWays() {
+private fun Devices.withServer(test: (url: String) -> Unit) {
     val serve = listOf(System.getenv("REPRISE_BIN"), "serve", "--listen", "127.0.0.1:0")
     val server = ProcessBuilder(serve).directory(folder).apply { environment().clear() }.start()
-    val (console, printed) = System.out to ByteArrayOutputStream()
     try {
-        val url = server.inputReader().readLine().substringAfterLast(' ')
-        System.setOut(PrintStream(printed))
-        example.main(arrayOf(url))
+        test(server.inputReader().readLine().substringAfterLast(' '))
+    } finally {
+        server.destroyForcibly().waitFor()
+    }
+}
+
+private fun Devices.aTextAndAFileGoAllThreeWays() {
+    val (console, printed) = System.out to ByteArrayOutputStream()
+    System.setOut(PrintStream(printed))
+    try {
+        withServer { url -> example.main(arrayOf(url)) }
     } finally {
         System.setOut(console)
-        server.destroyForcibly().waitFor()
     }
     val counts =
         printed
@@ -98,6 +107,22 @@ private fun Devices.errorsAreExceptionsAndClosingFreesTheStore() {
     assertFailsWith<RepriseException.WrongKey> { Client(store, ByteArray(32) { 1 }) }
 }
 
+private fun Devices.telemetryTakesTheAppsEventsAndTheClients() =
+    withServer { url ->
+        val add = ProcessBuilder(System.getenv("REPRISE_BIN"), "telemetry", "add", "demo")
+        val adding = add.directory(folder).apply { environment().clear() }.start()
+        val schema = TelemetrySchema(counted = mapOf("saves_failed" to listOf("disk_full")))
+        Telemetry("$folder/telemetry", url, adding.inputReader().readLine(), schema).use {
+            it.turnOn()
+            it.emit("saves_failed", "disk_full")
+            val alice = open(Options(telemetry = it))
+            alice.cancel(alice.send(open().address(), HELLO))
+            alice.shutDown()
+            it.flush()
+            assertEquals(2uL, it.stats().sent)
+        }
+    }
+
 fun main() {
     val tests =
         listOf(
@@ -106,6 +131,7 @@ fun main() {
             Devices::aGroupTellsWhoGotAMessage,
             Devices::aTransportThatThrowsLosesItsLink,
             Devices::errorsAreExceptionsAndClosingFreesTheStore,
+            Devices::telemetryTakesTheAppsEventsAndTheClients,
         )
     for (test in tests) {
         println(test.name)

@@ -10,15 +10,19 @@ from reprise import Client
 
 
 @pytest.fixture
-def server(tmp_path: Path) -> Iterator[str]:
-    """The URL of a real `reprise serve`."""
-    serve = [os.environ["REPRISE_BIN"], "serve", "--listen", "127.0.0.1:0"]
-    with subprocess.Popen(
-        serve, cwd=tmp_path, env={}, stdout=subprocess.PIPE, text=True
-    ) as process:
+def urls(tmp_path: Path) -> Iterator[list[str]]:
+    """Those of a real `reprise serve`: its API, and its metrics."""
+    listen = ["--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0"]
+    serve = [os.environ["REPRISE_BIN"], "serve", *listen]
+    with subprocess.Popen(serve, cwd=tmp_path, env={}, stdout=subprocess.PIPE) as process:
         assert process.stdout
-        yield process.stdout.readline().split()[-1]
+        yield [process.stdout.readline().decode().split()[-1] for _ in range(2)]
         process.kill()
+
+
+@pytest.fixture
+def server(urls: list[str]) -> str:
+    return urls[0]
 
 
 @pytest.fixture
