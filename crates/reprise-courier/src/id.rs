@@ -165,6 +165,11 @@ impl MessageId {
         Self { peer: here, ..self }
     }
 
+    /// Whether it carries a file.
+    pub fn is_file(self) -> bool {
+        self.lane() == Lane::MEDIA
+    }
+
     /// The channel that it was [sent in](crate::Message::channel), if any.
     pub fn channel(self) -> Option<Channel> {
         match self.lane() {

@@ -12,6 +12,8 @@ pub(crate) enum Timer {
     Seal(PeerId),
     /// Say hello again to a neighbour.
     Greet(LinkId),
+    /// Get the mail again that there was no room for.
+    Refetch(LinkId),
     /// Look at a relay's stock of key packages.
     Restock(LinkId),
     /// A holder has left deposits for a peer unanswered, or a pause is over.

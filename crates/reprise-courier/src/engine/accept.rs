@@ -68,6 +68,7 @@ impl Courier {
         let early = id.lane().is_ordered() && seq != window.map_or(0, Window::next);
         let refused = self.is_cramped() || window.is_some_and(|window| !window.has_room_for(seq));
         if refused || !self.make_inbox_room(id, size, early) {
+            self.turned_away += 1;
             return Some(Reply::Full);
         }
         Some(match open(id, sealed) {

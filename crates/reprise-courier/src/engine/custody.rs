@@ -49,6 +49,15 @@ impl Courier {
         self.state.to_dispatch.insert(id.peer);
     }
 
+    pub(super) fn on_not_held(&mut self, link: LinkId, id: MessageId) {
+        let Some(record) = self.state.outbox.get(id).filter(|_| self.step_on(link, id).is_some())
+        else {
+            return;
+        };
+        let wait = self.config.custody_patience.saturating_mul(2u32.saturating_pow(record.rests));
+        self.back_off(id, wait, |until| Phase::Resting { until, why: Rest::Silence });
+    }
+
     /// Whether all of the present attempt has gone out, with no word from the receiver since.
     fn has_left(&self, link: LinkId, id: MessageId, record: &Record) -> bool {
         let mid_chunk = self.links.get(link).is_some_and(|link| link.outgoing.is_mid_chunk(id));

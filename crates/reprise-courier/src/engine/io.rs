@@ -25,6 +25,8 @@ pub enum Input<'a> {
     Holding(LinkId, MessageId),
     /// It has stored all that it was given of a message.
     Held(LinkId, MessageId),
+    /// It has no room for more of a file, which waits for longer each time.
+    NotHeld(LinkId, MessageId),
     /// A link's cost has changed.
     LinkCosts(LinkId, u32),
     /// A link is gone. What was in flight on it has not used up an attempt.
@@ -112,6 +114,8 @@ pub struct Stats {
     pub loaded_peers: usize,
     /// Packets and frames that could not be read.
     pub malformed: u64,
+    /// Messages and chunks that there was no room for, and that must be sent again.
+    pub turned_away: u64,
     /// Records that were set aside.
     pub corrupt: u64,
 }

@@ -123,7 +123,10 @@ impl Courier {
             return Err(Malformed);
         }
         let reply = match (self.is_cramped(), arrived.wants(index)) {
-            (true, _) => Reply::Full,
+            (true, _) => {
+                self.turned_away += 1;
+                Reply::Full
+            }
             (false, false) => entry.reply(),
             (false, true) => {
                 arrived.add(index);

@@ -58,6 +58,7 @@ pub struct Courier {
     cramped_until: Instant,
     timers_due: bool,
     malformed: u64,
+    turned_away: u64,
     corrupt: u64,
 }
 
@@ -101,6 +102,7 @@ impl Courier {
             cramped_until: Instant::default(),
             timers_due: false,
             malformed: 0,
+            turned_away: 0,
             corrupt: 0,
         }
     }
@@ -116,6 +118,7 @@ impl Courier {
             Input::HolderUp(link, info, holder) => self.on_link_up(link, info, Some(holder)),
             Input::Holding(link, id) => self.on_holding(link, id),
             Input::Held(link, id) => self.on_held(link, id),
+            Input::NotHeld(link, id) => self.on_not_held(link, id),
             Input::LinkCosts(link, cost) => self.on_link_costs(link, cost),
             Input::LinkDown(link) => self.on_link_down(link),
             Input::LinkFull(link) => self.set_link_full(link, true),
@@ -175,6 +178,7 @@ impl Courier {
             events: outbox.event_count(),
             loaded_peers: loaded.len(),
             malformed: self.malformed,
+            turned_away: self.turned_away,
             corrupt: self.corrupt,
         }
     }

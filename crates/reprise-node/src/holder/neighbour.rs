@@ -1,6 +1,9 @@
 //! One of the host's links, and the routes through it. None of this is stored.
 
-use alloc::{collections::BTreeMap, string::String};
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    string::String,
+};
 use core::time::Duration;
 
 use reprise_courier::{Holder, LinkId, MessageId, PeerId, Timestamp};
@@ -15,6 +18,9 @@ pub(crate) struct Neighbour {
     pub routes: BTreeMap<PeerId, Route>,
     /// The serials of parcels that it has been offered and has not answered for.
     pub offers: Unanswered<u64>,
+    /// The peers whose mail from it there has been no room for. Their later mail is left with it too,
+    /// since that may be the rest of a file.
+    pub left_with_it: BTreeSet<PeerId>,
     /// The first parcel that it has not been considered for.
     pub next_parcel: u64,
     /// How much longer it is given to answer, for having been silent.
@@ -46,6 +52,7 @@ pub(crate) struct Relay {
     pub lacks: Option<Lack>,
     pub last_restock: Option<Timestamp>,
     pub was_stocked: bool,
+    pub has_challenged: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -71,6 +78,7 @@ impl Neighbour {
         Self {
             end,
             routes: BTreeMap::new(),
+            left_with_it: BTreeSet::new(),
             offers: Unanswered::default(),
             next_parcel: 0,
             offer_pause: Duration::ZERO,

@@ -26,6 +26,8 @@ pub(super) struct Links {
     pub holders: BTreeSet<LinkId>,
     /// The holder and the peer of each route, by the link that the courier knows it as.
     pub routes: BTreeMap<LinkId, (LinkId, PeerId)>,
+    /// How long mail was last left with a holder. It outlasts the connection that it ends.
+    pub refetch_pause: Duration,
     last_route: u64,
     last_tag: u64,
 }
@@ -33,8 +35,15 @@ pub(super) struct Links {
 impl Links {
     /// Tags start anywhere, so that a recorded answer fits no packet of a later run.
     pub fn new(first_tag: u32) -> Self {
-        let (neighbours, holders, routes) = Default::default();
-        Self { neighbours, holders, routes, last_route: 1 << 63, last_tag: first_tag.into() }
+        let (neighbours, holders, routes, refetch_pause) = Default::default();
+        Self {
+            neighbours,
+            holders,
+            routes,
+            refetch_pause,
+            last_route: 1 << 63,
+            last_tag: first_tag.into(),
+        }
     }
 
     pub fn new_route(&mut self, holder: LinkId, peer: PeerId) -> LinkId {
@@ -86,9 +95,9 @@ impl Node {
         self.state
             .after_commit
             .retain(|it| !matches!(it, Output::Transmit { link: on, .. } if *on == link));
-        self.state.taken.retain(|&(on, _)| on != link);
+        self.state.mail_answers.retain(|&(on, _)| on != link);
         self.state.waiting.values_mut().for_each(|frames| frames.retain(|&(on, _)| on != link));
-        for timer in [Timer::Greet, Timer::Restock, Timer::Offers] {
+        for timer in [Timer::Greet, Timer::Refetch, Timer::Restock, Timer::Offers] {
             self.timers.set(timer(link), None);
         }
         self.pass(courier::Input::LinkDown(link));

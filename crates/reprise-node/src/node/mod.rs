@@ -5,6 +5,7 @@ mod carry;
 mod control;
 mod keys;
 mod links;
+mod mail;
 mod persist;
 mod receive;
 mod relay;
@@ -24,6 +25,7 @@ use crate::{
     Config, Input, Notice, Output, Stats,
     group::Groups,
     holder::Cargo,
+    hop::Hop,
     peer::Peer,
     records::Record,
     timers::{Timer, Timers},
@@ -69,8 +71,7 @@ pub(crate) struct State {
     to_offer: bool,
     /// Frames that concern a peer which is being loaded.
     waiting: BTreeMap<PeerId, Vec<(LinkId, Vec<u8>)>>,
-    /// The tags of mail that has been dealt with.
-    taken: Vec<(LinkId, u64)>,
+    mail_answers: Vec<(LinkId, Hop<'static>)>,
     pub after_commit: VecDeque<Output>,
 }
 
@@ -137,7 +138,9 @@ impl Node {
                 Some(courier::Output::Notice(news)) => {
                     return Some(Output::Notice(Notice::Courier(news)));
                 }
-                None if self.state.taken.is_empty() => return self.state.after_commit.pop_front(),
+                None if self.state.mail_answers.is_empty() => {
+                    return self.state.after_commit.pop_front();
+                }
                 None => self.answer_for_mail(),
             }
         }
@@ -173,6 +176,7 @@ impl Node {
                 Timer::Seek(peer) => self.stop_seeking(peer),
                 Timer::Seal(peer) => drop(self.state.to_tend.insert(peer)),
                 Timer::Greet(link) => self.greet(link),
+                Timer::Refetch(link) => self.refetch(link),
                 Timer::Restock(link) => self.restock(link),
                 Timer::Route(link, peer) => self.on_route_timer(link, peer),
                 Timer::Offers(link) => self.on_offers_lost(link),
@@ -200,6 +204,7 @@ impl Node {
         }
         self.tidy_groups();
         self.drop_expired_cargo();
+        self.links.refetch_pause /= 4;
         self.set_timer(Timer::Tidy, TIDY_EVERY);
     }
 

@@ -1,7 +1,5 @@
 //! From a packet to whatever it concerns. Nothing is believed until its envelope has been opened.
 
-use core::mem;
-
 use reprise_courier::{LinkId, PeerId};
 use reprise_seal::{Address, Refusal};
 
@@ -33,14 +31,6 @@ impl Node {
         }
     }
 
-    /// A holder is answered after the replies to its mail have been deposited, so that if the link
-    /// breaks between the two, the mail comes again and is replied to again.
-    pub(super) fn answer_for_mail(&mut self) {
-        for (link, tag) in mem::take(&mut self.state.taken) {
-            self.say(link, Hop::Took { tag });
-        }
-    }
-
     pub(super) fn resume_waiting(&mut self, peer: PeerId) {
         for (link, frame) in self.state.waiting.remove(&peer).unwrap_or_default() {
             if let Ok(hop) = Hop::decode(&frame) {
@@ -49,7 +39,7 @@ impl Node {
         }
     }
 
-    fn on_envelope(&mut self, from: Address, envelope: &[u8], way: Way) {
+    pub(super) fn on_envelope(&mut self, from: Address, envelope: &[u8], way: Way) {
         let Some(peer) = self.state.peers.get(&from.peer()) else { return };
         let opened = peer.envelope.open(envelope);
         if let Err(why) = opened.and_then(|letter| self.on_letter(from, decode(&letter)?, way)) {
@@ -95,11 +85,7 @@ impl Node {
                 .extend((waiting.len() < MAX_WAITING_FRAMES).then(|| (link, hop.encode())));
         }
         match (hop, neighbour) {
-            (Hop::Mail { tag, from, packet }, _) => {
-                self.on_holder(link);
-                self.on_envelope(from, packet, Way::Through(link));
-                self.state.taken.push((link, tag));
-            }
+            (Hop::Mail { tag, from, packet }, _) => self.on_mail(link, tag, from, packet),
             (Hop::Took { tag }, _) => self.on_answer(link, tag, None),
             (Hop::Refused { tag, why }, _) => self.on_answer(link, tag, Some(why)),
             (Hop::Claimed { of, package }, _) => self.on_claimed(link, of, package),
@@ -128,7 +114,7 @@ impl Node {
 }
 
 #[derive(Debug, Clone, Copy)]
-enum Way {
+pub(super) enum Way {
     Direct(LinkId),
     Through(LinkId),
 }

@@ -19,10 +19,12 @@ const ASK_EVERY: Duration = Duration::from_hours(24);
 
 impl Node {
     pub(super) fn log_in(&mut self, link: LinkId, challenge: &[u8; 32]) {
-        let Some(End::Relay(relay)) = self.links.neighbours.get(&link).map(|it| &it.end) else {
-            return;
-        };
-        self.say(link, Hop::login(self.device.identity(), &relay.name, challenge));
+        let Some(End::Relay(relay)) = self.end(link) else { return };
+        if mem::replace(&mut relay.has_challenged, true) {
+            return self.hang_up(link);
+        }
+        let name = relay.name.clone();
+        self.say(link, Hop::login(self.device.identity(), &name, challenge));
     }
 
     pub(super) fn on_stock(&mut self, link: LinkId, one_time: u32, last_resort: Option<&[u8]>) {

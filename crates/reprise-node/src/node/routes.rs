@@ -120,14 +120,16 @@ impl Node {
         let has_more = route.deposits.iter().any(|&other| other == message);
         if let Some(why) = refusal {
             self.notify(Notice::NotHeld { peer: to, link: holder, why });
-            self.pause_route(holder, peer);
-            return true;
         }
         match message {
+            // A file that is too large for the holder must not keep short messages from it.
+            Some(id) if refusal.is_some() && id.is_file() => self.pass(Input::NotHeld(link, id)),
+            _ if refusal.is_some() => self.pause_route(holder, peer),
             Some(id) if has_more => self.pass(Input::Holding(link, id)),
             Some(id) => {
                 self.pass(Input::Held(link, id));
                 self.announce_custody(id, holder);
+                self.route(holder, peer).into_iter().for_each(|it| it.pause = Duration::ZERO);
             }
             None => {}
         }

@@ -108,3 +108,17 @@ fn cargo_goes_when_it_expires_and_when_the_disk_is_needed() {
     assert_eq!(net[CAROL].node.stats().carrying.count, 0);
     assert!(!net[CAROL].store.records.keys().any(|key| key.name[0] == 0x0b));
 }
+
+#[test]
+fn a_carrier_keeps_what_the_recipient_has_no_room_for() {
+    let mut net = Net::with(|who, config| {
+        (config.carry, config.delivery.inbox.count) = ((who == CAROL).then(Carry::default), 2);
+    });
+    net.meet(ALICE, BOB);
+    (0..4).for_each(|number| _ = net.say(ALICE, BOB, number));
+    net.meet(ALICE, CAROL);
+    net.connect(CAROL, BOB);
+    assert_eq!(net[BOB].read(), numbers(0..2));
+    net.wait(MINUTE);
+    assert_eq!(net[BOB].read(), numbers(2..4));
+}

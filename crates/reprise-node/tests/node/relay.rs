@@ -80,3 +80,59 @@ fn a_login_is_good_for_one_relay_and_one_challenge() {
     assert!(check_login(address, "b.test:1", &[1; 32], &signature).is_err());
     assert!(check_login(address, "a.test:1", &[2; 32], &signature).is_err());
 }
+
+#[test]
+fn mail_that_there_is_no_room_for_stays_at_the_relay_though_its_sender_has_gone() {
+    let mut net = Net::with(|_, config| config.delivery.inbox.count = 4);
+    net.visit_relay(BOB);
+    let (bob, file) = (net[BOB].address, net[ALICE].file(&[7; 100_000]));
+    (0..6).for_each(|number| _ = net.say(ALICE, BOB, number));
+    net[ALICE].send(bob, file);
+    net.visit_relay(ALICE);
+
+    net.go_online(BOB);
+    net.wait(HOUR);
+    assert_eq!(net[BOB].hang_ups, 0, "fetching again is no use until the app has read");
+    assert!(net[BOB].received_file().is_some());
+    assert_eq!(net[BOB].read()[..4], numbers(0..4));
+    net.wait(MINUTE);
+    assert_eq!(net[BOB].hang_ups, 1);
+    net.go_online(BOB);
+    assert_eq!(net[BOB].read(), numbers(4..6));
+}
+
+#[test]
+fn a_file_that_comes_just_after_a_failed_write_stays_at_the_relay() {
+    let mut net = Net::new();
+    net.visit_relay(BOB);
+    let (bob, file) = (net[BOB].address, net[ALICE].file(&[7; 100_000]));
+    net[ALICE].send(bob, file);
+    net.visit_relay(ALICE);
+    net[BOB].commits_to_fail = 1;
+    net.say(BOB, CAROL, "no room for this");
+
+    net.go_online(BOB);
+    net.wait(MINUTE);
+    assert_eq!((net[BOB].received_file(), net[BOB].hang_ups), (None, 1));
+    net.go_online(BOB);
+    assert!(net[BOB].received_file().is_some());
+}
+
+#[test]
+fn a_file_that_the_relay_has_no_room_for_holds_up_no_text() {
+    let mut net = Net::new();
+    net.visit_relay(BOB);
+    net.go_online(ALICE);
+    net.relay.refuses_chunks = true;
+    let (bob, file) = (net[BOB].address, net[ALICE].file(&[7; 100_000]));
+    let file = net[ALICE].send(bob, file);
+    net.wait(DAY);
+    let text = net.say(ALICE, BOB, "hello");
+    net.run();
+    assert_eq!([file, text].map(|id| net[ALICE].stage(id)), [Stage::BackingOff, Stage::InCustody]);
+
+    net.relay.refuses_chunks = false;
+    net.go_online(BOB);
+    net.wait(2 * DAY);
+    assert!(net[BOB].received_file().is_some());
+}

@@ -15,6 +15,7 @@ pub struct Relay {
     pub one_time: BTreeMap<Address, Vec<Vec<u8>>>,
     pub last_resort: BTreeMap<Address, Vec<u8>>,
     pub is_full: bool,
+    pub refuses_chunks: bool,
     online: BTreeMap<usize, Address>,
     last_tag: u64,
 }
@@ -49,7 +50,9 @@ impl Relay {
                 self.say(device, &Hop::Claimed { of, package: package.as_deref() });
                 self.tell_stock(of);
             }
-            (Hop::Deposit { tag, .. }, Some(_)) if self.is_full => {
+            (Hop::Deposit { tag, packet, .. }, Some(_))
+                if self.is_full || (self.refuses_chunks && packet.len() > 16 << 10) =>
+            {
                 self.say(device, &Hop::Refused { tag, why: NotHeld::MailboxFull });
             }
             (Hop::Deposit { tag, to, packet, .. }, Some(from)) => {
@@ -57,6 +60,7 @@ impl Relay {
                 self.keep(from, to, packet.into());
             }
             (Hop::Took { tag }, Some(_)) => drop(self.mail.remove(&tag)),
+            (Hop::Refused { .. }, Some(_)) => {}
             other => panic!("a device sent {other:?}"),
         }
     }

@@ -1,0 +1,61 @@
+//! Packets that a holder has kept for this device. One is taken only once it has been dealt with,
+//! since its sender may never be back to send it again.
+
+use core::{mem, time::Duration};
+
+use reprise_courier::{Capacity, LinkId};
+use reprise_seal::Address;
+
+use super::{Node, receive::Way};
+use crate::{
+    Named,
+    hop::{Hop, NotHeld},
+    timers::Timer,
+};
+
+/// Each try may fetch a whole mailbox.
+const MAX_REFETCH_PAUSE: Duration = Duration::from_hours(1);
+
+impl Node {
+    pub(super) fn on_mail(&mut self, link: LinkId, tag: u64, from: Address, packet: &[u8]) {
+        self.on_holder(link);
+        let before = self.courier.stats().turned_away;
+        self.on_envelope(from, packet, Way::Through(link));
+        let had_no_room = self.courier.stats().turned_away > before;
+
+        let Some(holder) = self.links.neighbours.get_mut(&link) else { return };
+        let is_the_first = had_no_room && holder.left_with_it.is_empty();
+        holder.left_with_it.extend(had_no_room.then_some(from.peer()));
+        // A carrier offers again what gets no answer. A relay needs one to go on to the next.
+        let answer = match (holder.left_with_it.contains(&from.peer()), holder.device()) {
+            (false, _) => Some(Hop::Took { tag }),
+            (true, None) => Some(Hop::Refused { tag, why: NotHeld::Unavailable }),
+            (true, Some(_)) => None,
+        };
+        self.state.mail_answers.extend(answer.map(|answer| (link, answer)));
+        if is_the_first {
+            self.links.refetch_pause = self.next_pause(self.links.refetch_pause, MAX_REFETCH_PAUSE);
+            self.set_timer(Timer::Refetch(link), self.links.refetch_pause);
+        }
+    }
+
+    /// A holder is answered after the replies to its mail have been deposited, so that if the link
+    /// breaks between the two, the mail comes again and is replied to again.
+    pub(super) fn answer_for_mail(&mut self) {
+        for (link, answer) in mem::take(&mut self.state.mail_answers) {
+            self.say(link, answer);
+        }
+    }
+
+    /// A relay gives mail again only to a new connection.
+    pub(super) fn refetch(&mut self, link: LinkId) {
+        let (used, room) = (self.courier.stats().inbox, self.config.delivery.inbox);
+        let is_half_empty = Capacity { count: room.count / 2, bytes: room.bytes / 2 }.holds(used);
+        match self.links.neighbours.get_mut(&link) {
+            Some(carrier) if carrier.device().is_some() => carrier.left_with_it.clear(),
+            Some(_) if is_half_empty => self.hang_up(link),
+            Some(_) => self.set_timer(Timer::Refetch(link), self.config.delivery.ack_timeout),
+            None => {}
+        }
+    }
+}
