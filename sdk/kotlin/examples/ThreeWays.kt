@@ -7,6 +7,7 @@ import reprise.Link
 import reprise.Options
 import reprise.Outcome
 import reprise.RepriseException
+import reprise.Stage
 import reprise.Transport
 import java.io.File
 import java.security.SecureRandom
@@ -15,7 +16,6 @@ import java.util.concurrent.CompletableFuture
 import kotlin.io.path.createTempDirectory
 
 val PATIENCE: Duration = Duration.ofSeconds(60)
-private val MEETING = Duration.ofMillis(500)
 private val PICTURE = ByteArray(51_200) { it.toByte() }
 
 /** A common one over Bluetooth Low Energy. */
@@ -79,23 +79,34 @@ private class Story(
         bob.useRelay(url)
         write()
         read()
+        hearBack()
     }
 
     fun byOwnLink() {
         write()
-        inRange(alice, bob) { read() }
+        inRange(alice, bob) {
+            read()
+            hearBack()
+        }
     }
 
     fun byCarrier() {
         val carol = devices.open(Options(carry = true))
         write()
-        for (round in 1..PATIENCE.dividedBy(MEETING)) {
-            if (alice.outbox().isEmpty()) break
-            for (neighbour in listOf(bob, alice)) {
-                inRange(carol, neighbour) { check(carol.receive(MEETING) == null) }
-            }
+        inRange(carol, alice) { untilHeld(alice) }
+        inRange(carol, bob) {
+            read()
+            // Once Carol holds this, she holds the acknowledgements that went before it.
+            bob.send(alice.address(), "thanks".encodeToByteArray())
+            untilHeld(bob)
         }
-        read()
+        inRange(carol, alice) { hearBack() }
+    }
+
+    private fun untilHeld(sender: Client) {
+        while (sender.outbox().any { it.stage != Stage.IN_CUSTODY }) {
+            checkNotNull(sender.notice(PATIENCE))
+        }
     }
 
     private fun write() {
@@ -119,6 +130,9 @@ private class Story(
             }
             bob.confirm(message.id)
         }
+    }
+
+    private fun hearBack() {
         repeat(2) {
             val event = checkNotNull(alice.settled(PATIENCE))
             check(event.outcome is Outcome.Delivered)
@@ -134,8 +148,8 @@ fun main(args: Array<String>) {
         println("By a relay")
         Story(devices).byRelay(url)
         println("Over the app's own link")
-        Story(devices).byOwnLink()
+        val story = Story(devices).apply { byOwnLink() }
         println("By a carrier")
-        Story(devices).byCarrier()
+        story.byCarrier()
     }
 }

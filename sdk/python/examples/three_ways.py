@@ -12,10 +12,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 
-from reprise import Client, Link, Options, RepriseError, Transport
+from reprise import Client, Link, Options, RepriseError, Stage, Transport
 
 PATIENCE = timedelta(seconds=60)
-MEETING = timedelta(milliseconds=500)
 MTU = 244  # A common one over Bluetooth Low Energy.
 PICTURE = bytes(range(256)) * 200
 
@@ -69,6 +68,9 @@ def read(alice: Client, bob: Client, folder: Path) -> None:
             assert (folder / "copy").read_bytes() == PICTURE
             print(f"Bob saved a {message.payload.decode()} of {message.file_size} bytes")
         bob.confirm(message.id)
+
+
+def hear_back(alice: Client) -> None:
     for _ in range(2):
         event = alice.settled(PATIENCE)
         assert event
@@ -77,28 +79,37 @@ def read(alice: Client, bob: Client, folder: Path) -> None:
     print("Alice knows that both arrived")
 
 
+def until_held(sender: Client) -> None:
+    while any(pending.stage != Stage.IN_CUSTODY for pending in sender.outbox()):
+        assert sender.notice(PATIENCE)
+
+
 def by_relay(alice: Client, bob: Client, folder: Path, url: str) -> None:
     alice.use_relay(url)
     bob.use_relay(url)
     write(alice, bob, folder)
     read(alice, bob, folder)
+    hear_back(alice)
 
 
 def by_own_link(alice: Client, bob: Client, folder: Path) -> None:
     write(alice, bob, folder)
     with in_range(alice, bob):
         read(alice, bob, folder)
+        hear_back(alice)
 
 
 def by_carrier(alice: Client, bob: Client, carol: Client, folder: Path) -> None:
     write(alice, bob, folder)
-    for _ in range(PATIENCE // MEETING):
-        if not alice.outbox():
-            break
-        for neighbour in bob, alice:
-            with in_range(carol, neighbour):
-                assert carol.receive(MEETING) is None
-    read(alice, bob, folder)
+    with in_range(carol, alice):
+        until_held(alice)
+    with in_range(carol, bob):
+        read(alice, bob, folder)
+        # Once Carol holds this, she holds the acknowledgements that went before it.
+        bob.send(alice.address(), b"thanks")
+        until_held(bob)
+    with in_range(carol, alice):
+        hear_back(alice)
 
 
 def main(url: str) -> None:
@@ -115,9 +126,10 @@ def main(url: str) -> None:
         print("By a relay")
         by_relay(device(), device(), folder, url)
         print("Over the app's own link")
-        by_own_link(device(), device(), folder)
+        alice, bob = device(), device()
+        by_own_link(alice, bob, folder)
         print("By a carrier")
-        by_carrier(device(), device(), device(carry=True), folder)
+        by_carrier(alice, bob, device(carry=True), folder)
 
 
 if __name__ == "__main__":
