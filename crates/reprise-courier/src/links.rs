@@ -4,13 +4,14 @@ use alloc::{
     collections::{BTreeMap, BTreeSet, VecDeque},
     vec::Vec,
 };
+use core::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
     MessageId, PeerId,
     clock::Instant,
-    wire::{Fragments, Frame, Reassembly},
+    wire::{Chunks, Fragments, Frame, Reassembly},
 };
 
 /// Many windows' worth. A reply that is dropped costs the peer a retry.
@@ -76,6 +77,8 @@ pub(crate) struct Link {
     pub suspect_until: Instant,
     pub reassembly: Reassembly,
     pub outgoing: Outgoing,
+    /// What a holder was lately given to say of each file, and when.
+    reported: BTreeMap<MessageId, (Chunks, Instant)>,
 }
 
 /// What a link is in the middle of sending, most urgent first. Packets of these interleave, so
@@ -124,6 +127,7 @@ impl Links {
             suspect_until: now,
             reassembly: Reassembly::default(),
             outgoing: Outgoing::default(),
+            reported: BTreeMap::new(),
         };
         self.by_id.insert(id, link);
     }
@@ -165,10 +169,30 @@ impl Links {
             .map(|(id, _)| id)
     }
 
-    /// Replies go back the way that the peer last came, which is the way most likely to work.
     pub fn reply(&mut self, peer: PeerId, frame: &Frame) {
-        let Some((id, _)) = self.of(peer).max_by_key(|(_, link)| link.last_heard) else { return };
+        let Some(id) = self.way_back(peer) else { return };
         self.post(id, |outgoing| &mut outgoing.replies, frame.encode());
+    }
+
+    /// Whether the same went through the same holder within `pause`. If not, it counts as going now.
+    pub fn has_reported(
+        &mut self,
+        id: MessageId,
+        arrived: Chunks,
+        now: Instant,
+        pause: Duration,
+    ) -> bool {
+        let link = self.way_back(id.peer).and_then(|link| self.by_id.get_mut(&link));
+        let Some(link) = link.filter(|link| link.holder.is_some()) else { return false };
+        link.reported.retain(|_, &mut (_, at)| now.since(at) < pause);
+        let repeats = link.reported.get(&id).is_some_and(|&(last, _)| last == arrived);
+        link.reported.extend((!repeats).then_some((id, (arrived, now))));
+        repeats
+    }
+
+    /// Replies go back the way that the peer last came, which is the way most likely to work.
+    fn way_back(&self, peer: PeerId) -> Option<LinkId> {
+        self.of(peer).max_by_key(|(_, link)| link.last_heard).map(|(id, _)| id)
     }
 
     pub fn post<T>(&mut self, id: LinkId, queue: fn(&mut Outgoing) -> &mut VecDeque<T>, frame: T) {

@@ -34,6 +34,13 @@ impl Courier {
     }
 
     pub(super) fn reply(&mut self, id: MessageId, reply: Reply) {
+        // Any reply has the sender try a full holder again. With room there for the offer and not
+        // for a chunk, that would never end.
+        if let Reply::Have(arrived) = reply
+            && self.links.has_reported(id, arrived, self.clock.now(), self.config.ack_timeout)
+        {
+            return;
+        }
         if matches!(reply, Reply::Full) {
             self.state.pushed_back[id.class() as usize].insert(id.peer);
         }
