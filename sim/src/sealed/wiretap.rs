@@ -74,7 +74,7 @@ pub struct Wiretap {
     /// It only puts fragments together.
     reassembler: Courier,
     /// By sender and recipient, as are the next two.
-    sealed_as: BTreeMap<(usize, usize, Number), Vec<u8>>,
+    sealed_as: BTreeMap<(usize, usize, Number), Vec<Vec<u8>>>,
     cannot_open: BTreeSet<(usize, usize, Number)>,
     lost: BTreeSet<(usize, usize, Vec<u8>)>,
     /// While it is set, no key of a conversation may be missing, as it is if one was used twice.
@@ -183,11 +183,18 @@ impl Wiretap {
         check_hidden(sealed).context("inside its envelope")?;
         let Heading { group, epoch } = heading(sealed)?;
         self.note(|| format!("  sealed in {group:?} at epoch {epoch}"));
-        let before = self.sealed_as.insert(id, sealed.into());
-        if let Some(before) = before.filter(|before| before != sealed) {
+        let all = self.sealed_as.entry(id).or_default();
+        if all.iter().any(|earlier| earlier == sealed) {
+            return Ok(());
+        }
+        all.push(sealed.into());
+        if all.len() > 1 {
             tally.saw(Seen::SealedAgain);
-            let lost = self.lost.contains(&(id.0, id.1, heading(&before)?.group));
-            ensure!(lost || self.cannot_open.contains(&id), "{id:?} was sealed again unasked");
+            // In any order, since a deposit that waits in a slow link can be overtaken.
+            let is_lost =
+                |it: &[u8]| heading(it).is_ok_and(|it| self.lost.contains(&(id.0, id.1, it.group)));
+            let good = all.iter().filter(|it| !is_lost(it)).count();
+            ensure!(good <= 1 || self.cannot_open.contains(&id), "{id:?} was sealed again unasked");
         }
         if matches!(decode(sealed)?, Sealed::PairForGroup { .. }) {
             tally.saw(Seen::GroupMessageInConversation);
