@@ -18,27 +18,26 @@ pub(crate) struct Clock {
     pub steady: u64,
     /// What the host said last.
     pub wall: u64,
-    /// The most that it has ever said.
-    highest: u64,
+    /// The host's time that `steady` has counted up to. A clock that is behind it is waited for.
+    reached: u64,
+    /// How far the clock was set back and not waited for, and has not been put right since. A step
+    /// forward of half as much or more is taken for putting it right.
+    owed: u64,
 }
 
 impl Clock {
     #[inline]
     pub fn tell(&mut self, now: Timestamp) {
-        let now = now.0.min(END_OF_TIME);
-        if now >= self.highest {
-            self.steady += now - self.highest;
-            self.highest = now;
-        } else {
-            self.steady += self.passed_while_behind(now);
+        self.wall = now.0.min(END_OF_TIME);
+        if let Some(step) = self.wall.checked_sub(self.reached) {
+            let repaid = if step >= self.owed / 2 { step.min(self.owed) } else { 0 };
+            self.owed -= repaid;
+            self.steady += step - repaid;
+            self.reached = self.wall;
+        } else if self.reached - self.wall > DAY {
+            // It may have been wrong before, and waiting for it could take years.
+            self.owed += self.reached - self.wall;
+            self.reached = self.wall;
         }
-        self.wall = now;
-    }
-
-    /// A clock that is a little behind is waited for. One that is far behind may have been wrong
-    /// before, so its steps count, but for one that is large enough to be putting it right.
-    fn passed_while_behind(&self, now: u64) -> u64 {
-        let (behind, step) = (self.highest - self.wall, now.saturating_sub(self.wall));
-        if behind > DAY && step < behind / 2 { step } else { 0 }
     }
 }

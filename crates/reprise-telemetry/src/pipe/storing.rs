@@ -56,6 +56,7 @@ impl Pipe {
             }
             (state, 0)
         });
+        state.clock.tell(now);
         state.buckets.make_room(state.clock.steady);
 
         let mut pipe = Self {

@@ -82,6 +82,51 @@ fn a_clock_that_was_once_years_ahead_does_not_stop_the_pipe() {
 }
 
 #[test]
+fn time_that_passes_while_the_clock_is_days_behind_is_earned_once() {
+    let mut device = Device::new();
+    device.fail(0, 500);
+    device.now -= 3 * DAY;
+    assert_eq!(device.fail(0, 500), 0);
+    device.now += 100 * SECOND;
+    assert_eq!(device.fail(0, 500), 10);
+    device.restart();
+    device.now += 3 * DAY;
+    assert_eq!(device.fail(0, 500), 0);
+}
+
+#[test]
+fn a_clock_that_was_once_years_ahead_still_mints_nothing_by_going_back_and_forth() {
+    let mut device = Device::new();
+    let today = std::mem::replace(&mut device.now, 30_000 * DAY);
+    device.fail(0, 500);
+    for now in [today, today - HOUR].repeat(3) {
+        device.now = now;
+        assert_eq!(device.fail(0, 500), 0);
+    }
+}
+
+#[test]
+fn a_clock_that_was_a_day_ahead_does_not_stop_the_pipe_later() {
+    let mut device = Device::new();
+    device.fail(0, 500);
+    device.now -= 25 * HOUR;
+    device.wait(0);
+    for hour in 0..30 {
+        device.now += HOUR;
+        assert_eq!(device.fail(0, 500), 360, "in hour {hour}");
+    }
+}
+
+#[test]
+fn buckets_that_filled_while_the_app_was_closed_give_up_their_places() {
+    let mut device = Device::new();
+    (0..TABLE).for_each(|reason| assert_eq!(device.fail(reason, 1), 1));
+    device.now += DAY;
+    device.restart();
+    assert_eq!([device.fail(TABLE, 600), device.fail(TABLE + 1, 600)], [500, 500]);
+}
+
+#[test]
 fn reasons_past_the_table_share_one_bucket_and_are_still_counted_apart() {
     let mut device = Device::new();
     (0..TABLE).for_each(|reason| assert_eq!(device.fail(reason, 1), 1));
