@@ -12,6 +12,7 @@ enum Step {
     Save,
     FailToSave,
     Upload(Answer),
+    UploadAndLoseTheAnswer,
     Crash,
     DamageLastBatch,
     TurnOffAndOn,
@@ -27,6 +28,7 @@ fn step() -> impl Strategy<Value = Step> {
         8 => Just(Step::Save),
         2 => Just(Step::FailToSave),
         6 => proptest::sample::select(Vec::from_iter(answers)).prop_map(Step::Upload),
+        3 => Just(Step::UploadAndLoseTheAnswer),
         3 => Just(Step::Crash),
         1 => Just(Step::DamageLastBatch),
         1 => Just(Step::TurnOffAndOn),
@@ -47,6 +49,11 @@ fn take(device: &mut Device, step: Step) {
         Step::Upload(answer) => {
             device.answer = answer;
             device.upload();
+        }
+        Step::UploadAndLoseTheAnswer => {
+            (device.answer, device.lost_ones_arrive) = (Answer::Lost, true);
+            device.upload();
+            device.lost_ones_arrive = false;
         }
         Step::Crash => device.crash(),
         Step::DamageLastBatch => {
@@ -79,7 +86,10 @@ proptest! {
                 }
                 _ => {}
             }
+            let (unanswered, arrived) =
+                (matches!(step, Step::UploadAndLoseTheAnswer), device.ingested.len());
             take(&mut device, step);
+            in_doubt |= unanswered && device.ingested.len() > arrived;
             prop_assert_eq!(device.stats().handed, handed);
         }
         device.now += 100 * DAY;
