@@ -66,12 +66,12 @@ impl fmt::Display for Neighbour {
 }
 
 impl Notice {
-    /// `None` if it is about a link that `neighbour` has forgotten.
+    /// `None` if it is not for the app, or is about a link that `neighbour` has forgotten.
     pub(crate) fn of(
         news: reprise_node::Notice,
         neighbour: impl Fn(LinkId) -> Option<Neighbour>,
     ) -> Option<Self> {
-        use reprise_courier::Notice::{Corrupt, Receiving, Sending};
+        use reprise_courier::Notice::{Corrupt, Deferred, Receiving, Sending};
         use reprise_node::Notice as News;
         let plain = FileCipher::plain_size;
         Some(match news {
@@ -83,7 +83,7 @@ impl Notice {
             }
             News::Courier(Corrupt(key)) => Self::Corrupt(key),
             News::Refused { peer, why } => Self::Refused { peer, why },
-            News::LoggedIn(_) => return None,
+            News::Courier(Deferred { .. }) | News::LoggedIn(_) => return None,
             News::Stocked(link) => Self::RelayReady { relay: neighbour(link)?.to_string() },
             News::Held { id, link } => Self::Held { id, by: neighbour(link)? },
             News::NotHeld { peer, link, why } => Self::NotHeld { peer, by: neighbour(link)?, why },

@@ -226,9 +226,7 @@ impl Host {
                     self.scrub_soon();
                     self.handle(Input::Committed);
                     self.answer_callers(None);
-                    if let Some(reporter) = &mut self.reporter {
-                        reporter.on_committed(self.clock.now(), &self.node);
-                    }
+                    self.report_what_is_stored();
                 }
                 Some(Output::Transmit { link, packet }) => self.transmit(link, packet),
                 Some(Output::ReadChunk(chunk)) => {
@@ -245,6 +243,7 @@ impl Host {
                 Some(Output::Load(peer)) => self.store.load_into(&mut self.node, peer)?,
                 Some(Output::HangUp(link)) => self.detach(link),
                 Some(Output::Notice(news)) => {
+                    self.reporter.iter().for_each(|reporter| reporter.on_news(&news));
                     let notice = Notice::of(news, |link| self.links.neighbour(link));
                     notice.into_iter().for_each(|notice| self.remote.notices.post(notice));
                 }
@@ -255,6 +254,12 @@ impl Host {
 
     fn handle(&mut self, input: Input) {
         self.node.handle(self.clock.now(), input);
+    }
+
+    fn report_what_is_stored(&mut self) {
+        if let Some(reporter) = &mut self.reporter {
+            reporter.on_committed(self.clock.now(), &self.node);
+        }
     }
 
     fn time_to_sleep(&self) -> Duration {

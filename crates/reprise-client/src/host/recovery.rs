@@ -84,6 +84,9 @@ impl Host {
         self.health.unreadable = self.store.restore(&mut self.node).err();
         if self.health.unreadable.is_some() {
             self.health.on_failure();
+        } else {
+            // The commit may have landed all the same.
+            self.report_what_is_stored();
         }
         self.health.unreadable.is_none()
     }

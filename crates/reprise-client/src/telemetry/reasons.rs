@@ -1,6 +1,8 @@
 //! The client's own events. Each engine enum has an exhaustive match, so a new variant does not
 //! compile until it has a name, and no variant's fields can reach a row.
 
+use reprise_courier::Deferral;
+
 use super::{Schema, SchemaError};
 use crate::{Carrying, Failure, Neighbour, NotHeld, Refusal, SendError};
 
@@ -82,6 +84,7 @@ reasons!("sends_deferred": NotHeld {
     MailboxFull => "mailbox_full",
     Unavailable => "unavailable",
 });
+reasons!("sends_deferred": Deferral { Full => "receiver_full", NotYet => "receiver_not_yet" });
 reasons!("packets_carried": Carrying {
     Took => "took",
     Refused => "refused",
@@ -119,12 +122,11 @@ const RUN_OUTCOMES: &str = "accepted unreachable unauthenticated ticket_not_foun
     hash_mismatch trapped out_of_fuel frames_after_end result_mismatch timed_out worker_failed \
     rate_limited";
 
-const COUNTED: [(&str, &[&str]); 9] = [
+const COUNTED: [(&str, &[&str]); 8] = [
     (Ended::KIND, Ended::ALL),
     (Failure::KIND, Failure::ALL),
     (SendError::KIND, SendError::ALL),
     (Neighbour::KIND, Neighbour::ALL),
-    (NotHeld::KIND, NotHeld::ALL),
     (Carrying::KIND, Carrying::ALL),
     (Refusal::KIND, Refusal::ALL),
     (LinkChange::KIND, LinkChange::ALL),
@@ -135,6 +137,7 @@ pub(super) fn schema() -> Result<Schema, SchemaError> {
     let mut schema = Schema::new();
     schema.time(Delivered::KIND, Delivered::ALL)?;
     COUNTED.into_iter().try_for_each(|(kind, reasons)| schema.count(kind, reasons))?;
+    schema.count(Deferral::KIND, &[Deferral::ALL, NotHeld::ALL].concat())?;
     schema.count("runs_submitted", &Vec::from_iter(RUN_OUTCOMES.split(' ')))?;
     schema.watch(&QUEUES)?;
     Ok(schema)

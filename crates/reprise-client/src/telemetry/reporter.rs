@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use reprise_node::Node;
+use reprise_courier::Notice::Deferred;
+use reprise_node::{Node, Notice as News};
 
 use super::{
     Queue, Schema, Telemetry,
@@ -46,6 +47,13 @@ impl Reporter {
             Ok(id) if !self.counted.contains(id) => _ = self.sent_at.entry(*id).or_insert(now),
             Err(Error::Refused(why)) => self.telemetry.report(why, 0),
             _ => {}
+        }
+    }
+
+    /// For what the app is not told. The rest is counted as it is posted.
+    pub fn on_news(&self, news: &News) {
+        if let News::Courier(Deferred { why, .. }) = news {
+            self.telemetry.report(why, 0);
         }
     }
 

@@ -18,7 +18,7 @@ use crate::support::*;
 type Commit = Box<dyn FnMut(&mut InMemory, Batch) -> Result<(), StoreError> + Send>;
 
 #[derive(Clone, Default)]
-struct Faulty {
+pub struct Faulty {
     store: InMemory,
     commit: Arc<Mutex<Option<Commit>>>,
     unreadable: Arc<Mutex<bool>>,
@@ -30,7 +30,7 @@ impl Faulty {
         (store.clone(), Client::with_store(store, config(alice())).unwrap())
     }
 
-    fn commit_with(
+    pub fn commit_with(
         &self,
         commit: impl FnMut(&mut InMemory, Batch) -> Result<(), StoreError> + Send + 'static,
     ) {
@@ -52,7 +52,7 @@ impl Faulty {
     }
 }
 
-fn broken() -> StoreError {
+pub fn broken() -> StoreError {
     StoreError::Failed("the disk is on fire".into())
 }
 

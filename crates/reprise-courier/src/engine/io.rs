@@ -90,8 +90,19 @@ pub enum Notice {
     Sending { id: MessageId, done: u64, total: u64 },
     /// This end has stored `done` bytes of a file.
     Receiving { id: MessageId, done: u64, total: u64 },
+    /// The receiver put off a message of ours. It will be asked again, and may do so again.
+    Deferred { id: MessageId, why: Deferral },
     /// A record was damaged, and has been set aside.
     Corrupt(Key),
+}
+
+/// Why a receiver neither took a message nor rejected it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Deferral {
+    /// It has no room for the message, or cannot open it yet.
+    Full,
+    /// It has stored the message, and waits for its app's answer. This is not told of files.
+    NotYet,
 }
 
 /// What a courier holds, and what it has dropped since it started.

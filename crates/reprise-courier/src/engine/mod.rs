@@ -19,7 +19,7 @@ use alloc::{
     vec::Vec,
 };
 
-pub use io::{ChunkRequest, Input, LoadError, Notice, Output, Stats};
+pub use io::{ChunkRequest, Deferral, Input, LoadError, Notice, Output, Stats};
 use sealing::Open;
 pub use sealing::{Leaving, Opening};
 

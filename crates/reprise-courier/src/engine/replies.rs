@@ -2,7 +2,7 @@
 
 use core::time::Duration;
 
-use super::Courier;
+use super::{Courier, Deferral, Notice};
 use crate::{
     Failure, LinkId, MessageId, Outcome,
     id::Lane,
@@ -42,8 +42,15 @@ impl Courier {
                 self.state.outbox.update(id, |record| record.known_in_turn |= in_turn);
                 self.rest(id, self.config.ack_timeout, Rest::Stored);
                 self.announce_floor(id);
+                // Every file waits for its hash, which is no sign of trouble.
+                if in_turn && id.lane() != Lane::MEDIA {
+                    self.tell_deferred(id, Deferral::NotYet);
+                }
             }
-            Reply::Full => self.on_full(id, awaited_on),
+            Reply::Full => {
+                self.on_full(id, awaited_on);
+                self.tell_deferred(id, Deferral::Full);
+            }
             Reply::Gap(missing) => {
                 self.state.outbox.update(id, |record| record.pour_from = missing);
                 self.rest(id, Duration::ZERO, Rest::PutOff);
@@ -60,6 +67,13 @@ impl Courier {
                 step: Step::Refused,
             }),
             None => self.rest(id, Duration::ZERO, Rest::PutOff),
+        }
+    }
+
+    /// A control message is not one that the app sent.
+    fn tell_deferred(&mut self, id: MessageId, why: Deferral) {
+        if id.lane() != Lane::CONTROL {
+            self.notify(Notice::Deferred { id, why });
         }
     }
 

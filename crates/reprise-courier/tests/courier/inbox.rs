@@ -191,6 +191,24 @@ fn a_full_inbox_pushes_back_without_a_storm_and_calls_when_it_has_room() {
 }
 
 #[test]
+fn a_sender_hears_once_of_each_attempt_that_is_put_off() {
+    let (mut alice, mut bob) = pair(|config| {
+        answering(config);
+        config.inbox.count = 1;
+    });
+    let [stored, refused] = ["a", "b"].map(|text| alice.say(text));
+    bob.receive(&alice.packets());
+    alice.send(Message::new("not the app's").channel(Some(Channel::Control)));
+    bob.receive(&alice.packets());
+    let replies = bob.packets();
+    alice.receive(&replies);
+    alice.receive(&replies);
+
+    let deferrals = [(stored, Deferral::NotYet), (refused, Deferral::Full)];
+    assert_eq!(alice.notices, deferrals.map(|(id, why)| Notice::Deferred { id, why }));
+}
+
+#[test]
 fn held_messages_make_way_for_the_one_that_they_wait_for() {
     let (mut alice, mut bob) = pair(|config| config.inbox.bytes = 10);
     let ids = ["123456789", "12345"].map(|text| alice.say(text));

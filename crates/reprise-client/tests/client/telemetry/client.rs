@@ -1,14 +1,18 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use reprise_client::{
-    Address, Carry, Carrying, Client, Config, Error, Message, Notice, WhenFull,
+    Acknowledge, Address, Carry, Carrying, Client, Config, Error, Message, Notice, WhenFull,
+    store::Store,
     telemetry::{self, Schema, Telemetry},
 };
 use reprise_telemetry::wire::{QUEUE_DEPTH, SeriesData};
 use tempfile::TempDir;
 
 use super::World;
-use crate::support::*;
+use crate::{
+    failing_store::{Faulty, broken},
+    support::*,
+};
 
 struct Watched {
     world: World,
@@ -76,6 +80,18 @@ fn each_delivery_counts_once_with_its_latency_however_late_it_is_confirmed() {
 }
 
 #[test]
+fn a_message_to_a_group_ends_once_across_restarts() {
+    let (watched, folder) = (Watched::new(), TempDir::new().unwrap());
+    let sender = on_disk(&folder, watched.config(alice()));
+    let group = sender.create_group(&[bob(), carol()]).unwrap();
+    sender.cancel(sender.send(group, Message::new("never mind")).unwrap()).unwrap();
+    drop(sender);
+
+    send_numbers(&on_disk(&folder, watched.config(alice())), bob(), 1);
+    assert_eq!(watched.figures()["sends_failed cancelled"], 1);
+}
+
+#[test]
 fn a_flood_of_evictions_is_counted_exactly_under_the_ceiling_that_the_app_shares() {
     let watched = Watched::new();
     let mut config = watched.config(alice());
@@ -89,6 +105,37 @@ fn a_flood_of_evictions_is_counted_exactly_under_the_ceiling_that_the_app_shares
     let names = ["sends_failed evicted", "sends_refused key_too_long", "queue_depth outbox"];
     assert_eq!(names.map(|name| figures[name]), [601, 1, 50]);
     assert_eq!(watched.telemetry.stats().dropped.held_back, 101);
+}
+
+#[test]
+fn a_message_that_its_receiver_puts_off_is_counted_as_deferred() {
+    let (watched, mut answering) = (Watched::new(), config(bob()));
+    answering.delivery.acknowledge = Acknowledge::WhenAnswered;
+    answering.delivery.inbox.count = 2;
+    let sender = Client::in_memory(watched.config(alice())).unwrap();
+    let receiver = Client::in_memory(answering).unwrap();
+    introduce(&receiver, &sender);
+    send_numbers(&sender, bob(), 3);
+    join(&sender, &receiver);
+
+    let deferrals = || {
+        let figures = watched.figures();
+        let count = |why| figures.get(&format!("sends_deferred {why}")).copied().unwrap_or(0);
+        ["receiver_not_yet", "receiver_full"].map(count)
+    };
+    super::until(|| deferrals().iter().sum::<u64>() >= 3);
+    assert_eq!(deferrals(), [2, 1]);
+}
+
+#[test]
+fn an_ending_that_landed_although_its_commit_failed_is_counted() {
+    let (watched, store) = (Watched::new(), Faulty::default());
+    let sender = Client::with_store(store.clone(), watched.config(alice())).unwrap();
+    let id = sender.send(bob(), Message::new("never mind")).unwrap();
+    store.commit_with(|store, batch| store.commit(batch).and(Err(broken())));
+    sender.cancel(id).unwrap_err();
+    drop(sender);
+    assert_eq!(watched.figures().get("sends_failed cancelled"), Some(&1));
 }
 
 #[test]
@@ -125,4 +172,17 @@ fn a_client_refuses_telemetry_that_lacks_its_events() {
     let own = telemetry::Config::new(Schema::new(), World::default());
     config.telemetry = Some(Telemetry::in_memory(own).unwrap());
     assert!(matches!(Client::in_memory(config), Err(Error::TelemetrySchema)));
+}
+
+#[test]
+fn every_answer_to_a_run_has_a_reason() {
+    let manual = include_str!("../../../../../docs/score-integrity.md");
+    let (_, table) = manual.split_once("| check | status | `code` |\n").unwrap();
+    let cells = table.lines().map_while(|row| row.rsplit('|').nth(1));
+    let codes: Vec<_> = cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).collect();
+    let schema = Client::telemetry_schema();
+    assert!(codes.len() > 10);
+    for code in codes {
+        assert!(schema.series("runs_submitted", code).is_ok(), "{code} has no reason");
+    }
 }
