@@ -37,7 +37,7 @@ impl Batch {
         body
     }
 
-    /// Takes only what a pipe could have made.
+    /// Refuses whatever breaks a rule of the format.
     pub fn decode(body: &[u8]) -> Result<Self, DecodeError> {
         let compressed = match body {
             [VERSION, compressed @ ..] => compressed,
