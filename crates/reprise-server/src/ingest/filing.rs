@@ -53,9 +53,10 @@ impl Arrival {
         }
 
         let (room, mut kept) = (self.app.quota.daily_rows.saturating_sub(rows) as usize, 0);
+        let mut other = None;
         for series in &self.batch.series {
             let rows = &series.rows[..series.rows.len().min(room - kept)];
-            self.file_series(sql, self.series_id(sql, series)?, rows, &series.rollups)?;
+            self.file_series(sql, self.series_id(sql, series, &mut other)?, rows, &series.rollups)?;
             kept += rows.len();
         }
         sql.execute(
@@ -74,21 +75,31 @@ impl Arrival {
         Ok(Filed::New { rows_kept: kept as u64 })
     }
 
-    fn series_id(&self, sql: &Sql, series: &SeriesData) -> StoreResult<i64> {
+    /// `other` is set once the app is found to be at its limit. A batch can hold thousands of
+    /// made-up names, and counting the app's series again for each would hold up every other write.
+    fn series_id(
+        &self,
+        sql: &Sql,
+        series: &SeriesData,
+        other: &mut Option<i64>,
+    ) -> StoreResult<i64> {
         let (app, kind, reason) = (self.app.id, series.kind.as_str(), series.reason.as_str());
         let find =
             "SELECT id FROM telemetry_series WHERE app_id = $1 AND kind = $2 AND reason = $3";
-        if let Some(id) = sql.optional(find, &[&app, &kind, &reason], |row| row.take())? {
+        if let Some(id) = sql.optional(find, &[&app, &kind, &reason], |row| row.take())?.or(*other)
+        {
             return Ok(id);
         }
         let known: i64 =
             sql.value("SELECT count(*) FROM telemetry_series WHERE app_id = $1", &[&app])?;
         let (kind, reason) = if known < MAX_SERIES { (kind, reason) } else { (OTHER, OTHER) };
-        sql.value(
+        let id = sql.value(
             "INSERT INTO telemetry_series (app_id, kind, reason) VALUES ($1, $2, $3)
              ON CONFLICT (app_id, kind, reason) DO UPDATE SET kind = $2 RETURNING id",
             &[&app, &kind, &reason],
-        )
+        )?;
+        *other = (known >= MAX_SERIES).then_some(id);
+        Ok(id)
     }
 
     fn file_series(&self, sql: &Sql, id: i64, rows: &[Row], rollups: &[Rollup]) -> StoreResult<()> {

@@ -256,12 +256,13 @@ async fn made_up_names_fill_neither_the_store_nor_the_metrics_which_promtool_pas
     ingest.upload(0, failures(900, 2)).await.expect(204);
     let many = (0..1_500).map(|n| series("noise", &format!("r{n}"), NOW, 1, 0));
     ingest.upload(1, many.collect()).await.expect(204);
-    ingest.upload(2, failures(100, 0)).await.expect(204);
-    ingest.upload(2, failures(100, 0)).await.expect(204);
+    let known_after_new = [vec![series("noise", "late", NOW, 1, 0)], failures(100, 0)].concat();
+    ingest.upload(2, known_after_new.clone()).await.expect(204);
+    ingest.upload(2, known_after_new).await.expect(204);
 
     let report = ingest.report().await;
     assert_eq!(report["series"].as_array().unwrap().len(), 1_024 + 1);
-    let sums = json!({ "noise_sum": 1_023, "other_sum": 477, "sends_failed_sum": 1_000 });
+    let sums = json!({ "noise_sum": 1_023, "other_sum": 478, "sends_failed_sum": 1_000 });
     assert_eq!(report["sums"], sums);
 
     let metrics = ingest.app.metrics().await;
@@ -269,7 +270,7 @@ async fn made_up_names_fill_neither_the_store_nor_the_metrics_which_promtool_pas
     for sample in [
         r#"events_total{app="demo",kind="sends_failed",reason="expired"} 1000"#,
         r#"held_back_total{app="demo",kind="sends_failed",reason="expired"} 998"#,
-        r#"events_total{app="demo",kind="other",reason="other"} 1001"#,
+        r#"events_total{app="demo",kind="other",reason="other"} 1002"#,
         r#"batches_total{app="demo",outcome="repeated"} 1"#,
         r#"rows_total{app="demo",outcome="kept"} 2"#,
     ] {
