@@ -129,6 +129,7 @@ impl World {
             Output::Notice(
                 Notice::Sending { id, done, total } | Notice::Receiving { id, done, total },
             ) => ensure!(done <= total, "{id:?} has moved {done} bytes of {total}"),
+            Output::Notice(Notice::Deferred { .. }) => {}
         }
         Ok(())
     }
