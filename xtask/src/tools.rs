@@ -168,9 +168,13 @@ fn on_path(sh: &Shell, program: &str) -> Option<PathBuf> {
 /// Installs conda-forge's packages, unless that was done before, and returns their `bin` folder.
 fn conda(sh: &Shell, name: &str, packages: &[String]) -> Result<PathBuf> {
     let prefix = cache(sh)?.join(name);
-    if !prefix.join("bin").exists() {
+    // Written last, so that an interrupted install is done again, as one of other versions is.
+    let (receipt, wanted) = (prefix.join("installed"), packages.join(" "));
+    if sh.read_file(&receipt).ok().as_ref() != Some(&wanted) {
+        sh.remove_path(&prefix)?;
         cmd!(sh, "micromamba create --yes --quiet --prefix {prefix} -c conda-forge {packages...}")
             .run()?;
+        sh.write_file(receipt, wanted)?;
     }
     Ok(prefix.join("bin"))
 }

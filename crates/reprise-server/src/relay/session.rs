@@ -130,6 +130,11 @@ impl<'a> Session<'a> {
             let Some(mail::Mail { id, sender, packet }) = next else { break };
             let from = Address::from_bytes(sender).map_err(StoreError::new)?;
             let frame = Hop::Mail { tag: id.cast_unsigned(), from, packet: &packet }.encode();
+            // Closing instead would let one large packet shut its recipient out of the relay.
+            if !self.socket.meter().admits(frame.len()) {
+                self.window.postpone(id, frame.len());
+                continue;
+            }
             self.window.pushed(id, packet.len());
             drop(packet);
             self.socket.send(frame).await?;
@@ -147,6 +152,7 @@ impl<'a> Session<'a> {
         if self.socket.meter().hoards_a_place() {
             return Err(Ending::Busy);
         }
+        self.window.resume_if(|length| self.socket.meter().admits(length));
         self.unanswered_pings += 1;
         self.socket.ping().await
     }

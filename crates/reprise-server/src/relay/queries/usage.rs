@@ -13,6 +13,8 @@ const ROW_BYTES: i64 = 512;
 /// A sender with no more than this in a mailbox may use the last quarter of the mailbox, and of the
 /// relay. So waiting files leave room for everyone's messages.
 const FEW_BYTES: i64 = 1 << 20;
+/// Half a file's chunk. Longer packets leave the last 1/128 of a sender's own room in a mailbox.
+const SHORT_BYTES: i64 = 8 << 10;
 const EVERYONE: &[u8] = &[];
 
 /// Where a database runs writers side by side, this puts the relay's in a line. Quotas are then
@@ -50,8 +52,9 @@ pub(super) fn refusal(
         accounts(recipient, sender).map(|account| held(sql, account));
     let pair = pair?;
     let shared = |quota: u64| if pair + more <= FEW_BYTES { quota } else { quota / 4 * 3 };
+    let own = if more <= SHORT_BYTES { quotas.pair } else { quotas.pair - quotas.pair / 128 };
     let limits = [
-        (pair, quotas.pair, Fate::PairQuota),
+        (pair, own, Fate::PairQuota),
         (sent?, quotas.sender, Fate::SenderQuota),
         (mailbox?, shared(quotas.mailbox), Fate::MailboxFull),
         (total?, shared(quotas.total), Fate::RelayFull),

@@ -66,6 +66,14 @@ async fn files_leave_the_last_quarter_of_a_mailbox_and_of_the_relay_to_messages(
 }
 
 #[tokio::test]
+async fn a_file_leaves_room_for_its_own_senders_messages() {
+    let app = relay_with(|config| config.relay.quotas.pair = 1 << 20).await;
+    let mut alice = Device::log_in(&app, ALICE).await;
+    assert_eq!(fill(&mut alice, BOB, 16).await, (63, NotHeld::SenderQuota));
+    alice.deposit(BOB, b"hello").await.unwrap();
+}
+
+#[tokio::test]
 async fn by_default_a_file_of_100_mib_can_wait() {
     const SEALED_CHUNK: usize = (16 << 10) + 256;
     let app = relay().await;
