@@ -47,7 +47,7 @@ impl Courier {
         self.links.reply(id.peer, &Frame::Reply { number: id.number, reply });
     }
 
-    fn reply_to_duplicate(&self, id: MessageId) -> Option<Reply<'static>> {
+    pub(super) fn reply_to_duplicate(&self, id: MessageId) -> Option<Reply<'static>> {
         let (inbox, seq) = (&self.state.inbox, id.number.seq);
         inbox.get(id).map(Entry::reply).or_else(|| {
             let window = inbox.window(id)?;

@@ -112,11 +112,14 @@ impl Courier {
         bytes: &[u8],
         poured: bool,
     ) -> Result<(), Malformed> {
-        // A chunk of an unknown file needs no reply: its sender will time out and offer it again.
-        let Some(entry) = self.state.inbox.get(id) else { return Ok(()) };
-        let (State::Arriving { offer, mut arrived, .. }, Some(file)) =
-            (entry.state, entry.message.file)
+        let entry = self.state.inbox.get(id);
+        let Some((entry, State::Arriving { offer, mut arrived, .. }, Some(file))) =
+            entry.map(|entry| (entry, entry.state, entry.message.file))
         else {
+            // On a direct link its sender will time out and offer it again. Through a holder that
+            // takes an hour, and a chunk of a file that is whole means that the ACK may be lost.
+            let repeated = self.reply_to_duplicate(id).filter(|_| poured);
+            repeated.into_iter().for_each(|reply| self.reply(id, reply));
             return Ok(());
         };
         if index >= offer.chunks() || bytes.len() != offer.len(index) {
@@ -146,6 +149,11 @@ impl Courier {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Whether a file is whole and waits for [its hash](super::Input::FileHashed).
+    pub fn is_hashing(&self) -> bool {
+        self.state.inbox.unready(Class::Media, ..).any(Entry::needs_hashing)
     }
 
     pub(super) fn on_file_hashed(&mut self, blob: BlobId, sha256: Option<[u8; 32]>) {

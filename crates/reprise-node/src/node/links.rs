@@ -122,13 +122,18 @@ impl Node {
     }
 
     pub(super) fn say(&mut self, link: LinkId, hop: Hop) {
+        let is_bulk = matches!(hop, Hop::Deposit { .. } | Hop::Mail { .. } | Hop::Forward { .. });
+        self.say_in_turn(link, hop, is_bulk);
+    }
+
+    /// Bulk frames keep their order, and let the others pass.
+    pub(super) fn say_in_turn(&mut self, link: LinkId, hop: Hop, is_bulk: bool) {
         let Some(neighbour) = self.links.neighbours.get(&link) else { return };
         let Some(device) = neighbour.device() else {
             let packet = hop.encode();
             return self.state.after_commit.push_back(Output::Transmit { link, packet });
         };
         let Some(peer) = self.state.peers.get(&device.peer()) else { return };
-        let is_bulk = matches!(hop, Hop::Deposit { .. } | Hop::Mail { .. } | Hop::Forward { .. });
         let letter = peer.letter(Vec::new(), Body::Hop(hop));
         if is_bulk { self.courier.post_bulk(link, letter) } else { self.courier.post(link, letter) }
     }

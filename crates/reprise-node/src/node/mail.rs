@@ -40,10 +40,15 @@ impl Node {
     }
 
     /// A holder is answered after the replies to its mail have been deposited, so that if the link
-    /// breaks between the two, the mail comes again and is replied to again.
+    /// breaks between the two, the mail comes again and is replied to again. A file's reply waits
+    /// for its hash.
+    pub(super) fn has_mail_to_answer(&self) -> bool {
+        !self.state.mail_answers.is_empty() && !self.courier.is_hashing()
+    }
+
     pub(super) fn answer_for_mail(&mut self) {
         for (link, answer) in mem::take(&mut self.state.mail_answers) {
-            self.say(link, answer);
+            self.say_in_turn(link, answer, true);
         }
     }
 

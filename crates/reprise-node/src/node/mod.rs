@@ -138,7 +138,7 @@ impl Node {
                 Some(courier::Output::Notice(news)) => {
                     return Some(Output::Notice(Notice::Courier(news)));
                 }
-                None if self.state.mail_answers.is_empty() => {
+                None if !self.has_mail_to_answer() => {
                     return self.state.after_commit.pop_front();
                 }
                 None => self.answer_for_mail(),

@@ -122,3 +122,41 @@ fn a_carrier_keeps_what_the_recipient_has_no_room_for() {
     net.wait(MINUTE);
     assert_eq!(net[BOB].read(), numbers(2..4));
 }
+
+#[test]
+fn an_ack_that_was_made_after_the_carrier_left_goes_with_it_the_next_time() {
+    let mut net = with_carriers(Carry::default());
+    let (bob, file) = (net[BOB].address, net[ALICE].file(&[7; 100_000]));
+    let id = net[ALICE].send(bob, file);
+    net.meet(ALICE, CAROL);
+    net[BOB].hashes_slowly = true;
+    net.meet(CAROL, BOB);
+    net[BOB].restart();
+    assert_eq!(net[BOB].read(), ["a file"]);
+
+    net.meet(CAROL, BOB);
+    net.meet(CAROL, ALICE);
+    assert_eq!(net[ALICE].outcomes(), [(id, delivered())]);
+}
+
+#[test]
+fn wherever_a_meeting_is_cut_the_next_brings_the_ack() {
+    for packets in 0..4 {
+        let mut net = with_carriers(Carry::default());
+        let id = net.say(ALICE, BOB, "hello");
+        net.meet(ALICE, CAROL);
+        let (bob, carol) = (net[BOB].address.peer(), net[CAROL].address.peer());
+        net[CAROL].link_up(link(BOB), LinkInfo::to(bob));
+        net[BOB].link_up(link(CAROL), LinkInfo::to(carol));
+        let mail = net[CAROL].intercept();
+        net[BOB].intercept();
+        net[BOB].hear(link(CAROL), &mail);
+        let answers = net[BOB].intercept();
+        net[CAROL].hear(link(BOB), &answers[..answers.len().saturating_sub(packets)]);
+        net.part(CAROL, BOB);
+
+        net.meet(CAROL, BOB);
+        net.meet(CAROL, ALICE);
+        assert_eq!(net[ALICE].outcomes(), [(id, delivered())], "without the last {packets}");
+    }
+}

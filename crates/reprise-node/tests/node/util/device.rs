@@ -21,6 +21,8 @@ pub struct Device {
     pub notices: Vec<Notice>,
     pub hang_ups: usize,
     pub commits_to_fail: usize,
+    /// Files are hashed only after the next restart.
+    pub hashes_slowly: bool,
     config: Config,
     seed: u64,
 }
@@ -38,6 +40,7 @@ impl Device {
             notices: Vec::new(),
             hang_ups: 0,
             commits_to_fail: 0,
+            hashes_slowly: false,
             config,
             seed: (number as u64) << 32,
         };
@@ -47,7 +50,7 @@ impl Device {
 
     /// Its links are gone, and so is what it had not put on them.
     pub fn restart(&mut self) {
-        self.seed += 1;
+        (self.seed, self.hashes_slowly) = (self.seed + 1, false);
         let rng = ChaCha8Rng::seed_from_u64(self.seed);
         self.node = Node::new(self.config.clone(), self.identity.clone(), rng);
         self.outgoing.clear();
@@ -117,6 +120,7 @@ impl Device {
                 let bytes = store.read_blob(chunk.blob, chunk.offset, chunk.len).ok();
                 node.handle(*now, Input::ChunkRead(chunk, bytes.as_deref()));
             }
+            Output::HashFile(_) if self.hashes_slowly => {}
             Output::HashFile(blob) => {
                 let sha256 = Sha256::digest(&store.blobs[&blob]).into();
                 node.handle(*now, Input::FileHashed(blob, Some(sha256)));
