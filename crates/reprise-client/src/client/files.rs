@@ -9,6 +9,7 @@ use std::{
 use reprise_courier::File;
 use reprise_seal::FileCipher;
 use sha2::{Digest, Sha256};
+use tempfile::NamedTempFile;
 
 use super::Client;
 use crate::{
@@ -54,15 +55,17 @@ impl Client {
         })
     }
 
-    /// Copies the file that came with a message to `path`, over whatever is there, and returns once
-    /// the copy is on disk.
+    /// Copies the file that came with a message to `path`, and returns once the copy is on disk.
+    /// Only a whole copy replaces what is there, and on Unix only its owner can read it.
     pub fn save_file(&self, message: impl Into<MessageId>, path: impl AsRef<Path>) -> Result<()> {
         let (file, path) = (self.file_of(message.into())?, path.as_ref());
         let save = || {
-            let mut copy = fs::File::create(path)?;
-            io::copy(&mut io::BufReader::with_capacity(BUFFER_BYTES, file), &mut copy)?;
-            copy.sync_all()?;
-            std::path::absolute(path)?.parent().map_or(Ok(()), crate::store::sync_folder)
+            let folder = std::path::absolute(path)?.with_file_name("");
+            let mut copy = NamedTempFile::new_in(&folder)?;
+            io::copy(&mut io::BufReader::with_capacity(BUFFER_BYTES, file), copy.as_file_mut())?;
+            copy.as_file().sync_all()?;
+            copy.persist(path)?;
+            crate::store::sync_folder(&folder)
         };
         save().map_err(|error| Error::io(format!("save {}", path.display()), error))
     }

@@ -55,7 +55,7 @@ impl Client {
         let socket = TcpListener::bind(address).map_err(failed)?;
         let (address, me) = (socket.local_addr().map_err(failed)?, self.address());
         let task = self.start("reprise-listen", move |host, stop| {
-            tcp::Endpoint { host, stop, me, options }.listen(&socket, |_| true);
+            tcp::Endpoint { host, stop, me, options }.listen(&socket, |_| usize::MAX);
         })?;
         Ok(Listener { address, task })
     }

@@ -12,7 +12,7 @@ use reprise_node::Input;
 use super::Host;
 use crate::{
     Address, Error, Neighbour, Notice, Result,
-    link::{Packet, Pipe},
+    link::{Fill, Packet, Pipe},
 };
 
 #[derive(Default)]
@@ -100,8 +100,20 @@ impl Host {
 
     pub(super) fn transmit(&mut self, link: LinkId, packet: Packet) {
         self.links.written.insert(link);
-        if self.links.pipe(link).is_some_and(|pipe| pipe.push(packet)) {
-            self.handle(Input::LinkFull(link));
+        match self.links.pipe(link).map(|pipe| pipe.push(packet)) {
+            Some(Fill::Full) => self.handle(Input::LinkFull(link)),
+            Some(Fill::Overflowed) => self.drop_overflowed(link),
+            Some(Fill::Room) | None => {}
         }
+    }
+
+    fn drop_overflowed(&mut self, link: LinkId) {
+        let reason = "the other end has left too much unread".into();
+        self.remote.notices.post(match self.links.neighbour(link) {
+            Some(Neighbour::Relay(relay)) => Notice::RelayFailed { relay, reason },
+            Some(Neighbour::Device(peer)) => Notice::LinkFailed { peer: Some(peer), reason },
+            None => return,
+        });
+        self.detach(link);
     }
 }

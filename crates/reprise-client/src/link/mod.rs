@@ -13,7 +13,7 @@ use std::{sync::Arc, time::Duration};
 pub(crate) use exchange::EXCHANGE_BYTES;
 pub use exchange::Exchange;
 pub use nearby::Nearby;
-pub(crate) use pipe::Pipe;
+pub(crate) use pipe::{Fill, Pipe};
 pub use relay::Relay;
 use reprise_courier::LinkId;
 pub use reprise_courier::{LinkInfo, Mtu};
@@ -101,6 +101,15 @@ impl Link {
     /// Takes the link down, for all clones. What was in flight on it goes by another.
     pub fn close(&self) {
         self.0.close();
+    }
+
+    /// Whether it is down. Its last packets may still be there to take.
+    pub fn is_closed(&self) -> bool {
+        self.0.pipe.is_closed()
+    }
+
+    fn nudge(&self) {
+        self.0.pipe.nudge();
     }
 }
 

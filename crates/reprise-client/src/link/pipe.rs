@@ -9,6 +9,9 @@ use super::{LinkClosed, Packet};
 
 /// A window of a file's chunks, so that they can share a commit.
 const INBOUND_BYTES: usize = 256 << 10;
+/// What goes to a relay is not held back by a full buffer: about 1.3 MiB may be on its way to each
+/// recipient, and all mail is answered.
+const BACKLOG_BYTES: usize = 128 << 20;
 
 #[derive(Debug)]
 pub(crate) struct Pipe {
@@ -24,7 +27,16 @@ struct State {
     outbound_bytes: usize,
     /// Delivered, and not yet seen by the engine.
     inbound_bytes: usize,
+    nudged: bool,
     closed: bool,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Fill {
+    Room,
+    Full,
+    /// All that waited is discarded, and the link must go down.
+    Overflowed,
 }
 
 pub(crate) struct Taken {
@@ -39,12 +51,21 @@ impl Pipe {
         Self { buffer_bytes, state: Mutex::default(), has_packets, has_budget }
     }
 
-    /// Returns whether the buffer is now full.
-    pub fn push(&self, packet: Packet) -> bool {
+    pub fn push(&self, packet: Packet) -> Fill {
         let mut state = self.state.lock();
         state.outbound_bytes += packet.len();
         state.outbound.push(packet);
-        state.outbound_bytes >= self.buffer_bytes
+        if state.outbound_bytes + size_of_val(&state.outbound[..]) > BACKLOG_BYTES {
+            (state.outbound, state.outbound_bytes) = (Vec::new(), 0);
+            return Fill::Overflowed;
+        }
+        if state.outbound_bytes >= self.buffer_bytes { Fill::Full } else { Fill::Room }
+    }
+
+    /// Ends the writer's wait, or its next, with or without packets.
+    pub fn nudge(&self) {
+        self.state.lock().nudged = true;
+        self.wake_writer();
     }
 
     pub fn wake_writer(&self) {
@@ -54,8 +75,9 @@ impl Pipe {
     /// What was pushed before it closed can still be taken: it may be the last ACK.
     pub fn take(&self, timeout: Duration) -> Result<Taken, LinkClosed> {
         let mut state = self.state.lock();
-        let idle = |state: &mut State| state.outbound.is_empty() && !state.closed;
+        let idle = |state: &mut State| state.outbound.is_empty() && !state.nudged && !state.closed;
         self.has_packets.wait_while_for(&mut state, idle, timeout);
+        state.nudged = false;
         if state.closed && state.outbound.is_empty() {
             return Err(LinkClosed);
         }
@@ -82,6 +104,10 @@ impl Pipe {
         bytes
     }
 
+    pub fn is_closed(&self) -> bool {
+        self.state.lock().closed
+    }
+
     pub fn close(&self) {
         self.state.lock().closed = true;
         self.has_packets.notify_all();
@@ -91,4 +117,20 @@ impl Pipe {
 
 fn memory_of(packets: &[Packet]) -> usize {
     size_of_val(packets) + packets.iter().map(Vec::len).sum::<usize>()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_backlog_that_is_never_taken_overflows_and_is_freed() {
+        let pipe = Pipe::new(64 << 10);
+        assert_eq!(pipe.push(vec![0]), Fill::Room);
+        for _ in 0..127 {
+            assert_eq!(pipe.push(vec![0; 1 << 20]), Fill::Full);
+        }
+        assert_eq!(pipe.push(vec![0; 1 << 20]), Fill::Overflowed);
+        assert!(pipe.take(Duration::ZERO).unwrap().packets.is_empty());
+    }
 }

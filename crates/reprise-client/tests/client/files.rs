@@ -36,6 +36,24 @@ fn a_file_arrives_with_progress_and_leaves_nothing_behind() {
 }
 
 #[test]
+fn a_damaged_file_leaves_the_destination_as_it_was() {
+    let (store, folder) = (tempdir().unwrap(), tempdir().unwrap());
+    let (sender, receiver) = (in_memory(alice()), on_disk(store.path(), config(bob())));
+    join(&sender, &receiver);
+    sender.send_reader(bob(), &noise(200_000)[..], Message::default()).unwrap();
+    let message = receiver.receive(PATIENCE).unwrap().unwrap();
+    let blob = fs::read_dir(store.path().join("blobs")).unwrap().next().unwrap().unwrap().path();
+    fs::File::options().write(true).open(blob).unwrap().set_len(150_000).unwrap();
+
+    let path = folder.path().join("copy");
+    fs::write(&path, "old").unwrap();
+    let failure = receiver.save_file(&message, &path).unwrap_err().to_string();
+    assert!(failure.contains("damaged"), "{failure}");
+    assert!(fs::read(path).unwrap() == b"old");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
 fn a_file_that_is_not_queued_leaves_no_blob() {
     struct Unplugged;
 

@@ -1,9 +1,12 @@
 //! Discovery, in a network namespace that has only its loopback, so that no multicast leaves.
 
-use std::{env, fs, process::Command};
+use std::{env, fs, io::Read, net::TcpStream, process::Command};
 
 use mdns_sd::{ServiceDaemon, ServiceEvent};
-use reprise_client::Notice;
+use reprise_client::{
+    Notice,
+    link::{Nearby, Tcp},
+};
 
 use crate::support::*;
 
@@ -77,4 +80,18 @@ fn nothing_is_announced_until_asked_and_then_nothing_that_lasts() {
             hosts.dedup();
         }
     }
+}
+
+#[test]
+fn one_ip_address_is_accepted_only_up_to_its_share() {
+    if !is_inside("one_ip_address_is_accepted_only_up_to_its_share") {
+        return;
+    }
+    let (client, usual) = (in_memory(alice()), Nearby::default());
+    let tcp = Tcp { hello_timeout: PATIENCE, ..usual.tcp };
+    client.find_nearby_with(Nearby { port: 7400, tcp, ..usual }).unwrap();
+
+    let streams = [(); 10].map(|()| TcpStream::connect("127.0.0.1:7400").unwrap());
+    let greeted = streams.iter().flat_map(|mut stream| stream.read_exact(&mut [0]));
+    assert_eq!(greeted.count(), 8);
 }

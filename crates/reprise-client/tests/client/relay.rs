@@ -2,6 +2,7 @@
 
 use std::{
     io::{self, Read, Write},
+    iter,
     net::TcpListener,
     time::Duration,
 };
@@ -82,6 +83,26 @@ fn a_silent_relay_is_pinged_and_then_dropped() {
 
     assert!(silent.read().unwrap().is_ping());
     assert_eq!(failure(&client), "the other end did not respond in time");
+}
+
+#[test]
+fn a_relay_that_reads_nothing_is_still_read_and_its_last_ping_is_answered() {
+    use tungstenite::Message::{Ping, Pong, Text};
+
+    let (client, socket) = (in_memory(alice()), TcpListener::bind("127.0.0.1:0").unwrap());
+    let options = Relay { idle_timeout: PATIENCE * 10, ..Relay::default() };
+    client.use_relay_with(&format!("http://{}", socket.local_addr().unwrap()), options).unwrap();
+    let stream = socket.accept().unwrap().0;
+    stream.set_read_timeout(Some(PATIENCE)).and(stream.set_write_timeout(Some(PATIENCE))).unwrap();
+    let mut relay = tungstenite::accept(stream).unwrap();
+
+    // A pong for each would be more than the system buffers, and so is the text.
+    let (ping, text) = (Ping(vec![0; 125].into()), Text(" ".repeat(1 << 20).into()));
+    for message in iter::repeat_n(ping, 60_000).chain(iter::repeat_n(text, 48)) {
+        relay.write(message).unwrap();
+    }
+    relay.send(Ping("last".into())).unwrap();
+    while relay.read().unwrap() != Pong("last".into()) {}
 }
 
 #[test]

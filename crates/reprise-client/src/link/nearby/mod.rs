@@ -31,6 +31,8 @@ const STEADY: Duration = Duration::from_secs(20);
 pub struct Nearby {
     /// Its `max_connections` bounds those that are accepted, and again those that are made.
     pub tcp: Tcp,
+    /// How many of each may be with one IP address, since identities cost nothing.
+    pub max_per_ip: usize,
     /// The port to listen on, for a firewall's sake. 0 takes any.
     pub port: u16,
 }
@@ -39,29 +41,32 @@ impl Default for Nearby {
     fn default() -> Self {
         // A device that is carried out of range says no goodbye, so its silence is noticed soon.
         let idle_timeout = Duration::from_secs(15);
-        Self { tcp: Tcp { max_connections: 32, idle_timeout, ..Tcp::default() }, port: 0 }
+        let tcp = Tcp { max_connections: 32, idle_timeout, ..Tcp::default() };
+        Self { tcp, max_per_ip: 8, port: 0 }
     }
 }
 
 pub(crate) struct Presence {
     socket: TcpListener,
     discovery: Discovery,
-    options: Tcp,
+    options: Nearby,
 }
 
 impl Presence {
     pub fn announce(options: Nearby, name: u64) -> io::Result<Self> {
         let socket = TcpListener::bind((Ipv4Addr::UNSPECIFIED, options.port))?;
         let discovery = Discovery::start(name, socket.local_addr()?.port())?;
-        Ok(Self { socket, discovery, options: options.tcp })
+        Ok(Self { socket, discovery, options })
     }
 
     pub fn meet_neighbours(&self, host: &Remote, stop: &Stop, me: Address) {
-        let endpoint = &Endpoint { host, stop, me, options: self.options };
-        let neighbours = &Neighbours::new(self.options.max_connections);
+        let Nearby { tcp, max_per_ip, .. } = self.options;
+        let endpoint = &Endpoint { host, stop, me, options: tcp };
+        let neighbours = &Neighbours::new(tcp.max_connections, max_per_ip);
         thread::scope(|scope| {
             let named = |name: &str| thread::Builder::new().name(name.into());
-            let listen = || endpoint.listen(&self.socket, subnet::is_local);
+            let share = move |ip| if subnet::is_local(ip) { max_per_ip } else { 0 };
+            let listen = move || endpoint.listen(&self.socket, share);
             if let Err(error) = named("reprise-listen").spawn_scoped(scope, listen) {
                 return endpoint.report(None, "listening", error);
             }

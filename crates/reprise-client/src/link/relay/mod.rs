@@ -11,15 +11,16 @@ use std::{
     time::{Duration, Instant},
 };
 
+use parking_lot::Mutex;
 use rustls::ClientConfig;
 use tungstenite::{
-    HandshakeError, Message, WebSocket,
+    Bytes, HandshakeError, Message, WebSocket,
     protocol::{Role, WebSocketConfig},
 };
 
 use super::{Link, Stop, socket};
 use crate::{Notice, host::Remote};
-use stream::Stream;
+use stream::{Reading, Stream};
 use url::Location;
 
 /// Twice the largest message that an app can send by default.
@@ -56,7 +57,8 @@ pub(crate) struct Dialler {
     options: Relay,
 }
 
-type Socket<'a> = WebSocket<&'a Stream<'a>>;
+/// The latest ping that the writer has yet to answer. One pong does for all before it.
+type Ping = Mutex<Option<Bytes>>;
 
 impl Dialler {
     /// Refuses what could never work, without touching the network.
@@ -86,13 +88,13 @@ impl Dialler {
 
         socket::set_timeouts(&socket, idle_timeout)?;
         let link = Link::to_relay(host, self.location.name.clone()).map_err(io::Error::other)?;
-        let ping_every = idle_timeout / 3;
+        let (ping, ping_every) = (Ping::default(), idle_timeout / 3);
         socket::carry(
             &socket,
             &link,
             stop,
-            || read(reader, &link),
-            || write(writer, &link, ping_every),
+            || read(reader, &link, &ping),
+            || write(writer, &link, &ping, ping_every),
         )
     }
 
@@ -103,22 +105,30 @@ impl Dialler {
         }
     }
 
-    fn upgrade<'a>(&self, stream: &'a Stream) -> io::Result<Socket<'a>> {
+    fn upgrade<'a>(&self, stream: &'a Stream) -> io::Result<WebSocket<Reading<'a>>> {
+        let stream = Reading { stream, muted: false };
         let most = Some(MAX_MESSAGE_BYTES);
         let config = WebSocketConfig::default().max_message_size(most).max_frame_size(most);
         match tungstenite::client::client_with_config(&self.location.url, stream, Some(config)) {
-            Ok((socket, _)) => Ok(socket),
+            Ok((mut socket, _)) => {
+                socket.get_mut().muted = true;
+                Ok(socket)
+            }
             Err(HandshakeError::Interrupted(_)) => Err(io::ErrorKind::TimedOut.into()),
             Err(HandshakeError::Failure(error)) => Err(as_io(error)),
         }
     }
 }
 
-fn read(mut socket: Socket, link: &Link) -> io::Result<()> {
+fn read(mut socket: WebSocket<Reading>, link: &Link, ping: &Ping) -> io::Result<()> {
     loop {
         match socket.read().map_err(as_io)? {
             Message::Binary(packet) => {
                 let Ok(()) = link.deliver(vec![packet.into()]) else { return Ok(()) };
+            }
+            Message::Ping(payload) => {
+                *ping.lock() = Some(payload);
+                link.nudge();
             }
             Message::Close(Some(close)) if !close.reason.is_empty() => {
                 let why = close.reason.escape_debug();
@@ -130,9 +140,18 @@ fn read(mut socket: Socket, link: &Link) -> io::Result<()> {
     }
 }
 
-fn write(mut socket: Socket, link: &Link, ping_every: Duration) -> io::Result<()> {
+fn write(
+    mut socket: WebSocket<&Stream>,
+    link: &Link,
+    ping: &Ping,
+    ping_every: Duration,
+) -> io::Result<()> {
     let mut pinged = Instant::now();
     while let Ok(packets) = link.take(ping_every.saturating_sub(pinged.elapsed())) {
+        let unanswered = ping.lock().take();
+        if let Some(payload) = unanswered {
+            socket.write(Message::Pong(payload)).map_err(as_io)?;
+        }
         for packet in packets {
             socket.write(Message::binary(packet)).map_err(as_io)?;
         }

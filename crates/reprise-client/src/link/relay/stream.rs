@@ -12,13 +12,19 @@ use rustls::{
     pki_types::{CertificateDer, ServerName, pem::PemObject},
 };
 
-/// Each write goes out whole, so that a pong from the reading thread cannot land inside a message.
 #[derive(Debug)]
 pub(super) struct Stream<'a> {
     socket: &'a TcpStream,
     /// Never held while waiting for the socket.
     tls: Option<Mutex<ClientConnection>>,
-    writing: Mutex<()>,
+}
+
+/// The reading thread's side. Once muted it discards what it writes, which is the WebSocket's own
+/// pongs: waiting to write would stop it reading, and the relay may be waiting for just that.
+#[derive(Debug)]
+pub(super) struct Reading<'a> {
+    pub stream: &'a Stream<'a>,
+    pub muted: bool,
 }
 
 /// Trusts the public web's authorities, and the certificates in `extra_roots`, which are PEM.
@@ -43,7 +49,7 @@ pub(super) fn tls_config(extra_roots: Option<&str>) -> io::Result<Arc<ClientConf
 
 impl<'a> Stream<'a> {
     pub fn plain(socket: &'a TcpStream) -> Self {
-        Self { socket, tls: None, writing: Mutex::new(()) }
+        Self { socket, tls: None }
     }
 
     pub fn secure(
@@ -56,7 +62,7 @@ impl<'a> Stream<'a> {
         while tls.is_handshaking() {
             tls.complete_io(&mut socket)?;
         }
-        Ok(Self { tls: Some(Mutex::new(tls)), ..Self::plain(socket) })
+        Ok(Self { socket, tls: Some(Mutex::new(tls)) })
     }
 }
 
@@ -79,7 +85,7 @@ impl Read for &Stream<'_> {
 
 impl Write for &Stream<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let (_turn, mut socket) = (self.writing.lock(), self.socket);
+        let mut socket = self.socket;
         match &self.tls {
             Some(tls) => {
                 let records = encrypt(&mut tls.lock(), bytes)?;
@@ -88,6 +94,22 @@ impl Write for &Stream<'_> {
             None => socket.write_all(bytes)?,
         }
         Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Read for Reading<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.stream.read(buffer)
+    }
+}
+
+impl Write for Reading<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.muted { Ok(bytes.len()) } else { self.stream.write(bytes) }
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -72,23 +72,26 @@ pub(crate) struct Endpoint<'a> {
 }
 
 impl Endpoint<'_> {
-    pub fn listen(&self, socket: &TcpListener, welcomes: impl Fn(IpAddr) -> bool) {
+    /// `share` says how many connections an IP address may have.
+    pub fn listen(&self, socket: &TcpListener, share: impl Fn(IpAddr) -> usize) {
         // The one portable way to interrupt an accept is to give it a connection.
         let (address, timeout) = (socket.local_addr().map(local), self.options.hello_timeout);
         let _armed = self.stop.arm(move || {
             address.and_then(|address| TcpStream::connect_timeout(&address, timeout)).ok();
         });
         thread::scope(|scope| {
-            let mut connections: Vec<ScopedJoinHandle<_>> = Vec::new();
+            let mut connections: Vec<(IpAddr, ScopedJoinHandle<_>)> = Vec::new();
             while !self.stop.is_raised() {
                 let Ok((stream, from)) = socket.accept() else {
                     self.stop.sleep(ACCEPT_PAUSE);
                     continue;
                 };
-                connections.retain(|connection| !connection.is_finished());
-                if connections.len() < self.options.max_connections && welcomes(from.ip()) {
+                connections.retain(|(_, connection)| !connection.is_finished());
+                let its_own = connections.iter().filter(|(ip, _)| *ip == from.ip()).count();
+                if connections.len() < self.options.max_connections && its_own < share(from.ip()) {
                     let thread = thread::Builder::new().name("reprise-read".into());
-                    connections.extend(thread.spawn_scoped(scope, || self.serve(stream, None)));
+                    let serving = thread.spawn_scoped(scope, || self.serve(stream, None));
+                    connections.extend(serving.map(|serving| (from.ip(), serving)));
                 }
             }
         });
