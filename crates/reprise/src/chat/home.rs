@@ -3,7 +3,7 @@
 
 use std::{
     env,
-    fs::{self, DirBuilder, File},
+    fs::{self, DirBuilder, File, OpenOptions},
     io::{self, ErrorKind, Write},
     path::{Path, PathBuf},
 };
@@ -22,7 +22,15 @@ impl Home {
         Ok(Self(folder))
     }
 
-    pub fn store(&self) -> PathBuf {
+    /// The home itself may be one that others can read.
+    pub fn make_store(&self) -> Result<PathBuf> {
+        let folder = self.store();
+        create_private_folder(&folder)
+            .with_context(|| format!("cannot make {}", folder.display()))?;
+        Ok(folder)
+    }
+
+    fn store(&self) -> PathBuf {
         self.0.join("store")
     }
 
@@ -61,15 +69,21 @@ fn read_key(path: &Path) -> Result<StoreKey> {
 
 fn create_key(path: &Path) -> Result<StoreKey> {
     let key = StoreKey::generate()?;
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let mut file = options.write(true).create_new(true).open(path)?;
+    let mut file = private_file().create_new(true).open(path)?;
     file.write_all(format!("{}\n", hex::encode(key.as_bytes())).as_bytes())?;
     file.sync_all()?;
     #[cfg(unix)]
     File::open(std::path::absolute(path)?.with_file_name(""))?.sync_all()?;
     Ok(key)
+}
+
+/// For writing a file that only its owner can read.
+pub fn private_file() -> OpenOptions {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true);
+    options
 }
 
 fn create_private_folder(folder: &Path) -> io::Result<()> {

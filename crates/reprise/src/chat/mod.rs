@@ -3,8 +3,10 @@
 mod commands;
 mod harmless;
 mod home;
+mod inbox;
 mod names;
 mod news;
+mod retries;
 mod sending;
 mod terminal;
 mod wording;
@@ -15,7 +17,7 @@ use std::{
     ops::ControlFlow,
     path::PathBuf,
     process::ExitCode,
-    sync::Arc,
+    sync::{Arc, mpsc},
     thread,
     time::Duration,
 };
@@ -27,6 +29,7 @@ use reprise_client::{
 };
 
 use home::Home;
+use inbox::Inbox;
 use names::Names;
 use terminal::{Keyboard, Screen};
 
@@ -91,14 +94,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut config = Config::default();
     config.carry = args.carry.then(Carry::default);
     config.delivery.when_full = WhenFull::Refuse;
-    let client = Client::open(home.store(), &home.key(args.key_file.clone())?, config)?;
+    let key = home.key(args.key_file.clone())?;
+    let client = Client::open(home.make_store()?, &key, config)?;
 
     let (keyboard, screen) = terminal::open();
     let mut chat = Chat {
         client: client.clone(),
         names: Names::load(home.names())?,
         home,
-        screen,
+        screen: screen.clone(),
         writing_to: None,
         not_yet_held: HashMap::new(),
         in_reach: BTreeSet::new(),
@@ -112,15 +116,29 @@ pub fn run(args: Args) -> Result<ExitCode> {
     chat.bring_up_links(&args)?;
 
     let chat = Arc::new(Mutex::new(chat));
-    let watchers = [news::show_messages, news::show_notices].map(|watch| {
-        let (chat, client) = (chat.clone(), client.clone());
-        thread::spawn(move || watch(&chat, &client))
-    });
-    let typed = read_keyboard(&chat, keyboard, args.carry);
-    // With the lock, no message is between being shown and being confirmed.
-    chat.lock().client.close();
-    watchers.into_iter().for_each(|watcher| drop(watcher.join()));
-    typed.map(|()| ExitCode::SUCCESS)
+    let inbox = Inbox::new(&chat, &client, &screen);
+    thread::scope(|scope| {
+        scope.spawn(|| inbox.show());
+        scope.spawn(|| news::show_notices(&chat, &client));
+        let ended = wait_for_the_end(chat.clone(), keyboard, screen.clone(), args.carry);
+        inbox.close();
+        ended
+    })?;
+    screen.flush().map(|()| ExitCode::SUCCESS)
+}
+
+/// Neither wait can be interrupted, so the one that loses is left to end with the process.
+fn wait_for_the_end(
+    chat: Arc<Mutex<Chat>>,
+    keyboard: Keyboard,
+    screen: Screen,
+    carries: bool,
+) -> Result<()> {
+    let (typed, ended) = mpsc::channel();
+    let failed = typed.clone();
+    thread::spawn(move || typed.send(read_keyboard(&chat, keyboard, carries)));
+    thread::spawn(move || failed.send(Err(screen.wait_for_failure())));
+    ended.recv()?
 }
 
 /// At the end of piped input it waits until all is settled or held. A carrier stays for good.

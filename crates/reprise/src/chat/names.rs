@@ -1,10 +1,17 @@
 //! What devices and groups are called on the screen. Only the user gives names, so that nobody can
 //! choose to look like somebody else.
 
-use std::{collections::BTreeMap, fs, io::ErrorKind, path::PathBuf};
+use std::{
+    collections::BTreeMap,
+    fs,
+    io::{ErrorKind, Write},
+    path::PathBuf,
+};
 
 use anyhow::{Context, Result, bail, ensure};
 use reprise_client::Recipient;
+
+use super::home;
 
 /// With 65 bits of an address in it, a short form is too costly to match on purpose.
 const SHORT_CHARS: usize = 16;
@@ -75,7 +82,8 @@ impl Names {
         self.given.insert(name.into(), peer);
         let lines = self.given.iter().map(|(name, peer)| format!("{name} {peer}\n"));
         let draft = self.file.with_extension("draft");
-        let saved = fs::write(&draft, String::from_iter(lines));
+        let file = home::private_file().create(true).truncate(true).open(&draft);
+        let saved = file.and_then(|mut file| file.write_all(String::from_iter(lines).as_bytes()));
         saved.and_then(|()| fs::rename(draft, &self.file)).context("cannot save the names")
     }
 

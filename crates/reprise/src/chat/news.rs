@@ -1,6 +1,6 @@
 //! What happens without the user: arrivals, terminal events and notices.
 
-use std::{fs, io::ErrorKind, path::PathBuf, thread, time::Duration};
+use std::{fs, io::ErrorKind, path::PathBuf, time::Duration};
 
 use anyhow::Result;
 use parking_lot::Mutex;
@@ -8,29 +8,7 @@ use reprise_client::{Client, Error, GroupId, Notice, Received, Recipient, Settle
 
 use super::{Chat, harmless, sending, wording};
 
-const BATCH: usize = 100;
-/// A message that could not be dealt with stays in the inbox, and is tried again after this.
-const PAUSE: Duration = Duration::from_secs(1);
 const MAX_SAID: usize = 1_000;
-
-/// Until the client is closed.
-pub fn show_messages(chat: &Mutex<Chat>, client: &Client) {
-    loop {
-        let shown = match client.wait(BATCH, Duration::MAX) {
-            Err(Error::Closed) => return,
-            Err(error) => Err(error.into()),
-            Ok(_) => chat.lock().show_what_is_ready(),
-        };
-        match shown {
-            Err(error) if matches!(error.downcast_ref(), Some(Error::Closed)) => return,
-            Err(error) => {
-                chat.lock().say_once(format!("{error:#}"));
-                thread::sleep(PAUSE);
-            }
-            Ok(()) => {}
-        }
-    }
-}
 
 /// Until the client is closed.
 pub fn show_notices(chat: &Mutex<Chat>, client: &Client) {
@@ -40,19 +18,7 @@ pub fn show_notices(chat: &Mutex<Chat>, client: &Client) {
 }
 
 impl Chat {
-    fn show_what_is_ready(&mut self) -> Result<()> {
-        let ready = self.client.wait(BATCH, Duration::ZERO)?;
-        ready.settled.iter().try_for_each(|event| self.show_event(event))?;
-        self.client.confirm_all_settled(ready.settled.iter().map(|event| event.id))?;
-        // One that fails, such as a file with no room on the disk, holds up no other.
-        let results = ready.received.iter().map(|message| {
-            self.show_message(message)?;
-            Ok(self.client.confirm(message.id)?)
-        });
-        results.fold(Ok(()), Result::and)
-    }
-
-    fn show_message(&mut self, message: &Received) -> Result<()> {
+    pub(super) fn show_message(&mut self, message: &Received) -> Result<()> {
         let (mut from, text) =
             (self.name_of(message.from), String::from_utf8_lossy(&message.payload));
         let group = message.group.map(Recipient::Group);
@@ -86,7 +52,7 @@ impl Chat {
         }
     }
 
-    fn show_event(&mut self, event: &Settled) -> Result<()> {
+    pub(super) fn show_event(&mut self, event: &Settled) -> Result<()> {
         self.not_yet_held.remove(&event.id);
         let (to, gist) = (self.names.of(event.id.peer().try_into()?), sending::gist_of(event));
         if event.members.is_empty() {
@@ -169,7 +135,7 @@ impl Chat {
     }
 
     /// Once, until a link comes or goes.
-    fn say_once(&mut self, words: String) {
+    pub(super) fn say_once(&mut self, words: String) {
         if self.said.len() < MAX_SAID && self.said.insert(words.clone()) {
             self.say(words);
         }

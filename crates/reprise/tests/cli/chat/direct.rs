@@ -1,4 +1,9 @@
-use std::{fs, io::Write, path::Path, process::Stdio};
+use std::{
+    fs,
+    io::{BufRead, BufReader, Write},
+    path::Path,
+    process::Stdio,
+};
 
 use tempfile::tempdir;
 
@@ -90,6 +95,49 @@ fn piped_input_is_delivered_before_the_end() {
     let output = alice.wait_with_output().unwrap();
     assert!(output.status.success());
     assert!(String::from_utf8(output.stdout).unwrap().contains("* delivered to "));
+}
+
+#[test]
+fn closed_output_ends_the_chat_and_loses_no_message() {
+    let folder = tempdir().unwrap();
+    let (mut alice, place) = listening(folder.path(), "alice");
+    let mut bob = reprise(folder.path(), &["chat", "--home", "bob", "--connect", &place]);
+    bob.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut bob = bob.spawn().unwrap();
+    let _keyboard = bob.stdin.take();
+    let mut lines = BufReader::new(bob.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let address = lines.next().unwrap().replace("* you are ", "");
+    // After this he has nothing to show but the message.
+    lines.find(|line| line.ends_with(" is in reach")).unwrap();
+    drop(lines);
+
+    alice.types(&format!("/to {address}"));
+    alice.types("hello");
+    let output = bob.wait_with_output().unwrap();
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.code() == Some(2) && said.contains("cannot write the output"), "{said}");
+    Person::start(folder.path(), "bob", &[]).sees(": hello");
+}
+
+#[cfg(unix)]
+#[test]
+fn all_that_is_made_in_a_home_that_others_can_read_is_private() {
+    use std::os::unix::fs::MetadataExt;
+
+    let folder = tempdir().unwrap();
+    let home = folder.path().join("bob");
+    fs::create_dir(&home).unwrap();
+    let (mut bob, place) = listening(folder.path(), "bob");
+    let mut alice = Person::start(folder.path(), "alice", &["--connect", &place]);
+    bob.turns_to(&alice);
+    alice.turns_to(&bob);
+    fs::write(folder.path().join("note"), "text").unwrap();
+    alice.types("/file note");
+    bob.receives_a_file();
+
+    for made in ["store", "key", "names", "files", "files/note"] {
+        assert_eq!(fs::metadata(home.join(made)).unwrap().mode() & 0o077, 0, "{made}");
+    }
 }
 
 #[test]
