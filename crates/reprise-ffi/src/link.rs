@@ -56,8 +56,10 @@ impl Pump {
     pub fn start(link: link::Link, transport: Arc<dyn Transport>) -> Result<Self> {
         let pump = move || {
             while let Ok(packets) = link.take(Duration::MAX) {
-                if packets.into_iter().try_for_each(|packet| transport.send(packet)).is_err() {
-                    link.close();
+                for packet in packets {
+                    if link.is_closed() || transport.send(packet).is_err() {
+                        return link.close();
+                    }
                 }
             }
         };

@@ -149,6 +149,25 @@ def test_a_transport_that_raises_loses_its_link(alice: Client, bob: Client) -> N
         assert bob.receive(PATIENCE)
 
 
+def test_a_detached_transport_is_not_called_again(alice: Client, bob: Client) -> None:
+    sending, detached = Event(), Event()
+    sent: list[bytes] = []
+
+    class Slow(Transport):
+        def send(self, packet: bytes) -> None:
+            sent.append(packet)
+            sending.set()
+            detached.wait(PATIENCE.total_seconds())
+
+    # The hello alone takes several packets of this size.
+    link = alice.attach(bob.address(), Slow(), 20)
+    assert sending.wait(PATIENCE.total_seconds())
+    link.detach()
+    detached.set()
+    alice.shut_down()
+    assert len(sent) == 1
+
+
 def test_bad_input_is_named(alice: Client, bob: Client, tmp_path: Path) -> None:
     to, missing = bob.address(), str(tmp_path / "missing")
     mistyped = to[:-1] + ("q" if to[-1] != "q" else "p")
