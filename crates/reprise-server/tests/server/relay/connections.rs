@@ -64,7 +64,7 @@ async fn only_so_many_connections_may_have_had_a_large_packet() {
     }
     alice.offer(1, CAROL, HOUR, LARGE).await;
     assert_eq!(alice.closed().await, "busy");
-    Device::log_in(&app, CAROL).await.deposit(BOB, b"short").await.unwrap();
+    Device::log_in(&app, 4).await.deposit(BOB, b"short").await.unwrap();
     assert_eq!(Device::log_in(&app, BOB).await.take().await, b"short");
 
     drop((holders, alice));
