@@ -118,8 +118,11 @@ impl Courier {
         else {
             // On a direct link its sender will time out and offer it again. Through a holder that
             // takes an hour, and a chunk of a file that is whole means that the ACK may be lost.
-            let repeated = self.reply_to_duplicate(id).filter(|_| poured);
-            repeated.into_iter().for_each(|reply| self.reply(id, reply));
+            match self.reply_to_duplicate(id) {
+                Some(reply) if poured => self.reply(id, reply),
+                Some(_) => {}
+                None => self.out_of_turn += 1,
+            }
             return Ok(());
         };
         if index >= offer.chunks() || bytes.len() != offer.len(index) {
@@ -130,7 +133,10 @@ impl Courier {
                 self.turned_away += 1;
                 Reply::Full
             }
-            (false, false) => entry.reply(),
+            (false, false) => {
+                self.out_of_turn += u64::from(index > arrived.missing);
+                entry.reply()
+            }
             (false, true) => {
                 arrived.add(index);
                 self.write_blob(file.blob, offer.offset(index), bytes.into());

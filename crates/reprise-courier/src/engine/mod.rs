@@ -59,6 +59,7 @@ pub struct Courier {
     timers_due: bool,
     malformed: u64,
     turned_away: u64,
+    out_of_turn: u64,
     corrupt: u64,
 }
 
@@ -103,6 +104,7 @@ impl Courier {
             timers_due: false,
             malformed: 0,
             turned_away: 0,
+            out_of_turn: 0,
             corrupt: 0,
         }
     }
@@ -179,6 +181,7 @@ impl Courier {
             loaded_peers: loaded.len(),
             malformed: self.malformed,
             turned_away: self.turned_away,
+            out_of_turn: self.out_of_turn,
             corrupt: self.corrupt,
         }
     }

@@ -18,8 +18,7 @@ pub(crate) struct Neighbour {
     pub routes: BTreeMap<PeerId, Route>,
     /// The serials of parcels that it has been offered and has not answered for.
     pub offers: Unanswered<u64>,
-    /// The peers whose mail from it there has been no room for. Their later mail is left with it too,
-    /// since that may be the rest of a file.
+    /// The peers whose mail from it there has been no room for.
     pub left_with_it: BTreeSet<PeerId>,
     /// The first parcel that it has not been considered for.
     pub next_parcel: u64,

@@ -19,15 +19,20 @@ const MAX_REFETCH_PAUSE: Duration = Duration::from_hours(1);
 impl Node {
     pub(super) fn on_mail(&mut self, link: LinkId, tag: u64, from: Address, packet: &[u8]) {
         self.on_holder(link);
-        let before = self.courier.stats().turned_away;
+        let before = self.courier.stats();
         self.on_envelope(from, packet, Way::Through(link));
-        let had_no_room = self.courier.stats().turned_away > before;
+        let after = self.courier.stats();
+        let had_no_room = after.turned_away > before.turned_away;
 
         let Some(holder) = self.links.neighbours.get_mut(&link) else { return };
         let is_the_first = had_no_room && holder.left_with_it.is_empty();
         holder.left_with_it.extend(had_no_room.then_some(from.peer()));
+        // What is out of turn stays only behind what it may be waiting for. Otherwise it could fill
+        // the mailbox, and shut out the very packet that it needs.
+        let is_behind =
+            after.out_of_turn > before.out_of_turn && holder.left_with_it.contains(&from.peer());
         // A carrier offers again what gets no answer. A relay needs one to go on to the next.
-        let answer = match (holder.left_with_it.contains(&from.peer()), holder.device()) {
+        let answer = match (had_no_room || is_behind, holder.device()) {
             (false, _) => Some(Hop::Took { tag }),
             (true, None) => Some(Hop::Refused { tag, why: NotHeld::Unavailable }),
             (true, Some(_)) => None,

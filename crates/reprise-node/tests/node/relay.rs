@@ -136,3 +136,14 @@ fn a_file_that_the_relay_has_no_room_for_holds_up_no_text() {
     net.wait(2 * DAY);
     assert!(net[BOB].received_file().is_some());
 }
+
+#[test]
+fn mail_that_waits_for_a_lost_packet_does_not_clog_the_mailbox() {
+    let mut net = Net::with(|_, config| config.delivery.inbox.count = 4);
+    net.visit_relay(BOB);
+    (0..6).for_each(|number| _ = net.say(ALICE, BOB, number));
+    net.visit_relay(ALICE);
+    net.relay.mail.pop_first();
+    net.go_online(BOB);
+    assert!(net.relay.mail.values().all(|&(_, to, _)| to == net[ALICE].address));
+}
