@@ -4,7 +4,8 @@
 use anyhow::{Result, bail};
 use uniffi_bindgen::bindings::{GenerateOptions, TargetLanguage, generate};
 
-const CONFIG: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/uniffi.toml");
+/// From the checkout's root, where xtask runs. One target folder may serve several checkouts.
+const CONFIG: &str = "crates/reprise-bindgen/uniffi.toml";
 
 fn main() -> Result<()> {
     let [library, folder] = &Vec::from_iter(std::env::args().skip(1))[..] else {
