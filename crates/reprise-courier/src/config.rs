@@ -109,7 +109,8 @@ impl Capacity {
         Self { count: 1, bytes }
     }
 
-    pub(crate) fn half(self) -> Self {
+    /// Half of each, rounded down.
+    pub fn half(self) -> Self {
         Self { count: self.count / 2, bytes: self.bytes / 2 }
     }
 

@@ -75,8 +75,11 @@ impl Courier {
         let early = id.lane().is_ordered() && seq != window.map_or(0, Window::next);
         let has_many_gaps = window.is_some_and(|window| !window.has_room_for(seq));
         if self.is_cramped() || has_many_gaps || !self.make_inbox_room(id, size, early) {
-            let is_out_of_turn = (early || has_many_gaps) && !self.is_cramped();
-            *if is_out_of_turn { &mut self.out_of_turn } else { &mut self.turned_away } += 1;
+            if (early || has_many_gaps) && !self.is_cramped() {
+                self.out_of_turn += 1;
+            } else {
+                self.turned_away += 1;
+            }
             return Some(Reply::Full);
         }
         Some(match open(id, sealed) {

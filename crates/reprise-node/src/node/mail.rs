@@ -3,7 +3,7 @@
 
 use core::{mem, time::Duration};
 
-use reprise_courier::{Capacity, LinkId};
+use reprise_courier::LinkId;
 use reprise_seal::Address;
 
 use super::{Node, receive::Way};
@@ -59,8 +59,7 @@ impl Node {
 
     /// A relay gives mail again only to a new connection.
     pub(super) fn refetch(&mut self, link: LinkId) {
-        let (used, room) = (self.courier.stats().inbox, self.config.delivery.inbox);
-        let is_half_empty = Capacity { count: room.count / 2, bytes: room.bytes / 2 }.holds(used);
+        let is_half_empty = self.config.delivery.inbox.half().holds(self.courier.stats().inbox);
         match self.links.neighbours.get_mut(&link) {
             Some(carrier) if carrier.device().is_some() => carrier.left_with_it.clear(),
             Some(_) if is_half_empty => self.hang_up(link),
