@@ -98,7 +98,7 @@ impl Node {
                 }
                 Output::HashFile(blob) => courier.handle(*now, Input::FileHashed(blob, Some(HASH))),
                 Output::Notice(Notice::Corrupt(key)) => panic!("it cannot read its own {key:?}"),
-                Output::Transmit { .. } | Output::Notice(_) => {}
+                Output::Transmit { .. } | Output::Call(_) | Output::Notice(_) => {}
             }
         }
     }

@@ -60,7 +60,8 @@ mod wire;
 pub use clock::Timestamp;
 pub use config::{Acknowledge, Capacity, Config, WhenFull};
 pub use engine::{
-    ChunkRequest, Courier, Deferral, Input, Leaving, LoadError, Notice, Opening, Output, Stats,
+    CallResult, ChunkRequest, Courier, Deferral, Input, Leaving, LoadError, Notice, Opening,
+    Output, Stats,
 };
 pub use id::{BlobId, Channel, MessageId, PeerId, Priority};
 pub use inbox::{Answer, AnswerError, Received};

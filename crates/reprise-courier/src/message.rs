@@ -17,6 +17,8 @@ pub struct Message {
     pub(crate) pinned: bool,
     pub(crate) no_ack: bool,
     pub(crate) needs_sealing: bool,
+    pub(crate) calling: Calling,
+    pub(crate) returned: bool,
     priority: Priority,
     unordered: bool,
     channel: Option<Channel>,
@@ -67,6 +69,22 @@ impl Message {
         Self { key: Some(key.into()), ..self }
     }
 
+    /// Puts its payload in its terminal event, so that the app need keep no copy.
+    pub fn returned(self) -> Self {
+        Self { returned: true, ..self }
+    }
+
+    /// Lets it also go by a [call](crate::Output::Call), which is in no order and is not sealed:
+    /// the host must protect it. The peer may get it both ways, and must know it for the same.
+    pub fn callable(self) -> Self {
+        Self { calling: Calling::BesideLinks, ..self }
+    }
+
+    /// Makes it [callable](Self::callable), and keeps it from every link.
+    pub fn only_by_call(self) -> Self {
+        Self { calling: Calling::Only, ..self }
+    }
+
     /// Attaches a file that is already in the store, and makes the payload a note about it. Files
     /// are always acknowledged, are in no order, and go after every message.
     pub fn with_file(self, file: File) -> Self {
@@ -112,6 +130,14 @@ impl Message {
             (None, None) => Lane::new(self.priority, !self.unordered),
         }
     }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Calling {
+    #[default]
+    Never,
+    BesideLinks,
+    Only,
 }
 
 /// A file in the host's store. The engine deletes it when it has no more use for it.

@@ -16,6 +16,8 @@ pub struct Settled {
     pub key: Option<String>,
     /// How it ended.
     pub outcome: Outcome,
+    /// Empty unless it was to be [returned](crate::Message::returned).
+    pub payload: Vec<u8>,
 }
 
 /// How a message ended.

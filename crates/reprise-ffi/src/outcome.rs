@@ -25,7 +25,7 @@ pub struct Settled {
 
 impl From<reprise_client::Settled> for Settled {
     fn from(
-        reprise_client::Settled { id, key, outcome, members }: reprise_client::Settled,
+        reprise_client::Settled { id, key, outcome, members, .. }: reprise_client::Settled,
     ) -> Self {
         Self { id, key, outcome, members: members.into_iter().collect() }
     }

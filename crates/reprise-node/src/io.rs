@@ -3,7 +3,7 @@
 use alloc::{string::String, vec::Vec};
 
 use reprise_courier::{
-    BlobId, Capacity, ChunkRequest, File, LinkId, LinkInfo, MessageId, Outcome, PeerId,
+    BlobId, CallResult, Capacity, ChunkRequest, File, LinkId, LinkInfo, MessageId, Outcome, PeerId,
     store::Batch,
 };
 use reprise_seal::{Address, GroupId, Refusal};
@@ -27,6 +27,9 @@ pub enum Input<'a> {
     LinkDown(LinkId),
     LinkFull(LinkId),
     LinkReady(LinkId),
+    LineUp(PeerId),
+    LineDown(PeerId),
+    Called(MessageId, CallResult<'a>),
     Packet(LinkId, &'a [u8]),
     ChunkRead(ChunkRequest, Option<&'a [u8]>),
     ChunkPostponed(ChunkRequest),
@@ -47,6 +50,7 @@ pub enum Output {
     Load(PeerId),
     /// Close the connection to a relay, and make another. The node has already let go of it.
     HangUp(LinkId),
+    Call(MessageId),
     ReadChunk(ChunkRequest),
     HashFile(BlobId),
     Notice(Notice),
@@ -112,6 +116,8 @@ pub struct Settled {
     /// How it ended. In a group it is delivered if every member has it; else this is how it ended
     /// for the first who does not.
     pub outcome: Outcome,
+    /// Empty unless it was sent to a device, to be [returned](reprise_courier::Message::returned).
+    pub payload: Vec<u8>,
     /// How it ended for each member, if it was sent to a group.
     pub members: Vec<(Address, Outcome)>,
 }

@@ -1,7 +1,7 @@
 //! The courier, sealed: MLS conversations and groups, relays, and carrying for others.
 //!
 //! A [`Node`] is driven as a [`Courier`](reprise_courier::Courier) is, and is as pure: it is told the
-//! time, handed its randomness, and asked what to do. It has no way to send in the clear.
+//! time, handed its randomness, and asked what to do. Nothing goes on a link in the clear.
 //! `reprise-client` is its host, and what most programs want.
 //!
 //! ```

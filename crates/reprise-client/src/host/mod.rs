@@ -239,6 +239,7 @@ impl Host {
                         }
                     }
                 }
+                Some(Output::Call(_)) => {}
                 Some(Output::HashFile(blob)) => self.hasher.hash(blob, &mut *self.store),
                 Some(Output::Load(peer)) => self.store.load_into(&mut self.node, peer)?,
                 Some(Output::HangUp(link)) => self.detach(link),

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::{
-    BlobId, Capacity, Holder, LinkId, LinkInfo, MessageId,
+    BlobId, CallResult, Capacity, Holder, LinkId, LinkInfo, MessageId, PeerId,
     store::{Batch, Key},
 };
 
@@ -36,6 +36,12 @@ pub enum Input<'a> {
     LinkFull(LinkId),
     /// It can again.
     LinkReady(LinkId),
+    /// [Calls](Output::Call) can be made to a peer, or its network is back: its backoff ends.
+    LineUp(PeerId),
+    /// They cannot.
+    LineDown(PeerId),
+    /// A call is over.
+    Called(MessageId, CallResult<'a>),
     /// A packet arrived.
     Packet(LinkId, &'a [u8]),
     /// The bytes that [`Output::ReadChunk`] asked for, or `None` if they are gone for good.
@@ -62,6 +68,9 @@ pub enum Output {
         /// The message of ours that it is all or part of. A reply is part of none.
         message: Option<MessageId>,
     },
+    /// Take a [callable](crate::Message::callable) message's [payload](crate::Courier::payload) to
+    /// its peer, then report [`Input::Called`], without fail: the peer gets no other call until then.
+    Call(MessageId),
     /// Read part of a file, then report [`Input::ChunkRead`].
     ReadChunk(ChunkRequest),
     /// Hash a file that has arrived, then report [`Input::FileHashed`]. There is no hurry.

@@ -126,7 +126,8 @@ impl Courier {
             Some(subject @ Subject::Outgoing(id)) => {
                 let outcome = Outcome::Failed { reason: Failure::Corrupt, may_have_arrived: true };
                 let serial = self.serial();
-                self.state.outbox.insert_event(serial, Settled { id, key: None, outcome });
+                let event = Settled { id, key: None, outcome, payload: Vec::new() };
+                self.state.outbox.insert_event(serial, event);
                 self.state.journal.note(subject);
             }
             Some(Subject::Incoming(id) | Subject::Answer(id)) if was_received(id) => {
@@ -146,8 +147,8 @@ fn read(key: Key, bytes: &[u8]) -> Result<Loaded, DecodeError> {
         Subject::Clock => Loaded::Clock(decode(bytes)?),
         Subject::Outgoing(id) => match decode::<Stored<Record, Option<String>, Outcome>>(bytes)? {
             Stored::Pending(record) => Loaded::Pending(id, record),
-            Stored::Settled { serial, key, outcome } => {
-                Loaded::Settled(serial, Settled { id, key, outcome })
+            Stored::Settled { serial, key, outcome, payload } => {
+                Loaded::Settled(serial, Settled { id, key, outcome, payload: payload.into() })
             }
         },
         Subject::Incoming(id) => Loaded::Incoming(Entry::from_stored(id, decode(bytes)?)),

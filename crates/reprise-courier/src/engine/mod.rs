@@ -1,6 +1,7 @@
 //! The engine's one way in and one way out. Each other file here is one thing that it does.
 
 mod accept;
+mod calls;
 mod custody;
 mod deliver;
 mod io;
@@ -19,6 +20,8 @@ use alloc::{
     vec::Vec,
 };
 
+pub use calls::CallResult;
+pub(crate) use calls::Pause;
 pub use io::{ChunkRequest, Deferral, Input, LoadError, Notice, Output, Stats};
 use sealing::Open;
 pub use sealing::{Leaving, Opening};
@@ -47,6 +50,7 @@ pub struct Courier {
     rng: fastrand::Rng,
     clock: Clock,
     links: Links,
+    lines: BTreeMap<PeerId, calls::Line>,
     state: State,
     reservations: Reservations,
     /// As they were when nothing was uncommitted, to go back to if a commit fails.
@@ -96,6 +100,7 @@ impl Courier {
             rng: fastrand::Rng::with_seed(seed),
             clock: Clock::default(),
             links: Links::default(),
+            lines: BTreeMap::new(),
             state: State::default(),
             reservations: Reservations::new(),
             committed_reservations: Reservations::new(),
@@ -125,6 +130,9 @@ impl Courier {
             Input::LinkDown(link) => self.on_link_down(link),
             Input::LinkFull(link) => self.set_link_full(link, true),
             Input::LinkReady(link) => self.set_link_full(link, false),
+            Input::LineUp(peer) => self.on_line(peer, true),
+            Input::LineDown(peer) => self.on_line(peer, false),
+            Input::Called(id, result) => self.on_called(id, result),
             Input::Packet(link, packet) => {
                 self.malformed += u64::from(self.on_packet(link, packet).is_err());
             }
@@ -148,14 +156,16 @@ impl Courier {
             self.fire_timers();
         }
         self.dispatch();
+        self.prepare_call();
         let commit = self.begin_commit().map(Output::Commit);
-        commit.or_else(|| self.state.after_commit.pop_front()).or_else(|| self.transmit(wrap))
+        let news = commit.or_else(|| self.state.after_commit.pop_front());
+        news.or_else(|| self.call()).or_else(|| self.transmit(wrap))
     }
 
     /// When to send an [`Input::Tick`] if nothing else has happened.
     pub fn next_deadline(&self) -> Option<Timestamp> {
-        let (deadline, _) = self.state.outbox.first_deadline()?;
-        Some(self.clock.host_time(deadline))
+        let (first, _) = self.state.outbox.first_deadline()?;
+        Some(self.clock.host_time(self.next_call_at().map_or(first, |call| call.min(first))))
     }
 
     /// The time that it goes by, which follows the host's and never goes back.

@@ -1,8 +1,8 @@
 //! Into the outbox, and what the app can see of it there.
 
-use super::Courier;
+use super::{Courier, Pause};
 use crate::{
-    Capacity, Failure, Message, MessageId, PeerId, Pending, Reservation, SendError, Status,
+    Capacity, Failure, Message, MessageId, PeerId, Pending, Reservation, SendError, Stage, Status,
     Timestamp, WhenFull,
     id::{Class, Lane, Stream},
     outbox::{Phase, Queue, Record, Sealing},
@@ -69,6 +69,11 @@ impl Courier {
         pending.or_else(|| Some(Status::Settled(outbox.event(id)?.1.outcome.clone())))
     }
 
+    /// What a message that is not settled carries.
+    pub fn payload(&self, id: MessageId) -> Option<&[u8]> {
+        self.state.outbox.get(id).map(|record| &record.payload[..])
+    }
+
     /// Every message and file that is not settled, by peer.
     pub fn outbox(&self) -> impl Iterator<Item = Pending> {
         self.state.outbox.records().map(|(id, record)| self.describe(id, record))
@@ -120,6 +125,8 @@ impl Courier {
             custody: None,
             pinned: message.pinned || message.lane() == Lane::CONTROL,
             wants_ack: !message.no_ack || message.file.is_some(),
+            calling: message.calling,
+            returned: message.returned,
             key: message.key,
             file: message.file.map(|file| {
                 (file.blob, Offer { size: file.size, chunk_bytes, sha256: file.sha256 })
@@ -130,6 +137,7 @@ impl Courier {
             rests: 0,
             known_in_turn: false,
             pour_from: 0,
+            call_rest: Pause::default(),
         })
     }
 
@@ -174,7 +182,7 @@ impl Courier {
     fn describe(&self, id: MessageId, record: &Record) -> Pending {
         Pending {
             id,
-            stage: record.stage(),
+            stage: if self.is_calling(id) { Stage::InFlight } else { record.stage() },
             bytes: record.bytes(),
             attempts: record.unanswered,
             pinned: record.pinned,

@@ -41,9 +41,15 @@ pub(crate) struct Outbox {
 
 /// What is stored under a message's key. It is generic so that writing can borrow.
 #[derive(Serialize, Deserialize)]
-pub(crate) enum Stored<R, K, O> {
+pub(crate) enum Stored<'a, R, K, O> {
     Pending(R),
-    Settled { serial: u64, key: K, outcome: O },
+    Settled {
+        serial: u64,
+        key: K,
+        outcome: O,
+        #[serde(with = "serde_bytes")]
+        payload: &'a [u8],
+    },
 }
 
 impl Outbox {
@@ -114,10 +120,10 @@ impl Outbox {
         let slot = self.slots.remove(&id)?;
         let (_, mut record) = self.records.remove(slot);
         self.index.relocate(id, slot, Some(Place::of(&record)), None);
-        self.insert_event(
-            serial,
-            Settled { id, outcome: outcome(&record), key: record.key.take() },
-        );
+        let outcome = outcome(&record);
+        let payload =
+            if record.returned { core::mem::take(&mut record.payload) } else { [].into() };
+        self.insert_event(serial, Settled { id, outcome, key: record.key.take(), payload });
         Some(record)
     }
 
@@ -148,10 +154,10 @@ impl Outbox {
         }
     }
 
-    pub fn stored(&self, id: MessageId) -> Option<Stored<&Record, &Option<String>, &Outcome>> {
+    pub fn stored(&self, id: MessageId) -> Option<Stored<'_, &Record, &Option<String>, &Outcome>> {
         self.get(id).map(Stored::Pending).or_else(|| {
-            let (serial, Settled { key, outcome, .. }) = self.event(id)?;
-            Some(Stored::Settled { serial, key, outcome })
+            let (serial, Settled { key, outcome, payload, .. }) = self.event(id)?;
+            Some(Stored::Settled { serial, key, outcome, payload })
         })
     }
 

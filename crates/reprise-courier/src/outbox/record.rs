@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::{
     BlobId, Holder, LinkId, Stage,
     clock::Instant,
+    engine::Pause,
+    message::Calling,
     wire::{Chunks, Kind, Offer},
 };
 
@@ -26,6 +28,8 @@ pub(crate) struct Record {
     pub custody: Option<Box<Custody>>,
     pub pinned: bool,
     pub wants_ack: bool,
+    pub calling: Calling,
+    pub returned: bool,
     pub key: Option<String>,
     pub file: Option<(BlobId, Offer)>,
     pub sealing: Sealing,
@@ -43,6 +47,8 @@ pub(crate) struct Record {
     /// The first chunk that the receiver last said was missing.
     #[serde(skip)]
     pub pour_from: u64,
+    #[serde(skip)]
+    pub call_rest: Pause,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -182,6 +188,7 @@ impl Record {
 
     pub fn queue(&self) -> Queue {
         match self.phase {
+            Phase::Due if self.calling == Calling::Only => Queue::Parked,
             Phase::Due if self.sealing == Sealing::Wanted => Queue::Unsealed,
             Phase::Due if self.file.is_some() => Queue::DueFiles,
             Phase::Due => Queue::DueMessages,
@@ -195,6 +202,7 @@ impl Record {
 
     pub fn stage(&self) -> Stage {
         match self.phase {
+            _ if self.calling == Calling::Only => Stage::Queued,
             _ if self.sealing == Sealing::Wanted => Stage::Unsealed,
             _ if !self.holders().is_empty() => Stage::InCustody,
             Phase::Due | Phase::Parked { .. } => Stage::Queued,

@@ -37,6 +37,7 @@ pub struct Node {
     pub now: Timestamp,
     pub peer: PeerId,
     pub notices: Vec<Notice>,
+    pub calls: Vec<MessageId>,
     pub disk_is_full: bool,
     pub reads_to_fail: u32,
     pub config: Config,
@@ -55,6 +56,7 @@ impl Node {
             now: Timestamp(1_000_000_000_000),
             peer,
             notices: Vec::new(),
+            calls: Vec::new(),
             disk_is_full: false,
             reads_to_fail: 0,
             config,
@@ -130,6 +132,7 @@ impl Node {
                 let sha256 = store.blobs.get(&blob).map(|bytes| Sha256::digest(bytes).into());
                 courier.handle(*now, Input::FileHashed(blob, sha256));
             }
+            Output::Call(id) => self.calls.push(id),
             Output::Notice(notice) => self.notices.push(notice),
         }
     }

@@ -96,7 +96,7 @@ impl GroupSend {
         };
         let members: Vec<_> = self.copies.iter().map(ending).collect::<Option<_>>()?;
         let outcome = overall(members.iter().map(|(_, outcome)| outcome.clone()));
-        Some(Settled { id: self.id, key: self.key.clone(), outcome, members })
+        Some(Settled { id: self.id, key: self.key.clone(), outcome, payload: Vec::new(), members })
     }
 }
 

@@ -70,6 +70,11 @@ impl Node {
         }
     }
 
+    /// What a message to a device carries, until it is settled.
+    pub fn payload(&self, id: MessageId) -> Option<&[u8]> {
+        self.courier.payload(id).filter(|_| id.channel().is_none())
+    }
+
     /// Every message and file that is not settled.
     pub fn outbox(&self) -> impl Iterator<Item = Pending> {
         let to_groups = self.state.groups.sends.iter().filter_map(|it| it.pending(&self.courier));
@@ -80,8 +85,8 @@ impl Node {
     pub fn settled(&self) -> impl Iterator<Item = Settled> {
         self.courier.settled().filter_map(|event| match event.id.channel() {
             None => {
-                let reprise_courier::Settled { id, key, outcome } = event.clone();
-                Some(Settled { id, key, outcome, members: [].into() })
+                let reprise_courier::Settled { id, key, outcome, payload } = event.clone();
+                Some(Settled { id, key, outcome, payload, members: [].into() })
             }
             Some(_) => self.state.groups.sends.led_by(event.id)?.settled(&self.courier),
         })

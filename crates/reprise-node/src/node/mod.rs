@@ -110,6 +110,9 @@ impl Node {
             Input::LinkDown(link) => self.on_link_down(link),
             Input::LinkFull(link) => self.pass(courier::Input::LinkFull(link)),
             Input::LinkReady(link) => self.pass(courier::Input::LinkReady(link)),
+            Input::LineUp(peer) => self.pass(courier::Input::LineUp(peer)),
+            Input::LineDown(peer) => self.pass(courier::Input::LineDown(peer)),
+            Input::Called(id, result) => self.pass(courier::Input::Called(id, result)),
             Input::Packet(link, packet) => self.on_packet(link, packet),
             Input::ChunkRead(chunk, bytes) => self.pass(courier::Input::ChunkRead(chunk, bytes)),
             Input::ChunkPostponed(chunk) => self.pass(courier::Input::ChunkPostponed(chunk)),
@@ -133,6 +136,7 @@ impl Node {
                         return Some(Output::Transmit { link, packet });
                     }
                 }
+                Some(courier::Output::Call(id)) => return Some(Output::Call(id)),
                 Some(courier::Output::ReadChunk(chunk)) => return Some(Output::ReadChunk(chunk)),
                 Some(courier::Output::HashFile(blob)) => return Some(Output::HashFile(blob)),
                 Some(courier::Output::Notice(news)) => {

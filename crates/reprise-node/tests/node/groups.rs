@@ -109,7 +109,7 @@ fn the_terminal_event_tells_which_members_got_the_message() {
     members.sort_by_key(|&(address, _)| address);
     assert_eq!(
         net[ALICE].events(),
-        [Settled { id, key: Some("k".into()), outcome: expired, members }]
+        [Settled { id, key: Some("k".into()), outcome: expired, payload: vec![], members }]
     );
     assert_eq!(net[ALICE].node.stats().courier.events, 0);
 }

@@ -125,6 +125,7 @@ impl World {
             }
             Output::ReadChunk(request) => self.begin_file_work(node, Event::ReadChunk(request)),
             Output::HashFile(blob) => self.begin_file_work(node, Event::HashFile(blob)),
+            Output::Call(id) => bail!("{id:?} is called with no line up"),
             Output::Notice(Notice::Corrupt(key)) => bail!("it cannot read its own {key:?}"),
             Output::Notice(
                 Notice::Sending { id, done, total } | Notice::Receiving { id, done, total },

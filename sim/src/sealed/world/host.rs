@@ -181,6 +181,7 @@ impl World {
                     Input::FileHashed(blob, bytes.map(|it| Sha256::digest(it).into())),
                 );
             }
+            Output::Call(id) => anyhow::bail!("{id:?} is called with no line up"),
             Output::Notice(notice) => self.on_notice(device, notice)?,
         }
         Ok(())

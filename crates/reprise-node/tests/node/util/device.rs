@@ -115,6 +115,7 @@ impl Device {
             }
             Output::Transmit { link, packet } => self.outgoing.push((link, packet)),
             Output::Load(peer) => store.load_into(node, peer).unwrap(),
+            Output::Call(_) => panic!("no line is up"),
             Output::HangUp(_) => self.hang_ups += 1,
             Output::ReadChunk(chunk) => {
                 let bytes = store.read_blob(chunk.blob, chunk.offset, chunk.len).ok();
