@@ -1,0 +1,1 @@
+//! A small device that pairs with a phone.
