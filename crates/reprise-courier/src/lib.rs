@@ -68,3 +68,4 @@ pub use inbox::{Answer, AnswerError, Received};
 pub use links::{Holder, LinkId, LinkInfo, Mtu};
 pub use message::{File, Message, Reservation, SendError};
 pub use outcome::{Failure, Outcome, Pending, Settled, Stage, Status};
+pub use wire::{Fragments, Reassembly};

@@ -18,6 +18,8 @@ pub struct Config {
     pub max_key_packages: usize,
     /// Whether it carries packets for its neighbours, and how many.
     pub carry: Option<Carry>,
+    /// Whether it leaves packets with a neighbour that carries, and takes mail from one.
+    pub uses_carriers: bool,
 }
 
 impl Default for Config {
@@ -30,6 +32,7 @@ impl Default for Config {
             relay_stock: 16,
             max_key_packages: 256,
             carry: None,
+            uses_carriers: true,
         }
     }
 }

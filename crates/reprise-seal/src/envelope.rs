@@ -30,9 +30,14 @@ impl Envelope {
 
     /// X25519 between the two keys, then HKDF.
     pub fn between(me: &Identity, peer: Address) -> Self {
+        Self::salted(me, peer, b"reprise envelope 1")
+    }
+
+    /// Keys of their own for each `salt`, such as one that is drawn for a single connection.
+    pub fn salted(me: &Identity, peer: Address, salt: &[u8]) -> Self {
         let theirs = peer.key().to_montgomery().to_bytes().into();
         let shared = StaticSecret::from(me.0.to_scalar_bytes()).diffie_hellman(&theirs);
-        let keys = Hkdf::<Sha256>::new(Some(b"reprise envelope 1"), shared.as_bytes());
+        let keys = Hkdf::<Sha256>::new(Some(salt), shared.as_bytes());
         let key = |from: Address, to: Address| {
             let mut key = Zeroizing::new([0; 32]);
             keys.expand_multi_info(&[&from.0, &to.0], &mut *key).expect("one block is allowed");

@@ -109,6 +109,7 @@ fn config(dice: &mut Dice) -> Config {
         old_epochs: dice.pick(&[1, 16]),
         relay_stock: dice.pick(&[1, 3]),
         max_key_packages: dice.pick(&[3, 256]),
+        uses_carriers: true,
         carry: dice.one_in(3).then_some(carry),
     }
 }

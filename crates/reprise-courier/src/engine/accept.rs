@@ -5,7 +5,8 @@ use core::time::Duration;
 
 use super::{Courier, Opening, sealing::Open};
 use crate::{
-    Answer, BlobId, Capacity, File, MessageId, Received,
+    Answer, BlobId, Capacity, File, MessageId, PeerId, Received,
+    id::Stream,
     inbox::{Entry, State, Window},
     store::Subject,
     wire::{Chunks, Frame, Kind, Reply},
@@ -178,12 +179,18 @@ impl Courier {
     }
 
     fn forget_oldest_stream_if_many(&mut self, MessageId { peer, .. }: MessageId) {
-        let super::State { inbox, journal, .. } = &mut self.state;
+        let inbox = &self.state.inbox;
         if inbox.windows_of(peer).count() >= MAX_STREAMS_PER_PEER
             && let Some((stream, _)) =
                 inbox.windows_of(peer).min_by_key(|(_, window)| window.last_used)
-            && let Some(window) = inbox.windows.remove(&(peer, stream))
         {
+            self.forget_stream(peer, stream);
+        }
+    }
+
+    pub(super) fn forget_stream(&mut self, peer: PeerId, stream: Stream) {
+        let super::State { inbox, journal, .. } = &mut self.state;
+        if let Some(window) = inbox.windows.remove(&(peer, stream)) {
             journal.note(Subject::Window(peer, stream));
             for seq in window.answers.into_keys() {
                 journal.note(Subject::Answer(MessageId { peer, number: stream.at(seq) }));

@@ -5,7 +5,7 @@ use alloc::{borrow::Cow, vec::Vec};
 
 use super::{Courier, send::within};
 use crate::{
-    LinkId, MessageId, PeerId, SendError, Timestamp, codec,
+    LinkId, MessageId, PeerId, Pending, SendError, Timestamp, codec,
     outbox::{Phase, Queue, Record, Sealing},
     store::Subject,
     wire::{Arrival, Fragments, Frame},
@@ -49,9 +49,10 @@ impl Courier {
         ids.filter_map(|id| Some((id, &outbox.get(id)?.payload[..])))
     }
 
-    /// Whether any of a peer's unsettled messages is past being sealed.
-    pub fn has_sealed(&self, peer: PeerId) -> bool {
-        self.state.outbox.queued(peer, Queue::SEALED).next().is_some()
+    /// A peer's unsettled messages that are past being sealed.
+    pub fn sealed(&self, peer: PeerId) -> impl Iterator<Item = Pending> {
+        let outbox = &self.state.outbox;
+        outbox.queued(peer, Queue::SEALED).filter_map(|id| Some(self.describe(id, outbox.get(id)?)))
     }
 
     /// Gives the bytes that every attempt at a message will send. `Ok(false)` if it is not waiting

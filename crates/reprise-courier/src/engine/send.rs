@@ -179,7 +179,7 @@ impl Courier {
         MessageId { peer, number }
     }
 
-    fn describe(&self, id: MessageId, record: &Record) -> Pending {
+    pub(super) fn describe(&self, id: MessageId, record: &Record) -> Pending {
         Pending {
             id,
             stage: if self.is_calling(id) { Stage::InFlight } else { record.stage() },

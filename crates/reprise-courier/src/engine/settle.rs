@@ -1,9 +1,11 @@
 //! The one way out of the outbox, and the events that it leaves.
 
+use alloc::vec::Vec;
+
 use super::Courier;
 use crate::{
-    Failure, MessageId, Outcome, Settled,
-    outbox::{Phase, Record, Rest},
+    Failure, MessageId, Outcome, PeerId, Settled,
+    outbox::{Phase, Queue, Record, Rest},
     store::Subject,
 };
 
@@ -13,6 +15,25 @@ impl Courier {
         let pending = self.state.outbox.get(id).is_some();
         self.fail(id, Failure::Cancelled);
         pending
+    }
+
+    /// Cancels all that is pending for a peer that is loaded, and deletes all of its records but
+    /// those that the app has yet to confirm. What it sends again is no longer known for a duplicate.
+    pub fn forget(&mut self, peer: PeerId) {
+        let pending: Vec<_> = self.state.outbox.queued(peer, Queue::ALL).collect();
+        pending.into_iter().for_each(|id| self.fail(id, Failure::Cancelled));
+        while let Some(id) = self.state.inbox.first_unready_of(peer) {
+            self.discard(id);
+        }
+        let streams: Vec<_> = self.state.inbox.windows_of(peer).map(|(it, _)| it).collect();
+        streams.into_iter().for_each(|stream| self.forget_stream(peer, stream));
+        let super::State { outbox, journal, .. } = &mut self.state;
+        outbox.counters.retain(|&(of, lane), _| {
+            if of == peer {
+                journal.note(Subject::Counter(peer, lane));
+            }
+            of != peer
+        });
     }
 
     /// The terminal events that are on disk and not confirmed, oldest first.

@@ -65,6 +65,10 @@ impl Inbox {
         self.index.unready[class as usize].range(ids).filter_map(|&id| self.get(id))
     }
 
+    pub fn first_unready_of(&self, peer: PeerId) -> Option<MessageId> {
+        self.index.unready.iter().find_map(|ids| ids.range(MessageId::all_of(peer)).next().copied())
+    }
+
     pub fn used(&self, class: Class) -> Capacity {
         self.index.used[class as usize]
     }

@@ -11,7 +11,7 @@ use alloc::{
 };
 
 use super::Malformed;
-use crate::{Mtu, codec};
+use crate::{Capacity, Mtu, codec};
 
 /// A whole frame starts with a byte below 0x80.
 const FRAGMENT: u8 = 0x80 | codec::VERSION;
@@ -25,12 +25,13 @@ const MAX_PARTIAL_FRAMES: usize = 256;
 
 /// A frame on its way out, one packet at a time.
 #[derive(Debug)]
-pub(crate) struct Fragments {
+pub struct Fragments {
     frame: Vec<u8>,
     next: usize,
 }
 
 impl Fragments {
+    /// Its first byte must be below 0x80, and its last two are its tag.
     pub fn new(frame: Vec<u8>) -> Self {
         Self { frame, next: 0 }
     }
@@ -60,7 +61,7 @@ pub(crate) enum Arrival<'a> {
 
 /// The frames of one link that have partly arrived, oldest first.
 #[derive(Debug, Default)]
-pub(crate) struct Reassembly {
+pub struct Reassembly {
     partial: VecDeque<Partial>,
     bytes: usize,
 }
@@ -75,10 +76,29 @@ struct Partial {
 
 impl Reassembly {
     /// It holds at most twice `max_frame` bytes of pieces.
-    pub fn add<'a>(
+    pub(crate) fn add<'a>(
         &mut self,
         packet: &'a [u8],
         max_frame: usize,
+    ) -> Result<Arrival<'a>, Malformed> {
+        let room = Capacity { count: MAX_PARTIAL_FRAMES, bytes: 2 * max_frame as u64 };
+        self.add_within(packet, max_frame, room)
+    }
+
+    /// The frame that `packet` is, or completes. Incomplete frames that outgrow `room` are dropped,
+    /// oldest first.
+    pub fn complete<'a>(&mut self, packet: &'a [u8], room: Capacity) -> Option<Cow<'a, [u8]>> {
+        match self.add_within(packet, usize::try_from(room.bytes).unwrap_or(usize::MAX), room) {
+            Ok(Arrival::Frame(frame)) => Some(frame),
+            _ => None,
+        }
+    }
+
+    fn add_within<'a>(
+        &mut self,
+        packet: &'a [u8],
+        max_frame: usize,
+        room: Capacity,
     ) -> Result<Arrival<'a>, Malformed> {
         let (last, tag, index, piece) = match *packet {
             [0..=0x7f, ..] => return Ok(Arrival::Frame(packet.into())),
@@ -105,7 +125,7 @@ impl Reassembly {
         }
         self.bytes += frame.bytes;
         self.partial.push_back(frame);
-        while self.partial.len() > MAX_PARTIAL_FRAMES || self.bytes / 2 > max_frame {
+        while !room.holds(Capacity { count: self.partial.len(), bytes: self.bytes as u64 }) {
             self.bytes -= self.partial.pop_front().map_or(0, |oldest| oldest.bytes);
         }
         Ok(Arrival::Incomplete)

@@ -7,7 +7,8 @@ use core::num::NonZeroU16;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use fragments::{Arrival, Fragments, MAX_FRAME_BYTES, Reassembly};
+pub(crate) use fragments::{Arrival, MAX_FRAME_BYTES};
+pub use fragments::{Fragments, Reassembly};
 
 use crate::{
     Answer, codec,

@@ -6,6 +6,7 @@ mod control;
 mod keys;
 mod links;
 mod mail;
+mod pairing;
 mod persist;
 mod receive;
 mod relay;
@@ -46,6 +47,8 @@ pub struct Node {
     links: links::Links,
     timers: Timers,
     now: Timestamp,
+    /// The time of day, if the host tells that apart from `now`.
+    date: Option<Time>,
     /// A commit has failed, so until then nothing is carried for others, and little is sealed.
     cramped_until: Timestamp,
     pub(crate) sealed: u64,
@@ -65,6 +68,8 @@ pub(crate) struct State {
     committing: bool,
     /// Peers that may have something to seal, or need a route.
     pub to_tend: BTreeSet<PeerId>,
+    /// Paired peers that have messages which may not be sealed yet.
+    paced: Vec<PeerId>,
     /// Peers whose key package has been asked for.
     seeking: BTreeSet<PeerId>,
     /// Whether a neighbour may have a parcel due and room for it.
@@ -87,6 +92,7 @@ impl Node {
             state: State::default(),
             timers: Timers::default(),
             now: Timestamp::default(),
+            date: None,
             cramped_until: Timestamp::default(),
             sealed: 0,
             refused: 0,
@@ -96,6 +102,22 @@ impl Node {
     /// What others write to.
     pub fn address(&self) -> Address {
         self.device.address()
+    }
+
+    /// Its identity and its randomness, for a layer around it.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// For a host with no clock, which must tell it again as time passes. Stamps and key packages
+    /// then go by `date`, and `now` need only count the time that passes, so no date ends a message.
+    pub fn set_date(&mut self, date: Time) {
+        self.date = Some(date);
+    }
+
+    /// As [the courier's](Courier::steady_time). Once it is restored, this is where it left off.
+    pub fn steady_time(&self) -> Timestamp {
+        self.courier.steady_time()
     }
 
     /// Tells the node the time, in milliseconds since the Unix epoch, and something that happened.
@@ -186,6 +208,7 @@ impl Node {
                 Timer::Offers(link) => self.on_offers_lost(link),
             }
         }
+        self.state.to_tend.extend(self.state.paced.drain(..));
         // A conversation has the first claim on a key package, since a group's Welcome goes by one.
         loop {
             if let Some(peer) = self.state.to_tend.pop_first() {
@@ -231,7 +254,7 @@ impl Node {
     }
 
     pub(crate) fn time(&self) -> Time {
-        Time(self.now.0 / 1_000)
+        self.date.unwrap_or(Time(self.now.0 / 1_000))
     }
 
     /// Never for no time at all, so that time moves between two firings.

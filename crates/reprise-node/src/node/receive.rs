@@ -74,6 +74,9 @@ impl Node {
         let Some(neighbour) = self.links.neighbours.get(&link).map(|it| it.device()) else {
             return;
         };
+        if neighbour.is_some() && !self.config.uses_carriers && !matches!(hop, Hop::Hello { .. }) {
+            return;
+        }
         let needed = match hop {
             Hop::Mail { from, .. } => Some(from),
             Hop::Claim { of } if neighbour.is_some() && self.config.carry.is_some() => Some(of),
@@ -96,7 +99,7 @@ impl Node {
             (Hop::Hello { is_answer, challenge, carries, last_resort }, Some(from)) => {
                 self.on_hello(link, is_answer, challenge);
                 self.remember_package(from, last_resort);
-                if carries {
+                if carries && self.config.uses_carriers {
                     self.on_holder(link);
                 }
             }

@@ -49,18 +49,21 @@ impl From<Refusal> for Unopened {
 
 impl Node {
     pub(super) fn seal_for(&mut self, peer: PeerId) {
-        if self.courier.unsealed(peer).next().is_some() {
+        if self.courier.unsealed(peer).next().is_some() && self.may_run_ahead(peer) {
             self.renew_keys(peer);
             self.start_conversation(peer);
-            while self.has_room_to_seal(peer) && self.seal_next(peer).is_some() {}
+            while self.has_room_to_seal(peer)
+                && self.may_run_ahead(peer)
+                && self.seal_next(peer).is_some()
+            {}
         }
     }
 
     /// Sealing doubles a record. A store that is full of messages could never take that for all of
     /// them, so after a failed commit each waits for the one before to settle and make room.
     fn has_room_to_seal(&mut self, peer: PeerId) -> bool {
-        let must_wait =
-            self.courier.steady_time() < self.cramped_until && self.courier.has_sealed(peer);
+        let must_wait = self.courier.steady_time() < self.cramped_until
+            && self.courier.sealed(peer).next().is_some();
         if must_wait {
             self.timers.set(Timer::Seal(peer), Some(self.cramped_until));
         }

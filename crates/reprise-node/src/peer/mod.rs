@@ -45,6 +45,8 @@ pub(crate) struct Kept<M = Group> {
     pub given: Vec<ByteBuf>,
     /// Its own last-resort package, from when it was last a neighbour.
     pub last_resort: Option<ByteBuf>,
+    /// The two were paired, so one of them has little memory.
+    pub is_paired: bool,
 }
 
 impl<M> Default for Kept<M> {
@@ -54,6 +56,7 @@ impl<M> Default for Kept<M> {
             guard: Guard::default(),
             given: Vec::new(),
             last_resort: None,
+            is_paired: false,
         }
     }
 }
@@ -61,12 +64,12 @@ impl<M> Default for Kept<M> {
 impl Peer {
     /// A conversation that cannot be restored is lost, and mended as any other is.
     pub fn new(device: &Device, address: Address, saved: Kept<SavedGroup>) -> Self {
-        let Kept { conversations, guard, given, last_resort } = saved;
+        let Kept { conversations, guard, given, last_resort, is_paired } = saved;
         let restored = conversations.into_iter().flat_map(|it| Conversation::restore(device, it));
         Self {
             address,
             envelope: Envelope::between(device.identity(), address),
-            kept: Kept { conversations: restored.collect(), guard, given, last_resort },
+            kept: Kept { conversations: restored.collect(), guard, given, last_resort, is_paired },
             package: None,
             seek_pause: Duration::ZERO,
             restart: Default::default(),
@@ -76,11 +79,11 @@ impl Peer {
     }
 
     pub fn save(&mut self) -> Kept<SavedGroup> {
-        let (Kept { conversations, guard, given, last_resort }, mut saved) =
+        let (Kept { conversations, guard, given, last_resort, is_paired }, mut saved) =
             (&mut self.kept, Vec::new());
         conversations.retain_mut(|it| it.save().map(|it| saved.push(it)).is_some());
         let (guard, given, last_resort) = (guard.clone(), given.clone(), last_resort.clone());
-        Kept { conversations: saved, guard, given, last_resort }
+        Kept { conversations: saved, guard, given, last_resort, is_paired: *is_paired }
     }
 
     pub fn conversation(&mut self, id: &[u8]) -> Option<&mut Conversation> {

@@ -87,8 +87,17 @@ impl Keyring {
 
     /// Deletes the secrets of those that have expired.
     pub fn sweep(&mut self, now: Time) {
-        let expired = self.packages.extract_if(.., |_, kept| kept.expires() < now);
-        self.changed.extend(expired.map(|(id, _)| id));
+        self.delete(&|kept| kept.expires() < now);
+    }
+
+    /// Deletes the secrets of those whose public bytes are `unwanted`.
+    pub fn withdraw(&mut self, unwanted: &dyn Fn(&[u8]) -> bool) {
+        self.delete(&|kept| unwanted(&kept.public));
+    }
+
+    fn delete(&mut self, which: &dyn Fn(&PrivateKeyPackage) -> bool) {
+        let deleted = self.packages.extract_if(.., |_, kept| which(kept));
+        self.changed.extend(deleted.map(|(id, _)| id));
     }
 
     /// Whether there is anything to [store](Self::take_changes).
