@@ -26,7 +26,7 @@ use std::{collections::BTreeMap, time::Duration};
 pub use manifest::Manifest;
 pub use package::{Package, PackageError};
 pub use rejection::{Reason, Rejection};
-pub use replay_file::{ReplayFile, Seed};
+pub use replay_file::{Labels, ReplayFile, Seed};
 pub use sandbox::{Game, ModuleError, Outcome, Sandbox, SandboxError};
 pub use submission::{CheckedRun, Submission, Verified};
 

@@ -31,7 +31,10 @@ impl<'de> Deserialize<'de> for Seed {
     }
 }
 
-/// What verifying needs from a replay file. Other fields are passed over.
+/// The fields of a replay file that playing it has no use for.
+pub type Labels = serde_json::Map<String, serde_json::Value>;
+
+/// A replay file.
 #[derive(Debug, Clone, Deserialize)]
 pub struct ReplayFile {
     #[serde(default)]
@@ -43,6 +46,9 @@ pub struct ReplayFile {
     frames: u64,
     tape: String,
     stats: Option<Stats>,
+    /// Such as its player and its receipt. They may be of any shape.
+    #[serde(flatten)]
+    pub labels: Labels,
 }
 
 impl ReplayFile {

@@ -5,6 +5,7 @@ use crate::{
     games::Catalog,
     http::{AnswerBytes, RateLimits},
     ingest::Ingest,
+    keys::Keys,
     metrics::Metrics,
     players::PlayerId,
     quota::Quota,
@@ -17,6 +18,7 @@ use crate::{
 pub(crate) struct App {
     pub config: Config,
     pub store: Store,
+    pub keys: Keys,
     pub catalog: Catalog,
     pub slots: Slots,
     pub turns: Turns,

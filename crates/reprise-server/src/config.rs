@@ -7,7 +7,7 @@ use std::{
 
 use jiff::Timestamp;
 
-use crate::RelayConfig;
+use crate::{RelayConfig, TicketConfig};
 
 /// Milliseconds since the Unix epoch.
 pub(crate) type Millis = i64;
@@ -25,8 +25,8 @@ pub struct Config {
     pub replay_slots: NonZeroU16,
     /// Whether requests are limited per address and per player.
     pub rate_limits: bool,
-    /// How long a ticket takes a run.
-    pub ticket_lifetime: Duration,
+    /// How many tickets a player gets, and for how long.
+    pub tickets: TicketConfig,
     /// The memory kept for compiled games.
     pub module_cache_bytes: u64,
     /// How long a run waits for a slot.
@@ -58,7 +58,7 @@ impl Default for Config {
             database: "reprise.db".into(),
             replay_slots: cores.and_then(|n| n.try_into().ok()).unwrap_or(NonZeroU16::MIN),
             rate_limits: true,
-            ticket_lifetime: Duration::from_hours(24),
+            tickets: TicketConfig::default(),
             module_cache_bytes: 256 << 20,
             slot_wait: Duration::from_millis(500),
             backstop: reprise_replay::BACKSTOP,

@@ -9,6 +9,7 @@ use crate::{
     games::{self, Catalog},
     http::{self, AnswerBytes, Listener, RateLimits},
     ingest::{self, Ingest},
+    keys::Keys,
     metrics::{self, Metrics},
     operator,
     quota::Quota,
@@ -36,6 +37,8 @@ pub enum ServerError {
     Sandbox(#[from] SandboxError),
     #[error(transparent)]
     Module(#[from] ModuleError),
+    #[error("cannot use the key for receipts: {0}")]
+    Key(#[from] reprise_receipt::KeyError),
     #[error("cannot set up the metrics: {0}")]
     Metrics(#[from] prometheus::Error),
     #[error("the operating system gave no randomness: {0}")]
@@ -58,6 +61,7 @@ impl Server {
         let sandbox = Sandbox::new(config.replay_slots.get())?;
         let compilations = metrics.compilations.clone();
         let app = App {
+            keys: Keys::load(&store, config.clock.now()).await?,
             catalog: Catalog::new(store.clone(), sandbox, config.module_cache_bytes, compilations),
             slots,
             turns: Turns::default(),

@@ -6,6 +6,7 @@ mod relay_settings;
 mod serve;
 mod settings;
 mod telemetry;
+mod ticket_settings;
 mod token;
 mod verify;
 

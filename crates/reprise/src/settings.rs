@@ -4,7 +4,6 @@ use std::{
     net::SocketAddr,
     num::{NonZeroU16, NonZeroU32},
     path::{Path, PathBuf},
-    time::Duration,
 };
 
 use anyhow::{Context, Result, ensure};
@@ -12,7 +11,7 @@ use clap::{ValueEnum, builder::BoolishValueParser};
 use reprise_server::Config;
 use serde::Deserialize;
 
-use crate::relay_settings::RelaySettings;
+use crate::{relay_settings::RelaySettings, ticket_settings::TicketSettings};
 
 /// Each slot reserves 8 GiB of address space, and a machine has only so much.
 const MAX_SLOTS: u16 = 1_024;
@@ -48,10 +47,6 @@ pub struct Settings {
     )]
     no_rate_limits: Option<bool>,
 
-    /// How long a ticket takes a run [default: 86400]
-    #[arg(long, env = "REPRISE_TICKET_LIFETIME_SECS", value_name = "N")]
-    ticket_lifetime_secs: Option<NonZeroU32>,
-
     /// The memory kept for compiled games [default: 256]
     #[arg(long, env = "REPRISE_MODULE_CACHE_MIB", value_name = "N")]
     module_cache_mib: Option<NonZeroU32>,
@@ -63,6 +58,9 @@ pub struct Settings {
     /// How logs are written to standard error; RUST_LOG sets their level [default: text]
     #[arg(long, env = "REPRISE_LOG_FORMAT", value_name = "FORMAT")]
     pub log_format: Option<LogFormat>,
+
+    #[command(flatten)]
+    tickets: TicketSettings,
 
     #[command(flatten)]
     relay: RelaySettings,
@@ -106,10 +104,10 @@ impl Settings {
             games: if self.games.is_empty() { file.games } else { self.games },
             replay_slots: self.replay_slots.or(file.replay_slots),
             no_rate_limits: self.no_rate_limits.or(file.no_rate_limits),
-            ticket_lifetime_secs: self.ticket_lifetime_secs.or(file.ticket_lifetime_secs),
             module_cache_mib: self.module_cache_mib.or(file.module_cache_mib),
             telemetry_days: self.telemetry_days.or(file.telemetry_days),
             log_format: self.log_format.or(file.log_format),
+            tickets: self.tickets.over(file.tickets),
             relay: self.relay.over(file.relay),
         })
     }
@@ -131,7 +129,6 @@ impl Settings {
         let default = Config::default();
         let replay_slots = self.replay_slots.unwrap_or(default.replay_slots);
         ensure!(replay_slots.get() <= MAX_SLOTS, "replay slots are limited to {MAX_SLOTS}");
-        let lifetime = self.ticket_lifetime_secs.map(|secs| Duration::from_secs(secs.get().into()));
         let cache_bytes = self.module_cache_mib.map(|mib| u64::from(mib.get()) << 20);
         Ok(Config {
             listen: self.listen.unwrap_or(default.listen),
@@ -139,7 +136,7 @@ impl Settings {
             database: self.database.clone().unwrap_or(default.database),
             replay_slots,
             rate_limits: self.no_rate_limits != Some(true),
-            ticket_lifetime: lifetime.unwrap_or(default.ticket_lifetime),
+            tickets: self.tickets.config()?,
             module_cache_bytes: cache_bytes.unwrap_or(default.module_cache_bytes),
             relay: self.relay.config()?,
             telemetry_days: self.telemetry_days.unwrap_or(default.telemetry_days),

@@ -1,8 +1,12 @@
-use std::{fs::File, path::PathBuf, process::ExitCode, time::Instant};
+use std::{fs::File, io::Read, mem, path::PathBuf, process::ExitCode, time::Instant};
 
 use anyhow::{Context, Result};
-use reprise_replay::{BACKSTOP, Manifest, Outcome, Package, Rejection, ReplayFile, Sandbox};
+use reprise_receipt::{PublicKeys, Receipt, ReceiptError, Replayed};
+use reprise_replay::{BACKSTOP, Game, Manifest, Outcome, Package, Rejection, ReplayFile, Sandbox};
 use serde_json::json;
+
+/// Room for thousands of keys.
+const MAX_KEY_FILE_BYTES: u64 = 1 << 20;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -10,15 +14,42 @@ pub struct Args {
     game_toml: PathBuf,
     /// A replay file; if it has stats, they must match
     replay_json: PathBuf,
+    /// Check the file's receipt too, by the saved answer of /v1/server or by one of its keys
+    #[arg(long, value_name = "FILE_OR_JWK")]
+    server_key: Option<String>,
     /// Print the verdict as one line of JSON
     #[arg(long)]
     json: bool,
+}
+
+struct Proof {
+    outcome: Outcome,
+    /// Only one that was checked.
+    receipt: Option<Receipt>,
+}
+
+struct Failure {
+    code: &'static str,
+    detail: String,
+}
+
+impl From<Rejection> for Failure {
+    fn from(Rejection { reason, detail }: Rejection) -> Self {
+        Self { code: reason.code(), detail }
+    }
+}
+
+impl From<ReceiptError> for Failure {
+    fn from(error: ReceiptError) -> Self {
+        Self { code: error.code(), detail: error.to_string() }
+    }
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let package = Package::load(&args.game_toml)?;
     let file = File::open(&args.replay_json).and_then(ReplayFile::read);
     let file = file.with_context(|| args.replay_json.display().to_string())?;
+    let keys = args.server_key.as_deref().map(read_keys).transpose().context("--server-key")?;
     let game = Sandbox::new(1)?.compile(&package.manifest, &package.module);
     let game = game.with_context(|| args.game_toml.display().to_string())?;
 
@@ -26,13 +57,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if let Some(played) = file.version.as_ref().filter(|&played| *played != version) {
         eprintln!("warning: the run was played on version {played:?}; this game is {version:?}");
     }
-    let seed = file.seed.0;
-    let verdict = file
-        .into_submission()
-        .check(&package.manifest)
-        .and_then(|run| game.verify(seed, run, Instant::now() + BACKSTOP))
-        .map(|verified| verified.outcome);
-
+    if keys.is_none() && file.labels.contains_key("receipt") {
+        eprintln!("note: the receipt was not checked; that takes --server-key");
+    }
+    let verdict = prove(&game, &version, file, keys.as_ref());
     if args.json {
         print_json(&verdict)
     } else {
@@ -41,24 +69,53 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(if verdict.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn print_json(verdict: &Result<Outcome, Rejection>) {
+fn read_keys(file_or_jwk: &str) -> Result<PublicKeys> {
+    if file_or_jwk.trim_start().starts_with('{') {
+        return Ok(PublicKeys::from_json(file_or_jwk)?);
+    }
+    let read = || -> Result<_> {
+        let json = std::io::read_to_string(File::open(file_or_jwk)?.take(MAX_KEY_FILE_BYTES))?;
+        Ok(PublicKeys::from_json(&json)?)
+    };
+    read().with_context(|| file_or_jwk.to_owned())
+}
+
+fn prove(
+    game: &Game,
+    version: &str,
+    mut file: ReplayFile,
+    keys: Option<&PublicKeys>,
+) -> Result<Proof, Failure> {
+    let (seed, labels) = (file.seed, &mem::take(&mut file.labels));
+    let run = file.into_submission().check(game.manifest())?;
+    let verified = game.verify(seed.0, run, Instant::now() + BACKSTOP)?;
+    let game = &game.manifest().name;
+    let replayed = Replayed { game, version, seed, verified: &verified, labels };
+    let receipt = keys.map(|keys| keys.check(replayed)).transpose()?;
+    Ok(Proof { outcome: verified.outcome, receipt })
+}
+
+fn print_json(verdict: &Result<Proof, Failure>) {
     let line = match verdict {
-        Ok(run) => json!({ "frames": run.frames, "finished": run.finished, "stats": run.stats }),
-        Err(rejection) => json!({ "code": rejection.reason.code(), "detail": rejection.detail }),
+        Ok(Proof { outcome: run, .. }) => {
+            json!({ "frames": run.frames, "finished": run.finished, "stats": run.stats })
+        }
+        Err(Failure { code, detail }) => json!({ "code": code, "detail": detail }),
     };
     println!("{line}");
 }
 
-fn print_text(verdict: &Result<Outcome, Rejection>, manifest: &Manifest) {
-    let Outcome { frames, finished, stats, fuel } = match verdict {
-        Ok(outcome) => outcome,
-        Err(rejection) => {
-            return println!("Not verified ({}): {rejection}", rejection.reason.code());
-        }
+fn print_text(verdict: &Result<Proof, Failure>, manifest: &Manifest) {
+    let Proof { outcome: Outcome { frames, finished, stats, fuel }, receipt } = match verdict {
+        Ok(proof) => proof,
+        Err(Failure { code, detail }) => return println!("Not verified ({code}): {detail}"),
     };
     let end = if *finished { "played to the end" } else { "quit before the end" };
     println!("Verified: {frames} frames, {end}, {fuel} fuel");
     for stat in &manifest.stats {
         println!("  {stat} = {}", stats[stat]);
+    }
+    if let Some(Receipt { run, player, level, .. }) = receipt {
+        println!("The receipt is the server's: run {run:?} of player {player:?}, {level}");
     }
 }

@@ -3,10 +3,16 @@
 use std::path::PathBuf;
 
 use reprise_game::tape::InputBits;
+use reprise_protocol::Level;
 use serde::Deserialize;
 
 use super::{Board, Limits, Manifest, Order, Rule, validate};
 use crate::Stats;
+
+/// A short pause, and a slow upload with its retries.
+const ALLOWANCE_SECS: u32 = 60;
+/// A turn-based run has no length of its own, so this is all its time to think.
+const TURN_BASED_ALLOWANCE_SECS: u32 = 3_600;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -62,6 +68,9 @@ struct WrittenBoard {
     finished_only: Option<bool>,
     #[serde(default, rename = "where")]
     only_where: Stats,
+    #[serde(default)]
+    min_level: Level,
+    allowance_secs: Option<u32>,
 }
 
 impl ManifestFile {
@@ -71,7 +80,8 @@ impl ManifestFile {
             self.boards.push(WrittenBoard { name: "main".into(), ..WrittenBoard::default() });
         }
         let first_stat = self.stats.first().ok_or("stats is empty; name at least one")?;
-        let boards = self.boards.into_iter().map(|board| board.resolve(first_stat)).collect();
+        let allowance = self.tick_rate.map_or(TURN_BASED_ALLOWANCE_SECS, |_| ALLOWANCE_SECS);
+        let boards = self.boards.into_iter().map(|it| it.resolve(first_stat, allowance)).collect();
         let WrittenLimits { max_frames, fuel_per_frame, fuel_per_run, memory_mib } = self.limits;
         let max_frames = max_frames.min(self.input_bits.max_frames());
         let manifest = Manifest {
@@ -92,7 +102,7 @@ impl ManifestFile {
 }
 
 impl WrittenBoard {
-    fn resolve(self, first_stat: &str) -> Board {
+    fn resolve(self, first_stat: &str, allowance_secs: u32) -> Board {
         Board {
             name: self.name,
             stat: self.stat.unwrap_or_else(|| first_stat.to_owned()),
@@ -100,6 +110,8 @@ impl WrittenBoard {
             // Where the lowest wins, quitting at once would.
             finished_only: self.finished_only.unwrap_or(self.order == Order::Asc),
             only_where: self.only_where,
+            min_level: self.min_level,
+            allowance_secs: self.allowance_secs.unwrap_or(allowance_secs),
         }
     }
 }

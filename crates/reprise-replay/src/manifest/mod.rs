@@ -8,7 +8,7 @@ use reprise_game::tape::InputBits;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-pub use board::{Board, Order};
+pub use board::{Board, Exclusion, Order};
 pub(crate) use file::ManifestFile;
 
 /// A valid manifest, less the paths of its files.

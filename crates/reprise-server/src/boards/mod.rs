@@ -1,13 +1,14 @@
 //! Boards: each player's best run, in order.
 
 mod entries;
+mod ladder;
 mod position;
 mod ranking;
 mod routes;
 
 use reprise_replay::manifest::Board;
 
-pub(crate) use entries::{define, rank};
+pub(crate) use entries::{define, rank, strictest_allowance};
 pub(crate) use routes::routes;
 
 use crate::store::{Row, StoreResult};

@@ -1,14 +1,17 @@
 //! Reading: pages of a board, and one player's place on it.
 
+use reprise_protocol::Level;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{
     StoredBoard,
+    ladder::Ladder,
     position::{Position, orient},
 };
 use crate::{
     players::Player,
+    runs::Lateness,
     store::{Row, Sql, StoreResult},
 };
 
@@ -21,6 +24,8 @@ pub(super) struct Entry {
     value: i64,
     /// The run's id.
     run: String,
+    /// The run's level on this board.
+    level: Level,
     #[serde(skip)]
     position: Position,
 }
@@ -39,37 +44,41 @@ pub(super) fn find(sql: &Sql, game: &str, name: &str) -> StoreResult<Option<Stor
 }
 
 impl StoredBoard {
-    pub fn page(&self, sql: &Sql, after: Position, limit: u32) -> StoreResult<Page> {
+    pub fn page(&self, sql: &Sql, level: Level, after: Position, limit: u32) -> StoreResult<Page> {
+        let ladder = self.ladder(sql, level)?;
         let mut entries = sql.all(
-            "SELECT e.sort_key, e.arrived_at, e.run_id, p.public_id, p.name, t.public_id
+            "SELECT e.sort_key, e.arrived_at, e.run_id, p.public_id, p.name, t.public_id,
+                    r.lateness
              FROM entries e
              JOIN players p ON p.id = e.player_id
              JOIN runs r ON r.id = e.run_id
              JOIN tickets t ON t.id = r.ticket_id
-             WHERE e.board_id = $1 AND (e.sort_key, e.arrived_at, e.run_id) > ($2, $3, $4)
+             WHERE e.ladder_id = $1 AND (e.sort_key, e.arrived_at, e.run_id) > ($2, $3, $4)
              ORDER BY e.sort_key, e.arrived_at, e.run_id LIMIT $5",
-            &[&self.id, &after.sort_key, &after.arrived_at, &after.run, &(limit + 1)],
+            &[&ladder.0, &after.sort_key, &after.arrived_at, &after.run, &(limit + 1)],
             |row| self.take_unranked(row),
         )?;
         let more = entries.len() > limit as usize;
         entries.truncate(limit as usize);
-        self.assign_ranks(sql, &mut entries)?;
+        assign_ranks(sql, ladder, &mut entries)?;
         let next = entries.last().filter(|_| more).map(|last| last.position.to_cursor());
         Ok(Page { entries, next })
     }
 
-    pub fn entry_of(&self, sql: &Sql, player: &str) -> StoreResult<Option<Entry>> {
+    pub fn entry_of(&self, sql: &Sql, level: Level, player: &str) -> StoreResult<Option<Entry>> {
+        let ladder = self.ladder(sql, level)?;
         let mut entry = sql.optional(
-            "SELECT e.sort_key, e.arrived_at, e.run_id, p.public_id, p.name, t.public_id
+            "SELECT e.sort_key, e.arrived_at, e.run_id, p.public_id, p.name, t.public_id,
+                    r.lateness
              FROM players p
-             JOIN entries e ON e.board_id = $1 AND e.player_id = p.id
+             JOIN entries e ON e.ladder_id = $1 AND e.player_id = p.id
              JOIN runs r ON r.id = e.run_id
              JOIN tickets t ON t.id = r.ticket_id
              WHERE p.public_id = $2",
-            &[&self.id, &player],
+            &[&ladder.0, &player],
             |row| self.take_unranked(row),
         )?;
-        self.assign_ranks(sql, entry.as_mut_slice())?;
+        assign_ranks(sql, ladder, entry.as_mut_slice())?;
         Ok(entry)
     }
 
@@ -77,32 +86,21 @@ impl StoredBoard {
         let position =
             Position { sort_key: row.take()?, arrived_at: row.take()?, run: row.take()? };
         let value = orient(self.definition.order, position.sort_key);
-        Ok(Entry { rank: 0, player: Player::take(row)?, value, run: row.take()?, position })
+        let (player, run) = (Player::take(row)?, row.take()?);
+        let level = Lateness(row.take()?).level(self.definition.allowance_secs);
+        Ok(Entry { rank: 0, player, value, run, level, position })
     }
+}
 
-    /// Ranks neighbouring entries, the first of which may be in the middle of a tie.
-    fn assign_ranks(&self, sql: &Sql, entries: &mut [Entry]) -> StoreResult<()> {
-        let Some(Position { sort_key, arrived_at, run }) =
-            entries.first().map(|first| first.position)
-        else {
-            return Ok(());
-        };
-        let better: i64 = sql.value(
-            "SELECT count(*) FROM entries WHERE board_id = $1 AND sort_key < $2",
-            &[&self.id, &sort_key],
-        )?;
-        let tied_and_earlier: i64 = sql.value(
-            "SELECT count(*) FROM entries
-             WHERE board_id = $1 AND sort_key = $2 AND (arrived_at, run_id) < ($3, $4)",
-            &[&self.id, &sort_key, &arrived_at, &run],
-        )?;
-
-        let (mut rank, mut ahead) = (better + 1, better + tied_and_earlier);
-        for tie in entries.chunk_by_mut(|a, b| a.value == b.value) {
-            tie.iter_mut().for_each(|entry| entry.rank = rank);
-            ahead += tie.len() as i64;
-            rank = ahead + 1;
-        }
-        Ok(())
+/// Ranks neighbouring entries, the first of which may be in the middle of a tie.
+fn assign_ranks(sql: &Sql, ladder: Ladder, entries: &mut [Entry]) -> StoreResult<()> {
+    let Some(first) = entries.first().map(|first| first.position) else { return Ok(()) };
+    let better = ladder.count_better(sql, first.sort_key)?;
+    let (mut rank, mut ahead) = (better + 1, better + ladder.count_tied_and_earlier(sql, first)?);
+    for tie in entries.chunk_by_mut(|a, b| a.value == b.value) {
+        tie.iter_mut().for_each(|entry| entry.rank = rank);
+        ahead += tie.len() as i64;
+        rank = ahead + 1;
     }
+    Ok(())
 }

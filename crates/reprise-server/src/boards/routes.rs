@@ -2,6 +2,7 @@ use axum::{
     Json,
     extract::{Query, rejection::QueryRejection},
 };
+use reprise_protocol::Level;
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
@@ -55,35 +56,63 @@ impl PageQuery {
     }
 }
 
+#[derive(Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(default)]
+struct LevelQuery {
+    /// Ranks as if only runs of at least this level had been played.
+    #[param(value_type = Option<Level>)]
+    level: String,
+}
+
+impl LevelQuery {
+    fn level(&self) -> Result<Level, Problem> {
+        let named = Level::ALL.into_iter().find(|level| level.name() == self.level);
+        named.or(self.level.is_empty().then_some(Level::Offline)).ok_or_else(|| {
+            let levels = Level::ALL.map(Level::name).join(", ");
+            Code::InvalidInput.because(format!("level must be one of {levels}"))
+        })
+    }
+}
+
+fn parsed<T>(query: Result<Query<T>, QueryRejection>) -> Result<T, Problem> {
+    query.map(|Query(query)| query).map_err(|error| Code::InvalidInput.because(error.body_text()))
+}
+
 /// Gives a page of a board, best first.
 #[utoipa::path(
     get, path = "/v1/games/{game}/boards/{board}",
-    params(("game" = String, Path), ("board" = String, Path), PageQuery),
+    params(("game" = String, Path), ("board" = String, Path), PageQuery, LevelQuery),
     responses((status = 200, body = Page), Problem),
 )]
 async fn get_board(
     app: AppState,
     Names((game, board)): Names<(String, String)>,
     query: Result<Query<PageQuery>, QueryRejection>,
+    filter: Result<Query<LevelQuery>, QueryRejection>,
 ) -> Result<Json<Page>, Problem> {
     let board = find(&app, game, board).await?;
-    let query = query.map_err(|error| Code::InvalidInput.because(error.body_text()))?;
+    let (query, level) = (parsed(query)?, parsed(filter)?.level()?);
     let (after, limit) = (query.after()?, query.limit()?);
-    Ok(Json(app.store.scan(move |sql| board.page(sql, after, limit)).await?))
+    Ok(Json(app.store.scan(move |sql| board.page(sql, level, after, limit)).await?))
 }
 
 /// Gives one player's entry on a board.
 #[utoipa::path(
     get, path = "/v1/games/{game}/boards/{board}/players/{player}",
-    params(("game" = String, Path), ("board" = String, Path), ("player" = String, Path)),
+    params(
+        ("game" = String, Path), ("board" = String, Path), ("player" = String, Path), LevelQuery,
+    ),
     responses((status = 200, body = Entry), Problem),
 )]
 async fn get_entry(
     app: AppState,
     Names((game, board, player)): Names<(String, String, String)>,
+    filter: Result<Query<LevelQuery>, QueryRejection>,
 ) -> Result<Json<Entry>, Problem> {
     let board = find(&app, game, board).await?;
-    let entry = app.store.scan(move |sql| board.entry_of(sql, &player)).await?;
+    let level = parsed(filter)?.level()?;
+    let entry = app.store.scan(move |sql| board.entry_of(sql, level, &player)).await?;
     entry.map(Json).ok_or_else(|| Code::EntryNotFound.because("the player is not on this board"))
 }
 

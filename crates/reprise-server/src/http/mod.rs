@@ -33,7 +33,7 @@ pub(crate) use rate_limits::RateLimits;
 
 use crate::{
     app::{App, AppState, Routes},
-    boards, games, ingest, players, relay, runs, site, tickets,
+    boards, games, ingest, keys, players, relay, runs, site, tickets,
 };
 
 #[derive(OpenApi)]
@@ -43,6 +43,7 @@ struct Document;
 pub(crate) fn router(app: Arc<App>) -> Router {
     let (router, mut document) = Routes::with_openapi(Document::openapi())
         .routes(routes!(health))
+        .merge(keys::routes())
         .merge(players::routes())
         .merge(games::routes())
         .merge(tickets::routes())

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use reprise_replay::{CheckedRun, Manifest, Submission};
 
-use super::{Fingerprint, HeldRun, Verdict};
+use super::{Fingerprint, HeldRun, Lateness, Verdict};
 use crate::{
     config::Millis,
     http::{Code, Problem},
@@ -23,6 +23,7 @@ const SLACK_PERCENT: i128 = 2;
 pub(super) struct Candidate {
     pub fingerprint: Fingerprint,
     pub arrived_at: Millis,
+    pub lateness: Lateness,
     pub run: CheckedRun,
     tick_rate: Option<u32>,
 }
@@ -56,14 +57,17 @@ pub(super) fn body_limit(manifest: &Manifest) -> u64 {
 
 pub(super) fn well_formed(
     manifest: &Manifest,
+    ticket: &Ticket,
     submission: Submission,
     arrived_at: Millis,
+    received_at: Millis,
 ) -> Result<Candidate, Problem> {
     let sha256 =
         submission.sha256.ok_or_else(|| Code::InvalidInput.because("sha256 is missing"))?;
     let run = submission.check(manifest)?;
     let fingerprint = Fingerprint { frames: run.frames(), sha256 };
-    Ok(Candidate { fingerprint, arrived_at, run, tick_rate: manifest.tick_rate })
+    let lateness = Lateness::of(ticket, run.frames(), manifest.tick_rate, received_at);
+    Ok(Candidate { fingerprint, arrived_at, lateness, run, tick_rate: manifest.tick_rate })
 }
 
 /// `ticket` and `held` are as they were at `read_at`.

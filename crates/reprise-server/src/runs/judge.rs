@@ -3,19 +3,22 @@
 use std::{sync::Arc, time::Instant};
 
 use axum::http::StatusCode;
+use reprise_protocol::Accepted;
+use reprise_receipt::{PublicKey, Receipt};
 use reprise_replay::{CheckedRun, Verified};
 
 use super::{
-    AcceptedRun, Fingerprint, Verdict,
+    AcceptedRun, Verdict,
     admission::{Admitted, Candidate, first_verdict},
-    queries::{self, NewRun},
+    compression::compress,
+    queries::{self, Arrival, Evidence},
+    record::{self, Finding, Proved},
     slots::worker_died,
     turns::Turn,
 };
 use crate::{
     app::App,
     boards,
-    config::Millis,
     http::{Code, Problem},
     players::PlayerId,
     quota::Lease,
@@ -29,11 +32,16 @@ pub(super) enum Settled {
     Earlier(Verdict),
 }
 
-struct Replayed {
-    game: String,
-    verdict: Verdict,
+enum Replayed {
+    Accepted(Box<Signed>),
+    Rejected { code: Code, detail: String },
+}
+
+struct Signed {
+    receipt: Receipt,
+    key: PublicKey,
+    evidence: Evidence,
     fuel: u64,
-    compressed_tape: Option<Vec<u8>>,
 }
 
 /// Holds `memory` and `turn` until the run is settled, and counts a failure under its reason.
@@ -43,11 +51,12 @@ pub(super) async fn judge(
     memory: Lease<PlayerId>,
     turn: Turn,
 ) -> Result<Settled, Problem> {
-    let Admitted { ticket, candidate: Candidate { fingerprint, arrived_at, run, .. }, .. } =
-        admitted;
+    let Admitted { ticket, candidate, .. } = admitted;
+    let Candidate { fingerprint, arrived_at, lateness, run, .. } = candidate;
+    let arrival = Arrival { ticket: ticket.id, at: arrived_at, lateness, fingerprint };
     let worker = app.slots.run(ticket.player, {
         let app = app.clone();
-        move || replay(&app, &ticket, run)
+        move || replay(&app, &ticket, arrival, run)
     });
     let worker = worker.inspect_err(|busy| app.metrics.reject(busy.code))?;
 
@@ -55,7 +64,7 @@ pub(super) async fn judge(
     let app = app.clone();
     let judged = tokio::spawn(async move {
         let settled = match worker.await.flatten() {
-            Ok(replayed) => record(&app, ticket, fingerprint, arrived_at, replayed).await,
+            Ok(replayed) => store(&app, ticket.player, arrival, replayed).await,
             Err(problem) => Err(note_failure(&app, &ticket, problem).await),
         };
         drop((memory, turn));
@@ -64,24 +73,24 @@ pub(super) async fn judge(
     judged.await.map_err(|_| worker_died())?
 }
 
-async fn record(
+async fn store(
     app: &App,
-    ticket: Ticket,
-    fingerprint: Fingerprint,
-    arrived_at: Millis,
-    Replayed { game, verdict, fuel, compressed_tape }: Replayed,
+    player: PlayerId,
+    arrival: Arrival,
+    replayed: Replayed,
 ) -> Result<Settled, Problem> {
-    let new = NewRun { ticket: ticket.id, arrived_at, fingerprint, verdict, compressed_tape };
-    let settled = app.store.write(move |sql| settle(sql, &game, &ticket, new)).await??;
+    let fuel = if let Replayed::Accepted(signed) = &replayed { signed.fuel } else { 0 };
+    let settled = app.store.write(move |sql| settle(sql, player, arrival, replayed)).await??;
     match &settled {
-        Settled::Now(Verdict::Accepted { .. }) => {
+        Settled::Now(Verdict::Accepted(run)) => {
             app.metrics.accepted.inc();
-            app.metrics.frames.observe(fingerprint.frames.into());
+            app.metrics.frames.observe(run.frames.into());
             app.metrics.fuel.observe(fuel as f64);
         }
         Settled::Now(Verdict::Rejected { code, detail }) => {
             app.metrics.reject(*code);
-            tracing::info!(ticket = ticket.id.0, code = code.as_str(), detail, "rejected a run");
+            let ticket = arrival.ticket.0;
+            tracing::info!(ticket, code = code.as_str(), detail, "rejected a run");
         }
         Settled::Earlier(_) => {}
     }
@@ -89,43 +98,82 @@ async fn record(
 }
 
 /// The worker's part. An error leaves the ticket unspent.
-fn replay(app: &App, ticket: &Ticket, run: CheckedRun) -> Result<Replayed, Problem> {
+fn replay(
+    app: &App,
+    ticket: &Ticket,
+    arrival: Arrival,
+    run: CheckedRun,
+) -> Result<Replayed, Problem> {
     let _timer = app.metrics.verification_seconds.start_timer();
     let compiled = app.catalog.game(ticket.version)?;
-    let game = compiled.manifest().name.clone();
     // The backstop starts after any compiling, which is not the run's doing.
     let deadline = Instant::now() + app.config.backstop;
     match compiled.verify(ticket.seed, run, deadline).map_err(Problem::from) {
-        Ok(Verified { outcome, tape }) => {
-            let compressed = super::compression::compress(&tape)
-                .map_err(|error| Code::WorkerFailed.because(error.to_string()))?;
-            let verdict = Verdict::Accepted { finished: outcome.finished, stats: outcome.stats };
-            Ok(Replayed { game, verdict, fuel: outcome.fuel, compressed_tape: Some(compressed) })
-        }
+        Ok(verified) => Ok(Replayed::Accepted(Box::new(sign(app, arrival, verified)?))),
         Err(problem) if problem.code.status() == StatusCode::UNPROCESSABLE_ENTITY => {
-            let verdict = Verdict::Rejected { code: problem.code, detail: problem.detail.into() };
-            Ok(Replayed { game, verdict, fuel: 0, compressed_tape: None })
+            Ok(Replayed::Rejected { code: problem.code, detail: problem.detail.into() })
         }
         Err(problem) => Err(problem),
     }
 }
 
+/// Done by the worker, of which there are many, and not by the one thread that writes.
+fn sign(app: &App, arrival: Arrival, verified: Verified) -> Result<Signed, Problem> {
+    let Verified { outcome, tape } = verified;
+    let (allowance_secs, subject) = app.store.read_blocking(|sql| {
+        let subject = queries::subject(sql, arrival.ticket)?;
+        Ok((boards::strictest_allowance(sql, &subject.game)?, subject))
+    })?;
+    let level = arrival.lateness.level(allowance_secs);
+    let proved = Proved { finished: outcome.finished, stats: outcome.stats, level };
+    let receipt = subject.receipt(arrival.fingerprint, arrival.at, proved);
+
+    let key = &app.keys.receipt_key;
+    let evidence = Evidence {
+        key: app.keys.receipt_key_id,
+        signature: key.sign(&receipt).map_err(worker_failed)?,
+        compressed_tape: compress(&tape).map_err(worker_failed)?,
+    };
+    Ok(Signed { receipt, key: key.public(), evidence, fuel: outcome.fuel })
+}
+
+fn worker_failed(cause: impl ToString) -> Problem {
+    Code::WorkerFailed.because(cause.to_string())
+}
+
 /// Spends the ticket and ranks the run, unless another submission won the race for it.
 fn settle(
     sql: &Sql,
-    game: &str,
-    ticket: &Ticket,
-    run: NewRun,
+    player: PlayerId,
+    arrival: Arrival,
+    replayed: Replayed,
 ) -> StoreResult<Result<Settled, Problem>> {
-    let Some(id) = queries::insert_unless_spent(sql, &run)? else {
-        let winner = queries::held_by(sql, ticket.id)?;
-        return Ok(first_verdict(winner, run.fingerprint).map(Settled::Earlier));
-    };
-    if let Verdict::Accepted { finished, stats } = run.verdict.clone() {
-        let (player, arrived_at) = (ticket.player, run.arrived_at);
-        boards::rank(sql, game, &AcceptedRun { id, player, arrived_at, finished, stats })?;
+    if !tickets::spend(sql, arrival.ticket)? {
+        let winner = queries::held_by(sql, arrival.ticket)?;
+        return Ok(first_verdict(winner, arrival.fingerprint).map(Settled::Earlier));
     }
-    Ok(Ok(Settled::Now(run.verdict)))
+    let verdict = match replayed {
+        Replayed::Accepted(signed) => Verdict::Accepted(accept(sql, player, arrival, *signed)?),
+        Replayed::Rejected { code, detail } => {
+            let finding = Finding::Rejected { code, detail: detail.clone() };
+            queries::insert(sql, arrival, &finding, None)?;
+            Verdict::Rejected { code, detail }
+        }
+    };
+    Ok(Ok(Settled::Now(verdict)))
+}
+
+fn accept(sql: &Sql, player: PlayerId, arrival: Arrival, signed: Signed) -> StoreResult<Accepted> {
+    let Signed { receipt, key, evidence, .. } = signed;
+    let (finished, stats) = (receipt.finished, receipt.stats.clone());
+    let proved = Proved { finished, stats: stats.clone(), level: receipt.level };
+    let id = queries::insert(sql, arrival, &Finding::Accepted(proved), Some(&evidence))?;
+
+    let (arrived_at, lateness) = (arrival.at, arrival.lateness);
+    let run = AcceptedRun { id, player, arrived_at, lateness, finished, stats };
+    let placings = boards::rank(sql, &receipt.game, &run)?;
+    queries::insert_placings(sql, id, &placings)?;
+    Ok(record::accepted(receipt, key, &evidence.signature, placings))
 }
 
 /// Tells the operator of a failure that is the server's, and rests a ticket that timed out.

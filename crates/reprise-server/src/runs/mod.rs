@@ -3,27 +3,28 @@
 mod admission;
 mod compression;
 mod judge;
+mod lateness;
 mod queries;
+mod record;
 mod replay_route;
 mod slots;
+mod source;
+mod submit;
 mod submit_route;
 mod turns;
 
+use reprise_protocol::Accepted;
 use reprise_replay::Stats;
-use serde::{Deserialize, Serialize};
 use utoipa_axum::routes;
 
+pub(crate) use lateness::Lateness;
 pub(crate) use queries::accepted_after;
 pub(crate) use slots::Slots;
+pub(crate) use source::{Room, Source};
+pub(crate) use submit::submit;
 pub(crate) use turns::Turns;
 
-use crate::{
-    app::Routes,
-    config::Millis,
-    http::Code,
-    players::PlayerId,
-    store::{StoreError, StoreResult},
-};
+use crate::{app::Routes, config::Millis, http::Code, players::PlayerId};
 
 pub(crate) fn routes() -> Routes {
     Routes::new()
@@ -40,6 +41,7 @@ pub(crate) struct AcceptedRun {
     pub id: RunId,
     pub player: PlayerId,
     pub arrived_at: Millis,
+    pub lateness: Lateness,
     pub finished: bool,
     pub stats: Stats,
 }
@@ -51,11 +53,10 @@ struct Fingerprint {
     sha256: [u8; 32],
 }
 
-/// What a replay proved. It spends the ticket, and is stored as this JSON.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+/// The answer that spends a ticket, and is given again to the same run.
+#[derive(Debug)]
 enum Verdict {
-    Accepted { finished: bool, stats: Stats },
+    Accepted(Accepted),
     Rejected { code: Code, detail: String },
 }
 
@@ -64,14 +65,4 @@ enum Verdict {
 struct HeldRun {
     fingerprint: Fingerprint,
     verdict: Verdict,
-}
-
-impl Verdict {
-    /// For a stored run that has a tape: whether it finished, and its stats.
-    fn expect_accepted(self) -> StoreResult<(bool, Stats)> {
-        match self {
-            Self::Accepted { finished, stats } => Ok((finished, stats)),
-            Self::Rejected { .. } => Err(StoreError::new("a rejected run has a tape")),
-        }
-    }
 }

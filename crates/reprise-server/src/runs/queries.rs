@@ -1,70 +1,123 @@
-use super::{AcceptedRun, Fingerprint, HeldRun, RunId, Verdict};
+use reprise_protocol::Placing;
+use reprise_receipt::PublicKey;
+use reprise_replay::Seed;
+
+use super::{
+    AcceptedRun, Fingerprint, HeldRun, Lateness, RunId, Verdict,
+    record::{self, Finding, Proved, Subject},
+};
 use crate::{
     config::Millis,
+    keys::KeyId,
     players::{Player, PlayerId},
     store::{Json, Sql, StoreError, StoreResult},
     tickets::TicketId,
 };
 
-pub(super) struct NewRun {
+/// What is known of a run before its replay.
+#[derive(Clone, Copy)]
+pub(super) struct Arrival {
     pub ticket: TicketId,
-    pub arrived_at: Millis,
+    pub at: Millis,
+    pub lateness: Lateness,
     pub fingerprint: Fingerprint,
-    pub verdict: Verdict,
-    pub compressed_tape: Option<Vec<u8>>,
 }
 
-pub(super) struct StoredRun {
-    pub game: String,
-    pub version: String,
-    pub player: Player,
-    pub seed: u64,
-    pub frames: u32,
-    pub verdict: Verdict,
+/// What only an accepted run has.
+pub(super) struct Evidence {
+    pub key: KeyId,
+    pub signature: Vec<u8>,
     pub compressed_tape: Vec<u8>,
 }
 
-pub(super) fn insert_unless_spent(sql: &Sql, run: &NewRun) -> StoreResult<Option<RunId>> {
-    let NewRun { ticket, arrived_at, fingerprint, verdict, compressed_tape } = run;
-    let Fingerprint { frames, sha256 } = fingerprint;
-    sql.optional(
-        "INSERT INTO runs (ticket_id, arrived_at, frames, sha256, verdict, tape)
-         VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (ticket_id) DO NOTHING RETURNING id",
-        &[&ticket.0, arrived_at, frames, sha256, &Json(verdict), compressed_tape],
-        |row| row.take().map(RunId),
+pub(super) struct StoredTape {
+    pub ticket: TicketId,
+    pub player: Player,
+    pub compressed: Vec<u8>,
+}
+
+pub(super) fn insert(
+    sql: &Sql,
+    arrival: Arrival,
+    finding: &Finding,
+    evidence: Option<&Evidence>,
+) -> StoreResult<RunId> {
+    let Arrival { ticket, at, lateness, fingerprint: Fingerprint { frames, sha256 } } = arrival;
+    let key = evidence.map(|it| it.key.0);
+    let signature = evidence.map(|it| it.signature.as_slice());
+    let tape = evidence.map(|it| it.compressed_tape.as_slice());
+    sql.value(
+        "INSERT INTO runs
+             (ticket_id, arrived_at, lateness, frames, sha256, key_id, signature, verdict, tape)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id",
+        &[&ticket.0, &at, &lateness.0, &frames, &sha256, &key, &signature, &Json(finding), &tape],
     )
+    .map(RunId)
+}
+
+pub(super) fn insert_placings(sql: &Sql, run: RunId, boards: &[Placing]) -> StoreResult<()> {
+    let query = "INSERT INTO placings (run_id, boards) VALUES ($1, $2)";
+    sql.execute(query, &[&run.0, &Json(boards)]).map(drop)
+}
+
+pub(super) fn subject(sql: &Sql, ticket: TicketId) -> StoreResult<Subject> {
+    let subject = sql.optional(
+        "SELECT t.public_id, p.public_id, v.game, v.hash, t.seed
+         FROM tickets t
+         JOIN players p ON p.id = t.player_id
+         JOIN versions v ON v.id = t.version_id
+         WHERE t.id = $1",
+        &[&ticket.0],
+        |row| {
+            Ok(Subject {
+                run: row.take()?,
+                player: row.take()?,
+                game: row.take()?,
+                version: row.take()?,
+                seed: Seed(row.take::<i64>()?.cast_unsigned()),
+            })
+        },
+    );
+    subject?.ok_or_else(|| StoreError::new("a ticket is gone"))
 }
 
 /// The run of a ticket that is known to be spent.
 pub(super) fn held_by(sql: &Sql, ticket: TicketId) -> StoreResult<HeldRun> {
-    let query = "SELECT frames, sha256, verdict FROM runs WHERE ticket_id = $1";
-    let held = sql.optional(query, &[&ticket.0], |row| {
-        let fingerprint = Fingerprint { frames: row.take()?, sha256: row.take()? };
-        Ok(HeldRun { fingerprint, verdict: row.take_json()? })
-    });
+    let held = sql.optional(
+        "SELECT r.frames, r.sha256, r.verdict, r.arrived_at, k.public_key, r.signature, p.boards
+         FROM runs r
+         LEFT JOIN server_keys k ON k.id = r.key_id
+         LEFT JOIN placings p ON p.run_id = r.id
+         WHERE r.ticket_id = $1",
+        &[&ticket.0],
+        |row| {
+            let fingerprint = Fingerprint { frames: row.take()?, sha256: row.take()? };
+            let verdict = match row.take_json()? {
+                Finding::Rejected { code, detail } => Verdict::Rejected { code, detail },
+                Finding::Accepted(proved) => {
+                    let receipt = subject(sql, ticket)?.receipt(fingerprint, row.take()?, proved);
+                    let (key, signature) = (PublicKey(row.take()?), row.take::<Vec<u8>>()?);
+                    Verdict::Accepted(record::accepted(receipt, key, &signature, row.take_json()?))
+                }
+            };
+            Ok(HeldRun { fingerprint, verdict })
+        },
+    );
     held?.ok_or_else(|| StoreError::new("a spent ticket has no run"))
 }
 
 /// A run is known by its ticket's public id. One that was rejected has no tape, and is not found.
-pub(super) fn with_tape(sql: &Sql, public_id: &str) -> StoreResult<Option<StoredRun>> {
+pub(super) fn tape(sql: &Sql, public_id: &str) -> StoreResult<Option<StoredTape>> {
     sql.optional(
-        "SELECT v.game, v.hash, p.public_id, p.name, t.seed, r.frames, r.verdict, r.tape
+        "SELECT t.id, p.public_id, p.name, r.tape
          FROM tickets t
          JOIN runs r ON r.ticket_id = t.id
-         JOIN versions v ON v.id = t.version_id
          JOIN players p ON p.id = t.player_id
          WHERE t.public_id = $1 AND r.tape IS NOT NULL",
         &[&public_id],
         |row| {
-            Ok(StoredRun {
-                game: row.take()?,
-                version: row.take()?,
-                player: Player::take(row)?,
-                seed: row.take::<i64>()?.cast_unsigned(),
-                frames: row.take()?,
-                verdict: row.take_json()?,
-                compressed_tape: row.take()?,
-            })
+            let ticket = TicketId(row.take()?);
+            Ok(StoredTape { ticket, player: Player::take(row)?, compressed: row.take()? })
         },
     )
 }
@@ -73,16 +126,23 @@ pub(super) fn with_tape(sql: &Sql, public_id: &str) -> StoreResult<Option<Stored
 pub(crate) fn accepted_after(sql: &Sql, game: &str, after: RunId) -> StoreResult<Vec<AcceptedRun>> {
     // CROSS JOIN keeps SQLite walking `runs` in order, where it would sort them all for each page.
     sql.all(
-        "SELECT r.id, t.player_id, r.arrived_at, r.verdict
+        "SELECT r.id, t.player_id, r.arrived_at, r.lateness, r.verdict
          FROM runs r CROSS JOIN tickets t CROSS JOIN versions v
          WHERE t.id = r.ticket_id AND v.id = t.version_id
            AND v.game = $1 AND r.id > $2 AND r.tape IS NOT NULL
          ORDER BY r.id LIMIT 1000",
         &[&game, &after.0],
         |row| {
-            let (id, player, arrived_at) = (RunId(row.take()?), PlayerId(row.take()?), row.take()?);
-            let (finished, stats) = row.take_json::<Verdict>()?.expect_accepted()?;
-            Ok(AcceptedRun { id, player, arrived_at, finished, stats })
+            let (id, player) = (RunId(row.take()?), PlayerId(row.take()?));
+            let (arrived_at, lateness) = (row.take()?, Lateness(row.take()?));
+            let Finding::Accepted(Proved { finished, stats, .. }) = row.take_json()? else {
+                return Err(rejected_with_tape());
+            };
+            Ok(AcceptedRun { id, player, arrived_at, lateness, finished, stats })
         },
     )
+}
+
+pub(super) fn rejected_with_tape() -> StoreError {
+    StoreError::new("a rejected run has a tape")
 }

@@ -3,22 +3,29 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
+use reprise_protocol::{Accepted, Level};
 use reprise_replay::{ReplayFile, Seed, Stats};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::queries::{self, StoredRun};
+use super::{
+    Verdict,
+    compression::decompress,
+    queries::{self, StoredTape},
+    record::Subject,
+};
 use crate::{
     app::AppState,
     http::{Code, Names, Problem},
     players::Player,
-    store::{StoreError, StoreResult},
+    store::{Sql, StoreError, StoreResult},
 };
 
 /// All that it takes to watch a run, or to prove it again with `reprise verify`.
 #[derive(Serialize, ToSchema)]
 pub(super) struct Replay {
     format: u32,
+    id: String,
     game: String,
     version: String,
     player: Player,
@@ -29,6 +36,10 @@ pub(super) struct Replay {
     finished: bool,
     #[schema(value_type = std::collections::BTreeMap<String, i64>)]
     stats: Stats,
+    /// Under the strictest of the game's boards when it arrived.
+    level: Level,
+    /// The server's signature over the run, as a JSON Web Signature.
+    receipt: String,
     /// Standard base64, with padding.
     tape: String,
 }
@@ -44,16 +55,32 @@ pub(super) async fn get_replay(
 ) -> Result<Response, Problem> {
     // A tape can be megabytes, so it is unpacked and rendered off the async runtime too.
     let render = app.store.scan(move |sql| {
-        let replay = queries::with_tape(sql, &id)?.map(unpack).transpose()?;
+        let replay = queries::tape(sql, &id)?.map(|tape| unpack(sql, tape)).transpose()?;
         Ok(replay.map(|replay| Json(replay).into_response()))
     });
     render.await?.ok_or_else(|| Code::RunNotFound.because("there is no accepted run with this id"))
 }
 
-fn unpack(run: StoredRun) -> StoreResult<Replay> {
-    let StoredRun { game, version, player, seed, frames, verdict, compressed_tape } = run;
-    let (finished, stats) = verdict.expect_accepted()?;
-    let tape = super::compression::decompress(&compressed_tape).map_err(StoreError::new)?;
-    let (format, seed, tape) = (ReplayFile::FORMAT, Seed(seed), BASE64_STANDARD.encode(tape));
-    Ok(Replay { format, game, version, player, seed, frames, finished, stats, tape })
+fn unpack(sql: &Sql, stored: StoredTape) -> StoreResult<Replay> {
+    let StoredTape { ticket, player, compressed } = stored;
+    let Subject { game, version, seed, .. } = queries::subject(sql, ticket)?;
+    let Verdict::Accepted(run) = queries::held_by(sql, ticket)?.verdict else {
+        return Err(queries::rejected_with_tape());
+    };
+    let Accepted { id, frames, finished, stats, level, receipt, .. } = run;
+    let tape = BASE64_STANDARD.encode(decompress(&compressed).map_err(StoreError::new)?);
+    Ok(Replay {
+        format: ReplayFile::FORMAT,
+        id,
+        game,
+        version,
+        player,
+        seed,
+        frames,
+        finished,
+        stats,
+        level,
+        receipt,
+        tape,
+    })
 }

@@ -1,6 +1,9 @@
 //! How SQLite's connections are opened and set up.
 
-use std::path::{Path, PathBuf};
+use std::{
+    fs::OpenOptions,
+    path::{Path, PathBuf},
+};
 
 use rusqlite::{Connection, OpenFlags};
 
@@ -26,6 +29,7 @@ pub(super) fn path(database: &str) -> StoreResult<PathBuf> {
 }
 
 pub(super) fn open_writer(path: &Path) -> StoreResult<Connection> {
+    create_private(path);
     let mut connection = open(path, OpenFlags::SQLITE_OPEN_CREATE)?;
     let mode: String =
         connection.pragma_update_and_check(None, "journal_mode", "wal", |row| row.get(0))?;
@@ -39,6 +43,15 @@ pub(super) fn open_writer(path: &Path) -> StoreResult<Connection> {
     )?;
     schema::migrations::runner().set_grouped(true).run(&mut connection).map_err(StoreError::new)?;
     Ok(connection)
+}
+
+/// The file holds the server's secret keys, and SQLite gives its log the same permissions. If this
+/// fails, the file either exists or is about to be refused with a better message.
+fn create_private(path: &Path) {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let _ = options.write(true).create_new(true).open(path);
 }
 
 pub(super) fn open_reader(path: &Path) -> StoreResult<Connection> {

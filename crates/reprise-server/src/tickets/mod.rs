@@ -1,14 +1,24 @@
-//! Tickets: a seed that the player could not choose, good for one run.
+//! Tickets: a seed that the player could not choose, good for one run. A fresh one is drawn as play
+//! begins. A stocked one comes in a book, and waits on a device for a time without a network.
 
+mod book_route;
+mod config;
+mod fresh_route;
+mod issued;
 mod queries;
-mod routes;
 
 use std::time::Duration;
 
-pub(crate) use queries::{cool_off, find};
-pub(crate) use routes::routes;
+use utoipa_axum::routes;
 
-use crate::{config::Millis, games::VersionId, players::PlayerId};
+pub use config::TicketConfig;
+pub(crate) use queries::{cool_off, find, spend};
+
+use crate::{app::Routes, config::Millis, games::VersionId, players::PlayerId};
+
+pub(crate) fn routes() -> Routes {
+    Routes::new().routes(routes!(fresh_route::issue_ticket)).routes(routes!(book_route::issue_book))
+}
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct TicketId(pub i64);
@@ -21,6 +31,7 @@ pub(crate) struct Ticket {
     pub seed: u64,
     pub issued_at: Millis,
     pub expires_at: Millis,
+    pub stocked: bool,
     pub spent: bool,
     /// How often a replay of it has passed the backstop.
     pub timeouts: u32,

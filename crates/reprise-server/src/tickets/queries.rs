@@ -1,4 +1,6 @@
-use super::{Ticket, TicketId};
+use reprise_replay::Seed;
+
+use super::{Ticket, TicketId, issued::Issued};
 use crate::{
     config::Millis,
     games::VersionId,
@@ -6,29 +8,86 @@ use crate::{
     store::{Sql, StoreResult},
 };
 
-pub(super) struct NewTicket {
-    pub public_id: String,
+/// Whose tickets are counted together: one player's, in all versions of one game.
+pub(super) struct Holder {
     pub player: PlayerId,
-    pub version: VersionId,
-    pub seed: u64,
-    pub issued_at: Millis,
-    pub expires_at: Millis,
+    pub game: String,
 }
 
-pub(super) fn insert(sql: &Sql, ticket: &NewTicket) -> StoreResult<()> {
-    let NewTicket { public_id, player, version, seed, issued_at, expires_at } = ticket;
+/// Some tickets, and the earliest of the instants that they were picked by.
+#[derive(Default)]
+pub(super) struct Tally {
+    pub count: u32,
+    pub earliest: Option<Millis>,
+}
+
+pub(super) fn insert(
+    sql: &Sql,
+    player: PlayerId,
+    version: VersionId,
+    book: Option<&str>,
+    ticket: &Issued,
+) -> StoreResult<()> {
+    let Issued { id, seed, issued_at, expires_at, .. } = ticket;
     sql.execute(
-        "INSERT INTO tickets (public_id, player_id, version_id, seed, issued_at, expires_at)
-         VALUES ($1, $2, $3, $4, $5, $6)",
-        &[public_id, &player.0, &version.0, &seed.cast_signed(), issued_at, expires_at],
+        "INSERT INTO tickets (public_id, player_id, version_id, seed, issued_at, expires_at, book)
+         VALUES ($1, $2, $3, $4, $5, $6, $7)",
+        &[id, &player.0, &version.0, &seed.0.cast_signed(), issued_at, expires_at, &book],
     )
     .map(drop)
+}
+
+pub(super) fn of_book(sql: &Sql, holder: &Holder, book: &str) -> StoreResult<Vec<Issued>> {
+    sql.all(
+        "SELECT t.public_id, t.seed, v.hash, t.issued_at, t.expires_at
+         FROM tickets t JOIN versions v ON v.id = t.version_id
+         WHERE t.player_id = $1 AND v.game = $2 AND t.book = $3 ORDER BY t.id",
+        &[&holder.player.0, &holder.game, &book],
+        |row| {
+            Ok(Issued {
+                id: row.take()?,
+                seed: Seed(row.take::<i64>()?.cast_unsigned()),
+                version: row.take()?,
+                issued_at: row.take()?,
+                expires_at: row.take()?,
+            })
+        },
+    )
+}
+
+/// It reads only an index of unspent tickets, so playing a lot does not make drawing slower.
+pub(super) fn unspent_fresh(sql: &Sql, holder: &Holder, now: Millis) -> StoreResult<Tally> {
+    let query = "SELECT count(*), min(expires_at) FROM tickets
+                 WHERE player_id = $1 AND NOT spent AND expires_at > $3 AND book IS NULL
+                   AND version_id IN (SELECT id FROM versions WHERE game = $2)";
+    tally(sql, query, holder, now)
+}
+
+pub(super) fn unspent_stocked(sql: &Sql, holder: &Holder, now: Millis) -> StoreResult<Tally> {
+    let query = "SELECT count(*), min(expires_at) FROM tickets
+                 WHERE player_id = $1 AND NOT spent AND expires_at > $3 AND book IS NOT NULL
+                   AND version_id IN (SELECT id FROM versions WHERE game = $2)";
+    tally(sql, query, holder, now)
+}
+
+pub(super) fn stocked_since(sql: &Sql, holder: &Holder, since: Millis) -> StoreResult<Tally> {
+    let query = "SELECT count(*), min(issued_at) FROM tickets
+                 WHERE player_id = $1 AND issued_at > $3 AND book IS NOT NULL
+                   AND version_id IN (SELECT id FROM versions WHERE game = $2)";
+    tally(sql, query, holder, since)
+}
+
+fn tally(sql: &Sql, query: &'static str, holder: &Holder, after: Millis) -> StoreResult<Tally> {
+    let tally = sql.optional(query, &[&holder.player.0, &holder.game, &after], |row| {
+        Ok(Tally { count: row.take()?, earliest: row.take()? })
+    });
+    tally.map(Option::unwrap_or_default)
 }
 
 pub(crate) fn find(sql: &Sql, public_id: &str) -> StoreResult<Option<Ticket>> {
     sql.optional(
         "SELECT id, player_id, version_id, seed, issued_at, expires_at, timeouts, cooling_until,
-                EXISTS (SELECT 1 FROM runs WHERE ticket_id = tickets.id)
+                book IS NOT NULL, spent
          FROM tickets WHERE public_id = $1",
         &[&public_id],
         |row| {
@@ -41,10 +100,16 @@ pub(crate) fn find(sql: &Sql, public_id: &str) -> StoreResult<Option<Ticket>> {
                 expires_at: row.take()?,
                 timeouts: row.take()?,
                 cooling_until: row.take()?,
+                stocked: row.take()?,
                 spent: row.take()?,
             })
         },
     )
+}
+
+/// False if it was spent already.
+pub(crate) fn spend(sql: &Sql, id: TicketId) -> StoreResult<bool> {
+    Ok(sql.execute("UPDATE tickets SET spent = TRUE WHERE id = $1 AND NOT spent", &[&id.0])? > 0)
 }
 
 pub(crate) fn cool_off(sql: &Sql, id: TicketId, until: Millis) -> StoreResult<()> {

@@ -17,7 +17,7 @@ async fn the_first_check_that_fails_answers() {
     let spent = player.ticket(&app, "walker").await;
     player.submit(&app, &spent, &Run::idle(1)).await.expect(201);
     let expired = player.ticket(&app, "walker").await;
-    app.wait(app.config.ticket_lifetime);
+    app.wait(app.config.tickets.fresh_lifetime);
     let fresh = player.ticket(&app, "walker").await;
     let (stranger, unknown) = (app.player("Eve").await, Ticket::named("nope"));
     let impostor = TestPlayer { token: "nope".into(), ..player.clone() };

@@ -59,7 +59,8 @@ async fn a_failure_at_any_write_leaves_none_of_them() {
     let (app, player) = TestApp::with(vec![echo(TWO_BOARDS)], |_| {}).await;
     let (ticket, run) = (player.ticket(&app, "echo").await, Run::of(&[5]));
     let (before, database) = (app.dump(), app.database());
-    let writes = ["runs", "entries WHEN NEW.board_id = 1", "entries WHEN NEW.board_id = 2"];
+    let writes =
+        ["runs", "entries WHEN NEW.ladder_id = 1", "entries WHEN NEW.ladder_id = 4", "placings"];
     // FAIL keeps what was written so far; ROLLBACK ends the whole transaction, as a full disk may.
     for (write, how) in writes.iter().flat_map(|write| [(write, "FAIL"), (write, "ROLLBACK")]) {
         let fault = format!(

@@ -56,7 +56,7 @@ async fn each_rejection_counts_once_under_its_reason() {
     .await;
     let app = app.restart(vec![]).await;
     let expired = player.ticket(&app, "echo").await;
-    app.wait(app.config.ticket_lifetime);
+    app.wait(app.config.tickets.fresh_lifetime);
     let one = Run::of(&[1]);
     player.submit(&app, &expired, &one).await.expect(410);
 

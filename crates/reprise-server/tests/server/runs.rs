@@ -20,7 +20,11 @@ async fn a_bots_game_is_verified_ranked_and_given_back() {
     let entry = &app.get("/v1/games/asteroids/boards/main").await.json()["entries"][0];
     let player = json!({ "id": player.id, "name": "Ada" });
     let id = accepted.field("id");
-    assert_eq!(*entry, json!({ "rank": 1, "player": player, "value": played.stats[0], "run": id }));
+    let value = played.stats[0];
+    assert_eq!(
+        *entry,
+        json!({ "rank": 1, "player": player, "value": value, "run": id, "level": "online" })
+    );
 
     let replay = app.get(&format!("/v1/runs/{id}/replay")).await.expect(200);
     assert_eq!([replay.field("game"), replay.field("seed")], ["asteroids", &ticket.seed]);

@@ -7,6 +7,7 @@ export const count = v.pipe(v.bigint(), v.transform(Number));
 export const stats = v.record(v.string(), v.bigint());
 const text = v.string();
 const seed = v.pipe(text, v.digits());
+const level = v.picklist(["offline", "online"]);
 
 export const problem = v.object({ code: text, detail: text });
 
@@ -19,6 +20,8 @@ const board = v.object({
   order: v.picklist(["asc", "desc"]),
   finished_only: v.boolean(),
   where: stats,
+  min_level: level,
+  allowance_secs: count,
 });
 
 export const game = v.object({
@@ -46,14 +49,35 @@ export const manifest = v.object({
   }),
 });
 
-export const ticket = v.object({ id: text, seed, version: text, expires_at: text });
-export const verdict = v.object({ id: text, frames: count, finished: v.boolean(), stats });
+export const ticket = v.object({
+  id: text,
+  seed,
+  version: text,
+  issued_at: text,
+  expires_at: text,
+});
 
-export const entry = v.object({ rank: count, player, value: v.bigint(), run: text });
+const placing = v.object({
+  board: text,
+  standing: v.nullable(v.object({ rank: count, improved: v.boolean() })),
+  reason: v.nullable(text),
+});
+export const verdict = v.object({
+  id: text,
+  frames: count,
+  finished: v.boolean(),
+  stats,
+  level,
+  boards: v.array(placing),
+  receipt: text,
+});
+
+export const entry = v.object({ rank: count, player, value: v.bigint(), run: text, level });
 export const boardPage = v.object({ entries: v.array(entry), next: v.nullable(text) });
 
 export const replay = v.object({
   format: count,
+  id: text,
   game: text,
   version: text,
   player,
@@ -62,4 +86,6 @@ export const replay = v.object({
   tape: text,
   finished: v.boolean(),
   stats,
+  level,
+  receipt: text,
 });

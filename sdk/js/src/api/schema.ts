@@ -4,6 +4,28 @@ export type paths = Record<string, never>;
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** @description A run that was verified, as the HTTP API has it. */
+        Accepted: {
+            /** @description What each board made of it, when it arrived. */
+            boards: components["schemas"]["Placing"][];
+            /** @description False if the player quit before the game was over. */
+            finished: boolean;
+            /**
+             * Format: int32
+             * @description How many frames it has.
+             */
+            frames: number;
+            /** @description The run's id, which is its ticket's. */
+            id: string;
+            /** @description Its level under the strictest of the game's boards. */
+            level: components["schemas"]["Level"];
+            /** @description The server's signature over the run, as a JSON Web Signature. */
+            receipt: string;
+            /** @description What the game's module computed. */
+            stats: {
+                [key: string]: bigint;
+            };
+        };
         /** @description What an app may upload in a day of UTC. */
         AppQuota: {
             /**
@@ -19,8 +41,15 @@ export interface components {
         };
         /** @description Which runs are ranked together, and by what. */
         Board: {
+            /**
+             * Format: int32
+             * @description How much longer than its own length a run may take to arrive, and be `online` here.
+             */
+            allowance_secs: number;
             /** @description Leaves out runs that the player quit. */
             finished_only: boolean;
+            /** @description Leaves out runs of a lower level. */
+            min_level: components["schemas"]["Level"];
             /** @description The board's id in URLs. */
             name: string;
             /** @description Which end of it wins. */
@@ -32,6 +61,15 @@ export interface components {
                 [key: string]: bigint;
             };
         };
+        BookRequest: {
+            /**
+             * Format: int32
+             * @description How many usable tickets of that version the device still has.
+             */
+            held?: number;
+            /** @description The version that the device holds. Without it, the newest. */
+            version?: string | null;
+        };
         /**
          * @description The stable name of an error.
          * @enum {string}
@@ -39,6 +77,8 @@ export interface components {
         Code: "invalid_input" | "invalid_encoding" | "hash_mismatch" | "unauthenticated" | "not_your_ticket" | "too_fast" | "not_found" | "game_not_found" | "version_not_found" | "view_not_found" | "board_not_found" | "entry_not_found" | "ticket_not_found" | "run_not_found" | "app_not_found" | "method_not_allowed" | "request_timeout" | "ticket_spent" | "ticket_expired" | "version_retired" | "too_large" | "trapped" | "out_of_fuel" | "frames_after_end" | "result_mismatch" | "invalid_batch" | "rate_limited" | "busy" | "timed_out" | "worker_failed" | "unavailable";
         /** @description A player's best run on a board. */
         Entry: {
+            /** @description The run's level on this board. */
+            level: components["schemas"]["Level"];
             player: components["schemas"]["Player"];
             /**
              * Format: int64
@@ -66,6 +106,20 @@ export interface components {
             has_view: boolean;
             version: string;
         };
+        /** @description A public key as a JSON Web Key (RFC 8037). */
+        Jwk: {
+            alg: string;
+            crv: string;
+            /** @description What a receipt's header names it by. */
+            kid: string;
+            kty: string;
+            x: string;
+        };
+        /**
+         * @description What the server knows of how a run was played. Each level includes those below it.
+         * @enum {string}
+         */
+        Level: "offline" | "online";
         /** @description What one replay may use. */
         Limits: {
             /**
@@ -144,6 +198,14 @@ export interface components {
             /** @description The cursor of the next page; null on the last. */
             next: string | null;
         };
+        /** @description What one board made of a run. It has a standing or a reason, and never both. */
+        Placing: {
+            /** @description The board's name. */
+            board: string;
+            /** @description Why the board did not take the run, such as `level_too_low`. */
+            reason?: string | null;
+            standing?: components["schemas"]["Standing"] | null;
+        };
         /** @description What anyone may know of a player. */
         Player: {
             id: string;
@@ -173,7 +235,12 @@ export interface components {
             /** Format: int32 */
             frames: number;
             game: string;
+            id: string;
+            /** @description Under the strictest of the game's boards when it arrived. */
+            level: components["schemas"]["Level"];
             player: components["schemas"]["Player"];
+            /** @description The server's signature over the run, as a JSON Web Signature. */
+            receipt: string;
             /** @description An unsigned 64-bit decimal. */
             seed: string;
             stats: {
@@ -192,16 +259,6 @@ export interface components {
              * @description Its value.
              */
             value: bigint;
-        };
-        Run: {
-            /** @description False if the player quit before the game was over. */
-            finished: boolean;
-            /** Format: int64 */
-            frames: number;
-            id: string;
-            stats: {
-                [key: string]: bigint;
-            };
         };
         RunRequest: {
             /** @description Some or all stats as the client saw them. They are compared, never ranked. */
@@ -237,6 +294,22 @@ export interface components {
              * @description The rows that the server stored.
              */
             rows: number;
+        };
+        ServerKeys: {
+            /** @description What a device seals a run to. */
+            address: string;
+            /** @description Every key that has signed receipts, newest first. */
+            receipt_keys: components["schemas"]["Jwk"][];
+        };
+        /** @description A player's place on a board. */
+        Standing: {
+            /** @description Whether this run changed the player's entry. */
+            improved: boolean;
+            /**
+             * Format: int64
+             * @description Equal values share a rank.
+             */
+            rank: number;
         };
         /** @description An app that may upload telemetry. */
         TelemetryApp: {
@@ -286,9 +359,25 @@ export interface components {
             /** Format: date-time */
             expires_at: string;
             id: string;
+            /** Format: date-time */
+            issued_at: string;
             /** @description An unsigned 64-bit decimal. */
             seed: string;
             version: string;
+        };
+        TicketBook: {
+            /**
+             * Format: int32
+             * @description When to ask for the next book. After a short one, asking sooner is of no use.
+             */
+            renew_after_secs: number;
+            /**
+             * Format: int32
+             * @description How many tickets to keep.
+             */
+            size: number;
+            /** @description Fewer than wanted, or none, past the player's allowance. */
+            tickets: components["schemas"]["Ticket"][];
         };
         TicketRequest: {
             /** @description The version that the client holds. Without it, the newest. */

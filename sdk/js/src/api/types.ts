@@ -16,7 +16,7 @@ export type Ticket = Schemas["Ticket"] & {
   /** The secret of the player who drew it, and who alone can spend it. */
   token?: string;
 };
-export type Verdict = Schemas["Run"];
+export type Verdict = Schemas["Accepted"];
 
 /** A newer server may have codes that this SDK does not know. */
 export type ProblemCode = Schemas["Code"] | (string & {});

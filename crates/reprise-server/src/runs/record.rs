@@ -1,0 +1,67 @@
+//! What is stored of a run, and how its verdict and its receipt follow from that.
+//!
+//! Of a receipt only the signature is stored. So it outlives its secret key, and a row that was
+//! changed afterwards is never signed again.
+
+use reprise_protocol::{Accepted, Level, Placing};
+use reprise_receipt::{PublicKey, Receipt};
+use reprise_replay::{Seed, Stats};
+use serde::{Deserialize, Serialize};
+
+use super::Fingerprint;
+use crate::{config::Millis, http::Code};
+
+/// The public names that a ticket has and refers to.
+pub(super) struct Subject {
+    pub run: String,
+    pub player: String,
+    pub game: String,
+    pub version: String,
+    pub seed: Seed,
+}
+
+/// What a replay found. It is stored as this JSON.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Finding {
+    Accepted(Proved),
+    Rejected { code: Code, detail: String },
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Proved {
+    pub finished: bool,
+    pub stats: Stats,
+    pub level: Level,
+}
+
+impl Subject {
+    pub fn receipt(self, fingerprint: Fingerprint, arrived_at: Millis, proved: Proved) -> Receipt {
+        let Self { run, player, game, version, seed } = self;
+        let Proved { finished, stats, level } = proved;
+        Receipt {
+            run,
+            player,
+            game,
+            version,
+            seed,
+            frames: fingerprint.frames,
+            sha256: hex::encode(fingerprint.sha256),
+            finished,
+            stats,
+            level,
+            arrived_at_ms: arrived_at,
+        }
+    }
+}
+
+pub(super) fn accepted(
+    receipt: Receipt,
+    key: PublicKey,
+    signature: &[u8],
+    boards: Vec<Placing>,
+) -> Accepted {
+    let signed = receipt.with_signature(key, signature);
+    let Receipt { run, frames, finished, stats, level, .. } = receipt;
+    Accepted { id: run, frames, finished, stats, level, boards, receipt: signed }
+}

@@ -1,0 +1,63 @@
+//! The ways in which a run's tape reaches the server.
+
+use std::time::Duration;
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use reprise_protocol::Run;
+use reprise_replay::Submission;
+use sha2::{Digest, Sha256};
+
+use crate::{
+    http::{Code, Problem},
+    players::PlayerId,
+    quota::Lease,
+};
+
+/// A body this small is covered by the bound on connections, so that large uploads cannot crowd
+/// out ordinary runs.
+const UNCOUNTED_BYTES: usize = 16 << 10;
+
+/// Gives a submission. It is asked only once the ticket is known to be the player's.
+pub(crate) trait Source {
+    fn receive(self, room: &mut Room) -> impl Future<Output = Result<Submission, Problem>> + Send;
+}
+
+/// What one submission may take up.
+pub(crate) struct Room {
+    /// The most that a run of its game needs.
+    pub limit: u64,
+    pub patience: Duration,
+    uncounted: usize,
+    pub(super) memory: Lease<PlayerId>,
+}
+
+impl Room {
+    pub(super) fn new(limit: u64, patience: Duration, memory: Lease<PlayerId>) -> Self {
+        Self { limit, patience, uncounted: UNCOUNTED_BYTES, memory }
+    }
+
+    /// Claims memory for so many more bytes, until the run is settled.
+    pub fn take(&mut self, bytes: usize) -> Result<(), Problem> {
+        let counted = bytes.saturating_sub(self.uncounted);
+        self.uncounted = self.uncounted.saturating_sub(bytes);
+        let fits = counted == 0 || self.memory.grow(counted as u64);
+        fits.then_some(()).ok_or_else(|| Code::Busy.because("too many large runs are arriving"))
+    }
+}
+
+/// A run that came in a sealed message.
+impl Source for Run {
+    async fn receive(self, room: &mut Room) -> Result<Submission, Problem> {
+        let chars = self.tape.len().div_ceil(3) * 4;
+        if chars as u64 > room.limit {
+            return Err(Code::TooLarge.because("the tape is longer than this game's longest"));
+        }
+        room.take(chars)?;
+        Ok(Submission {
+            frames: self.frames.into(),
+            tape: BASE64_STANDARD.encode(&self.tape),
+            sha256: Some(Sha256::digest(&self.tape).into()),
+            claimed: Some(self.claimed),
+        })
+    }
+}

@@ -1,0 +1,68 @@
+use std::time::Duration;
+
+use axum::{Json, http::StatusCode};
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use super::{
+    issued::{Issued, version_retired},
+    queries::{self, Holder},
+};
+use crate::{
+    app::AppState,
+    games,
+    http::{Code, Names, Problem, SmallJson},
+    players::PlayerId,
+    store::{Sql, StoreResult},
+};
+
+#[derive(Deserialize, ToSchema)]
+pub(super) struct TicketRequest {
+    /// The version that the client holds. Without it, the newest.
+    version: Option<String>,
+}
+
+/// Draws a seed for a run that begins now.
+#[utoipa::path(
+    post, path = "/v1/games/{game}/tickets", params(("game" = String, Path)),
+    security(("player" = [])), request_body = Option<TicketRequest>,
+    responses((status = 201, body = Issued), Problem),
+)]
+pub(super) async fn issue_ticket(
+    app: AppState,
+    player: PlayerId,
+    Names(game): Names<String>,
+    SmallJson(request): SmallJson<TicketRequest>,
+) -> Result<(StatusCode, Json<Issued>), Problem> {
+    let version = games::find(&app, game.clone(), request.version).await?;
+    if version.retired {
+        return Err(version_retired());
+    }
+    let ticket = Issued::draw(&version, app.config.clock.now(), app.config.tickets.fresh_lifetime)?;
+    let bound = app.config.rate_limits.then_some(app.config.tickets.fresh_unspent);
+    let issued = app.store.write(move |sql| {
+        if let Some(refusal) = refusal(sql, &Holder { player, game }, &ticket, bound)? {
+            return Ok(Err(refusal));
+        }
+        queries::insert(sql, player, version.id, None, &ticket).map(|()| Ok(ticket))
+    });
+    Ok((StatusCode::CREATED, Json(issued.await??)))
+}
+
+fn refusal(
+    sql: &Sql,
+    holder: &Holder,
+    ticket: &Issued,
+    bound: Option<u32>,
+) -> StoreResult<Option<Problem>> {
+    let Some(bound) = bound else { return Ok(None) };
+    let unspent = queries::unspent_fresh(sql, holder, ticket.issued_at)?;
+    Ok((unspent.count >= bound).then(|| {
+        let wait = unspent.earliest.unwrap_or(ticket.expires_at) - ticket.issued_at;
+        Code::RateLimited
+            .because(format!(
+                "{bound} of your tickets for this game are neither played nor expired"
+            ))
+            .retry_after(Duration::from_millis(wait.unsigned_abs()))
+    }))
+}
