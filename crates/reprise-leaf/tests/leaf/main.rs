@@ -1,0 +1,4 @@
+//! The leaf, its flash and its link.
+
+mod flash;
+mod serial;
