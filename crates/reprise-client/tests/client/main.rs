@@ -16,6 +16,7 @@ mod mock_relay;
 mod nearby;
 mod relay;
 mod secrecy;
+mod serial;
 mod sqlite;
 mod stores;
 mod support;
