@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, ErrorKind, Write},
-    num::NonZero,
+    num::NonZeroU32,
     thread,
     time::Duration,
 };
@@ -53,7 +53,7 @@ fn messages_cross_a_noisy_line_in_whole_packets_and_in_those_of_twenty_bytes() {
         let time = Time::default();
         let [sender, receiver] = [alice(), bob()].map(|me| {
             let mut config = time.config(me);
-            config.delivery.max_attempts = NonZero::MAX;
+            config.delivery.max_attempts = NonZeroU32::MAX;
             Client::in_memory(config).unwrap()
         });
         let near = sender.attach(LinkInfo { mtu, ..link_to(bob()) }).unwrap();
