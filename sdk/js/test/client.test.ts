@@ -20,11 +20,14 @@ test("stats past 2^53 are exact both ways", async () => {
   const text = '{"frames":9007199254740993,"low":-9223372036854775808}';
   const stats = { frames: 2n ** 53n + 1n, low: -(2n ** 63n) };
   const { client, requests } = scripted([
-    json(`{"id":"r1","frames":3,"finished":true,"stats":${text}}`, 201),
+    json(
+      `{"id":"r1","frames":3,"finished":true,"stats":${text},"level":"online","boards":[],"receipt":""}`,
+      201,
+    ),
   ]);
   const verdict = await client.submit({ ...RUN, claimed: stats });
   expect(requests[0]?.body).toContain(`"claimed":${text}`);
-  expect(verdict).toEqual({ id: "r1", frames: 3, finished: true, stats });
+  expect(verdict).toMatchObject({ id: "r1", frames: 3, finished: true, stats });
 });
 
 test("looking around makes no player, and two first tickets make one", async () => {

@@ -28,6 +28,20 @@ fn defaults_are_the_contracts() {
 }
 
 #[test]
+fn a_board_takes_every_level_and_a_turn_based_game_has_an_hour_to_be_online() {
+    let levels = |tail| {
+        let board = manifest(tail).boards.remove(0);
+        (board.min_level.name(), board.allowance_secs)
+    };
+    assert_eq!(levels("tick_rate = 60"), ("offline", 60));
+    assert_eq!(levels(""), ("offline", 3_600));
+    assert_eq!(
+        levels("boards = [{ name = 'a', min_level = 'online', allowance_secs = 0 }]"),
+        ("online", 0)
+    );
+}
+
+#[test]
 fn the_manuals_example_is_valid_and_shows_the_defaults() {
     let manual = include_str!("../../../../docs/games.md");
     let example = manual.split("```toml").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
@@ -99,6 +113,7 @@ fn a_fault_is_named() {
         (format!("{HEAD}boards = [{{ name = 'a', stat = 'time' }}]"), "uses \"time\""),
         (format!("{HEAD}boards = [{{ name = 'a', where = {{ track = 1 }} }}]"), "uses \"track\""),
         (format!("{HEAD}boards = [{{ name = 'a', order = 'up' }}]"), "`desc` or `asc`"),
+        (format!("{HEAD}boards = [{{ name = 'a', min_level = 'x' }}]"), "`offline` or `online`"),
         (format!("{HEAD}{}", "\n".repeat(1 << 20)), "limit of 1 MiB"),
     ] {
         let error = package(&text, b"").unwrap_err();

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod chat;
+mod receipts;
 mod serve;
 mod telemetry;
 mod util;

@@ -75,6 +75,9 @@ async fn a_flag_wins_over_a_variable_which_wins_over_the_file() {
     assert!(server.url.starts_with("http://127.0.0.1:"));
     assert!(folder.path().join("from the variable.db").exists());
     assert_eq!(server.get("/v1/games").await["games"][0]["name"], "walker");
+    let player = server.call("POST /v1/players", "", json!({})).await;
+    let path = "PUT /v1/games/walker/ticket-books/sixteen-or-more-letters";
+    assert_eq!(server.call(path, player["token"].as_str().unwrap(), json!({})).await["size"], 20);
 
     let (mut stderr, mut logs) = (server.process.stderr.take().unwrap(), String::new());
     drop(server);
@@ -115,6 +118,7 @@ fn a_server_that_cannot_start_says_why() {
         ("--game", "game.toml", "does not export reprise_init"),
         ("--replay-slots", "0", "--replay-slots"),
         ("--replay-slots", "1025", "limited to 1024"),
+        ("--tickets-book-size", "101", "limited to 100"),
         ("--relay-name", "wss://relay.example.org", "is not HOST:PORT"),
     ] {
         assert_fails_saying(reprise(folder.path(), &SERVE).args([flag, value]), words);

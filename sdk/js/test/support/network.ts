@@ -4,7 +4,13 @@ export const NOW = Date.parse("2030-01-01T00:00:00Z");
 
 export const RUN: RecordedRun = {
   game: "walker",
-  ticket: { id: "t1", seed: "1", version: "v1", expires_at: "2030-01-02T00:00:00Z" },
+  ticket: {
+    id: "t1",
+    seed: "1",
+    version: "v1",
+    issued_at: "2030-01-01T00:00:00Z",
+    expires_at: "2030-01-02T00:00:00Z",
+  },
   frames: 3,
   tape: "IQM=",
   claimed: { score: 108n },
@@ -25,7 +31,10 @@ export const problem =
       headers: { "content-type": "application/problem+json", ...headers },
     });
 
-export const accepted = json('{"id":"r1","frames":3,"finished":false,"stats":{"score":108}}', 201);
+export const accepted = json(
+  '{"id":"r1","frames":3,"finished":false,"stats":{"score":108},"level":"online","boards":[],"receipt":"a.b.c"}',
+  201,
+);
 
 export const lost: Reply = () => Promise.reject(new TypeError("fetch failed"));
 

@@ -41,6 +41,18 @@ impl TestPlayer {
         self.ask_for_ticket(app, game, serde_json::json!({})).await.expect(201).parse()
     }
 
+    /// `book` is padded to a valid id.
+    pub async fn ask_for_book(&self, app: &TestApp, game: &str, book: &str, body: Value) -> Reply {
+        let path = format!("/v1/games/{game}/ticket-books/{book:_>16}");
+        Reply::to(self.request(app, Method::PUT, &path).json(&body)).await
+    }
+
+    /// The tickets of a book of the echo game.
+    pub async fn book(&self, app: &TestApp, book: &str, held: u32) -> Vec<Ticket> {
+        let reply = self.ask_for_book(app, "echo", book, serde_json::json!({ "held": held })).await;
+        serde_json::from_value(reply.json()["tickets"].take()).unwrap()
+    }
+
     pub fn put(&self, app: &TestApp, ticket: &Ticket) -> RequestBuilder {
         self.request(app, Method::PUT, &format!("/v1/tickets/{}/run", ticket.id))
     }
