@@ -1,6 +1,6 @@
 use std::{io, sync::Arc};
 
-use crate::{AnswerError, GroupError, SendError, StoreError};
+use crate::{AnswerError, GroupError, LeafError, SendError, StoreError};
 
 /// What a client's calls return.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -18,6 +18,9 @@ pub enum Error {
     /// A group was left as it was.
     #[error(transparent)]
     Group(#[from] GroupError),
+    /// A leaf was not paired, or did not answer.
+    #[error(transparent)]
+    Leaf(#[from] LeafError),
     /// The store failed.
     #[error(transparent)]
     Store(#[from] StoreError),

@@ -23,6 +23,7 @@ mod config;
 mod error;
 mod file_key;
 mod host;
+mod leaves;
 pub mod link;
 mod notice;
 mod random;
@@ -33,6 +34,7 @@ pub mod telemetry;
 pub use client::{Client, Ready};
 pub use config::{Clock, Config};
 pub use error::{Error, Result};
+pub use leaves::{Label, LabelError, LeafError, LeafInfo, Pairing, Rebuff, Report};
 pub use notice::{Neighbour, Notice};
 pub use received::Received;
 pub use reprise_courier::{

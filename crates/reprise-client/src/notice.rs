@@ -7,7 +7,7 @@ use reprise_courier::{LinkId, store::Key};
 use reprise_seal::FileCipher;
 
 use crate::{
-    Address, Carrying, Error, GroupId, MessageId, NotHeld, Refusal, Result, StoreError,
+    Address, Carrying, Error, GroupId, MessageId, NotHeld, Rebuff, Refusal, Result, StoreError,
     telemetry::Telemetry,
 };
 
@@ -31,6 +31,10 @@ pub enum Notice {
     Refused { peer: Address, why: Refusal },
     /// A group was joined or left, or its members changed.
     GroupChanged(GroupId),
+    /// A leaf has confirmed a pairing.
+    Paired(Address),
+    /// A leaf will not talk. With [`Rebuff::NotPaired`], each end has now forgotten the other.
+    Rebuffed { leaf: Address, why: Rebuff },
     /// This device did something with a packet that it carries for others.
     Carrying(Carrying),
     /// A record was damaged, and has been set aside.

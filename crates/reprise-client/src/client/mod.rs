@@ -2,6 +2,7 @@
 
 mod files;
 mod groups;
+mod leaves;
 mod links;
 mod read;
 mod send;

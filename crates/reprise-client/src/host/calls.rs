@@ -45,7 +45,10 @@ impl Host {
                 return reply.send(Err(error));
             }
             let now = host.now();
-            let queued = messages.into_iter().map(|message| host.node.send(now, to, message));
+            let queued = messages.into_iter().map(|message| {
+                host.leaves.check_size(to, message.payload().len())?;
+                host.node.send(now, to, message)
+            });
             let queued: Vec<_> = queued.collect();
             host.awaiting_commit.push(Box::new(|host, failure| {
                 let results =

@@ -20,7 +20,7 @@ pub(super) struct Links {
     up: BTreeMap<LinkId, (Neighbour, Arc<Pipe>)>,
     /// The node may yet have news of these, until its outputs have been drained.
     just_down: BTreeMap<LinkId, Neighbour>,
-    count_by_peer: BTreeMap<Address, usize>,
+    direct: BTreeMap<Address, Vec<(LinkId, LinkInfo)>>,
     next_id: u64,
     /// Their writers are woken once, at the end, so that a round's packets leave together.
     written: BTreeSet<LinkId>,
@@ -33,6 +33,10 @@ impl Links {
 
     pub fn neighbour(&self, link: LinkId) -> Option<Neighbour> {
         self.up.get(&link).map(|(neighbour, _)| neighbour).or(self.just_down.get(&link)).cloned()
+    }
+
+    pub fn direct_to(&self, peer: Address) -> Vec<(LinkId, LinkInfo)> {
+        self.direct.get(&peer).cloned().unwrap_or_default()
     }
 
     pub fn on_outputs_drained(&mut self) {
@@ -61,8 +65,10 @@ impl Host {
             peer.filter(|&peer| peer != self.node.address()).ok_or(Error::NotAnotherDevice)?;
         self.load(info.peer)?;
         let link = self.links.add(Neighbour::Device(peer), pipe);
-        *self.links.count_by_peer.entry(peer).or_default() += 1;
-        self.handle(Input::LinkUp(link, info));
+        self.links.direct.entry(peer).or_default().push((link, info));
+        if !self.dial_if_leaf(link, peer, info) {
+            self.handle(Input::LinkUp(link, info));
+        }
         self.remote.notices.post(Notice::Reachable { peer, reachable: true });
         Ok(link)
     }
@@ -78,10 +84,13 @@ impl Host {
         let Some((neighbour, pipe)) = self.links.up.remove(&link) else { return };
         pipe.close();
         self.handle(Input::LinkDown(link));
+        self.leaves.on_link_down(link);
         if let Neighbour::Device(peer) = neighbour {
-            match self.links.count_by_peer.remove(&peer) {
-                Some(count @ 2..) => drop(self.links.count_by_peer.insert(peer, count - 1)),
-                _ => self.remote.notices.post(Notice::Reachable { peer, reachable: false }),
+            let others = self.links.direct.entry(peer).or_default();
+            others.retain(|&(other, _)| other != link);
+            if others.is_empty() {
+                self.links.direct.remove(&peer);
+                self.remote.notices.post(Notice::Reachable { peer, reachable: false });
             }
         }
         self.links.just_down.insert(link, neighbour);
@@ -94,11 +103,25 @@ impl Host {
     }
 
     pub(super) fn hand_to_node(&mut self, link: LinkId, packets: &[Packet]) {
+        if self.leaves.has_line(link) {
+            for packet in packets {
+                self.on_leaf_packet(link, packet);
+            }
+            return;
+        }
         let now = self.now();
         packets.iter().for_each(|packet| self.node.handle(now, Input::Packet(link, packet)));
     }
 
     pub(super) fn transmit(&mut self, link: LinkId, packet: Packet) {
+        if self.leaves.has_line(link) {
+            self.transmit_to_leaf(link, &packet);
+        } else {
+            self.push(link, packet);
+        }
+    }
+
+    pub(super) fn push(&mut self, link: LinkId, packet: Packet) {
         self.links.written.insert(link);
         match self.links.pipe(link).map(|pipe| pipe.push(packet)) {
             Some(Fill::Full) => self.handle(Input::LinkFull(link)),

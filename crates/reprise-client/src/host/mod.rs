@@ -6,6 +6,7 @@
 mod calls;
 mod exchanges;
 mod hasher;
+mod leaves;
 mod links;
 mod readers;
 mod recovery;
@@ -26,6 +27,7 @@ use reprise_courier::{BlobId, LinkId};
 use reprise_node::{Input, Node, Output};
 use reprise_seal::rand_core::SeedableRng;
 
+pub(crate) use leaves::MAX_LEAVES;
 pub(crate) use readers::Wanted;
 
 use crate::{
@@ -95,6 +97,7 @@ impl Remote {
 pub(crate) struct Host {
     pub node: Node,
     pub store: Box<dyn ClientStore>,
+    pub leaves: leaves::Leaves,
     clock: Clock,
     remote: Remote,
     links: links::Links,
@@ -124,9 +127,10 @@ impl Host {
         let (sender, events) = mpsc::channel();
         let notices = Arc::new(Notices::new(config.telemetry.clone()));
         let remote = Remote { events: sender, notices };
-        let host = Self {
+        let mut host = Self {
             node,
             store,
+            leaves: leaves::Leaves::default(),
             clock: config.clock.clone(),
             remote: remote.clone(),
             links: links::Links::default(),
@@ -141,6 +145,7 @@ impl Host {
             // An owner that was killed may have left something.
             unscrubbed_since: Some(config.clock.now()),
         };
+        host.restore_leaves()?;
         Ok((remote, spawn("reprise-host", move || host.run(&events))?))
     }
 
@@ -169,6 +174,7 @@ impl Host {
         self.recover();
         self.scrub_if_due();
         self.end_idle_exchanges();
+        self.end_stale_connections();
         self.handle(Input::Tick);
     }
 
@@ -209,6 +215,7 @@ impl Host {
         if let Err(error) = self.health.readable().and_then(|()| self.perform_outputs()) {
             self.on_store_failed(error);
         }
+        self.tend_leaves();
         self.links.on_outputs_drained();
     }
 
@@ -217,11 +224,12 @@ impl Host {
             let output = self.node.poll();
             // The engine asks for nothing else while anything is uncommitted.
             if !matches!(output, Some(Output::Commit(_))) {
+                self.commit_leaves()?;
                 self.answer_callers(None);
             }
             match output {
                 Some(Output::Commit(batch)) => {
-                    self.store.commit(batch)?;
+                    self.store.commit(self.leaves.add_changes(batch))?;
                     self.health.on_committed();
                     self.scrub_soon();
                     self.handle(Input::Committed);
@@ -268,7 +276,7 @@ impl Host {
         let deadlines =
             [self.node.next_deadline(), self.exchanges.next_deadline(), self.scrub_deadline()];
         let waits = deadlines.map(|at| Some(Duration::from_millis(at?.0.saturating_sub(now))));
-        let others = [self.first_reader_timeout(), self.health.retry_in()];
+        let others = [self.first_reader_timeout(), self.health.retry_in(), self.leaves_wait()];
         iter::chain(waits, others).flatten().min().unwrap_or(Duration::MAX)
     }
 }

@@ -67,6 +67,7 @@ impl Host {
         }
         self.remote.notices.post(Notice::StoreFailed(error.clone()));
         self.answer_callers(Some(&error));
+        self.fail_leaf_calls(&error);
     }
 
     /// Keeps a store that goes on failing from being asked without a break.
@@ -81,7 +82,8 @@ impl Host {
 
     fn restore(&mut self) -> bool {
         self.handle(Input::CommitFailed);
-        self.health.unreadable = self.store.restore(&mut self.node).err();
+        self.health.unreadable =
+            self.store.restore(&mut self.node).and_then(|()| self.restore_leaves()).err();
         if self.health.unreadable.is_some() {
             self.health.on_failure();
         } else {

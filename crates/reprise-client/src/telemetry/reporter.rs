@@ -105,10 +105,15 @@ impl Telemetry {
             Notice::StoreFailed(_) => self.report(&StoreFault::Failed, 0),
             Notice::Reachable { reachable: true, .. } => self.report(&LinkChange::PeerUp, 0),
             Notice::Reachable { reachable: false, .. } => self.report(&LinkChange::PeerDown, 0),
-            Notice::LinkFailed { .. } => self.report(&LinkChange::PeerFailed, 0),
+            Notice::LinkFailed { .. } | Notice::Rebuffed { .. } => {
+                self.report(&LinkChange::PeerFailed, 0)
+            }
             Notice::RelayReady { .. } => self.report(&LinkChange::RelayReady, 0),
             Notice::RelayFailed { .. } => self.report(&LinkChange::RelayFailed, 0),
-            Notice::Sending { .. } | Notice::Receiving { .. } | Notice::GroupChanged(_) => {}
+            Notice::Sending { .. }
+            | Notice::Receiving { .. }
+            | Notice::GroupChanged(_)
+            | Notice::Paired(_) => {}
         }
     }
 

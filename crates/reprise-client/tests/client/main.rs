@@ -9,6 +9,7 @@ mod files;
 mod groups;
 #[cfg(unix)]
 mod killed;
+mod leaf;
 mod links;
 mod messages;
 mod mock_relay;

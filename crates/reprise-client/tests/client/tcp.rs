@@ -113,7 +113,7 @@ fn a_silent_peer_is_sent_keepalives_and_then_dropped() {
 fn connections_past_the_limit_are_turned_away() {
     let (_client, address) = listening(Tcp { max_connections: 1, ..Tcp::default() });
     let _first = say(address, &hello(1, alice()));
-    assert_eq!(until_dropped(say(address, b"")), []);
+    assert_eq!(until_dropped(say(address, b"")), b"");
 }
 
 #[test]

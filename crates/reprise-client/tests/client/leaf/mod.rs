@@ -1,0 +1,10 @@
+//! A leaf against this client, and against OpenMLS, in virtual time.
+
+mod interop;
+mod openmls;
+mod pairing;
+mod phone;
+mod power;
+mod strangers;
+mod time;
+mod world;
