@@ -1,6 +1,9 @@
+use std::cell::RefCell;
+
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use jsonwebtoken::{
     Algorithm, EncodingKey,
+    crypto::{JwtSigner, rust_crypto::DEFAULT_PROVIDER},
     jwk::{self, AlgorithmParameters},
 };
 use serde::{Deserialize, Serialize};
@@ -12,6 +15,11 @@ use crate::Receipt;
 const PKCS8_PREFIX: &[u8] = b"\x30\x2e\x02\x01\x00\x30\x05\x06\x03\x2b\x65\x70\x04\x22\x04\x20";
 /// Enough to tell one server's keys apart, in a receipt that may have to fit in an ACK.
 const ID_BYTES: usize = 9;
+
+thread_local! {
+    /// Making one costs as much as a signature, and it cannot be shared between threads.
+    static SIGNER: RefCell<Option<(PublicKey, Box<dyn JwtSigner>)>> = RefCell::default();
+}
 
 /// Why something is no key for receipts.
 #[derive(Debug, thiserror::Error)]
@@ -49,8 +57,14 @@ impl SecretKey {
     /// The signature alone, for [`Receipt::with_signature`].
     pub fn sign(&self, receipt: &Receipt) -> Result<Vec<u8>, KeyError> {
         let input = receipt.signing_input(self.public);
-        let text = jsonwebtoken::crypto::sign(input.as_bytes(), &self.secret, Algorithm::EdDSA);
-        BASE64_URL_SAFE_NO_PAD.decode(text.map_err(KeyError::new)?).map_err(KeyError::new)
+        let signer = match SIGNER.take() {
+            Some((of_key, signer)) if of_key == self.public => signer,
+            _ => (DEFAULT_PROVIDER.signer_factory)(&Algorithm::EdDSA, &self.secret)
+                .map_err(KeyError::new)?,
+        };
+        let signature = signer.try_sign(input.as_bytes());
+        SIGNER.set(Some((self.public, signer)));
+        signature.map_err(KeyError::new)
     }
 }
 

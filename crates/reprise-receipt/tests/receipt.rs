@@ -40,6 +40,8 @@ fn keys(x: &str) -> PublicKeys {
 
 #[test]
 fn the_format_is_pinned_since_stored_signatures_depend_on_it() {
+    let used_before_on_this_thread = SecretKey::from_secret(&[1; 32]).unwrap();
+    used_before_on_this_thread.sign(&receipt()).unwrap();
     let secret = BASE64_URL_SAFE_NO_PAD.decode(SECRET).unwrap().try_into().unwrap();
     let key = SecretKey::from_secret(&secret).unwrap();
     assert_eq!(receipt().with_signature(key.public(), &key.sign(&receipt()).unwrap()), SIGNED);
