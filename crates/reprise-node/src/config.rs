@@ -20,6 +20,8 @@ pub struct Config {
     pub carry: Option<Carry>,
     /// Whether it leaves packets with a neighbour that carries, and takes mail from one.
     pub uses_carriers: bool,
+    /// Whether others can add it to a group. If not, what they send it in one is rejected.
+    pub joins_groups: bool,
 }
 
 impl Default for Config {
@@ -33,6 +35,7 @@ impl Default for Config {
             max_key_packages: 256,
             carry: None,
             uses_carriers: true,
+            joins_groups: true,
         }
     }
 }

@@ -71,6 +71,9 @@ pub enum Hop<'a> {
         #[serde(with = "serde_bytes")]
         packet: &'a [u8],
     },
+    /// Between a device and a server that is to be its neighbour, first and in the clear: who this
+    /// end claims to be. Their hosts exchange it, and all that follows is envelopes.
+    Meet(Address),
 }
 
 /// Why a relay or a carrier did not keep a packet.

@@ -64,4 +64,4 @@ pub use group::{GroupError, GroupInfo};
 pub use io::{Carrying, Input, Notice, Output, Received, Settled, Stats};
 pub use name::{Named, Recipient};
 pub use node::Node;
-pub use records::is_message;
+pub use records::{is_key_package, is_message};

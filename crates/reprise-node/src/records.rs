@@ -34,6 +34,12 @@ pub fn is_message(key: Key) -> bool {
     key.is_needed_at_start() && !is_keys
 }
 
+/// Whether a record holds the secrets of a key package. Each has a name of its own and never changes,
+/// so nodes that share a store need not take turns to write these.
+pub fn is_key_package(key: Key) -> bool {
+    matches!(Record::of(key), Some(Record::KeyPackage(_)))
+}
+
 impl Record {
     pub fn key(self) -> Key {
         let named = |peer, kind, rest: &[u8]| {

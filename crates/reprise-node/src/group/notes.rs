@@ -82,6 +82,9 @@ impl Node {
         while let Some(note) = self.courier.take_control()
             && let Some(from) = address_of(note.id.peer())
         {
+            if !self.config.joins_groups {
+                continue;
+            }
             let read = decode(&note.payload).and_then(|(id, note)| self.on_note(from, id, note));
             read.unwrap_or_else(|why| self.refuse(from, why));
         }

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::time::Duration;
 
-use reprise_courier::{LinkId, PeerId};
+use reprise_courier::{LinkId, PeerId, Timestamp};
 use reprise_seal::{Address, KeyPackage, Refusal};
 
 use super::Node;
@@ -15,6 +15,14 @@ const MAX_SEEK_PAUSE: Duration = Duration::from_hours(6);
 const MAX_UNUSED_PER_PEER: usize = 4;
 
 impl Node {
+    /// The package of its own that anyone may use, for a host that hands it out by other means. It
+    /// may be new, so it must not leave before the next commit.
+    pub fn last_resort_package(&mut self, now: Timestamp) -> Result<KeyPackage, Refusal> {
+        self.tell_time(now);
+        let now = self.time();
+        self.state.keyring.last_resort(&self.device, now)
+    }
+
     /// A valid key package of a peer that is loaded. With none at hand, it starts to look for one.
     pub(crate) fn take_package(&mut self, id: PeerId) -> Option<KeyPackage> {
         let now = self.time();

@@ -120,7 +120,10 @@ impl Node {
     pub(super) fn on_frame(&mut self, from: Address, link: LinkId, frame: &[u8]) {
         let (now, mut attempt) = (self.time(), None);
         self.courier.handle_frame(self.now, link, frame, &mut |id, sealed| {
-            let opened = self.state.open(id, from, sealed, now);
+            let opened = match id.channel() {
+                Some(Channel::Side) if !self.config.joins_groups => Err(Unopened::Outsider),
+                _ => self.state.open(id, from, sealed, now),
+            };
             match attempt.insert(opened) {
                 Ok(payload) => Opening::Opened(mem::take(payload)),
                 Err(unopened) => unopened.opening(),

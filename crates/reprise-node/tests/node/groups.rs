@@ -275,3 +275,18 @@ fn groups_that_were_left_take_no_room_though_their_steward_never_answers() {
     let stored = net[BOB].store.records.keys().filter(|key| key.name[0] == 0x09);
     assert_eq!(stored.count(), GroupInfo::MAX_GROUPS);
 }
+
+#[test]
+fn a_device_that_joins_no_groups_keeps_nothing_of_one_and_rejects_its_messages() {
+    let mut net = Net::with(|who, config| config.joins_groups = who != BOB);
+    net.connect(ALICE, BOB);
+    let bob = net[BOB].address;
+    let group = net[ALICE].call(|node, now| node.create_group(now, &[bob])).unwrap();
+    net.run();
+    net[ALICE].send(group, Message::new("to all"));
+    net.run();
+
+    assert!(matches!(net[ALICE].outcomes()[..], [(_, Outcome::Rejected { .. })]));
+    assert_eq!((net[BOB].node.groups().count(), net[BOB].read().len()), (0, 0));
+    net.exchange(ALICE, BOB);
+}
