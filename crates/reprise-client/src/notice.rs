@@ -47,6 +47,8 @@ pub enum Notice {
     RelayFailed { relay: String, reason: String },
     /// A relay has taken this client's login and key packages, so others can write to it there.
     RelayReady { relay: String },
+    /// A server has become a neighbour and given its key package, so runs can be sealed to it.
+    ServerReady { server: Address },
     /// The store could not be written or read. It will be tried again.
     StoreFailed(StoreError),
 }

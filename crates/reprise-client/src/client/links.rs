@@ -11,7 +11,9 @@ use crate::{
     host::Remote,
     link::{
         Exchange, Link, LinkInfo, Listener, Nearby, Packet, Relay, Stop, Task, Tcp, exchange,
-        nearby::Presence, relay::Dialler, tcp,
+        nearby::Presence,
+        relay::{Dialler, Service},
+        tcp,
     },
     random,
 };
@@ -25,9 +27,24 @@ impl Client {
 
     /// [`use_relay`](Self::use_relay), with other limits or more authorities to trust.
     pub fn use_relay_with(&self, url: &str, options: Relay) -> Result<Task> {
-        let dialler = Dialler::new(url, options)
+        let dialler = Dialler::new(url, Service::Relay, options)
             .map_err(|error| Error::io(format!("use {url} as a relay"), error))?;
         self.start("reprise-relay", move |host, stop| dialler.keep_connected(host, stop))
+    }
+
+    /// Keeps a direct link to the server at `url` itself, which takes runs. A device that
+    /// [carries](crate::Config::carry) hands over what it has for the server, and takes the ACKs
+    /// back. It returns at once; [`ServerReady`](crate::Notice::ServerReady) and
+    /// [`LinkFailed`](crate::Notice::LinkFailed) tell how it goes.
+    pub fn use_server(&self, url: &str) -> Result<Task> {
+        self.use_server_with(url, Relay::default())
+    }
+
+    /// [`use_server`](Self::use_server), with other limits or more authorities to trust.
+    pub fn use_server_with(&self, url: &str, options: Relay) -> Result<Task> {
+        let dialler = Dialler::new(url, Service::NeighbourOf(self.address()), options)
+            .map_err(|error| Error::io(format!("use {url} as a server"), error))?;
+        self.start("reprise-server", move |host, stop| dialler.keep_connected(host, stop))
     }
 
     /// Announces this device on the local network, and keeps a link to each other that does.

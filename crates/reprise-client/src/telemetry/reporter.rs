@@ -113,6 +113,7 @@ impl Telemetry {
             Notice::Sending { .. }
             | Notice::Receiving { .. }
             | Notice::GroupChanged(_)
+            | Notice::ServerReady { .. }
             | Notice::Paired(_) => {}
         }
     }

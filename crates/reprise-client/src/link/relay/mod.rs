@@ -1,5 +1,5 @@
-//! The link to a relay: a WebSocket whose binary messages are packets. What they say is the node's
-//! business.
+//! Links to a server, as a relay or as a neighbour: a WebSocket whose binary messages are packets.
+//! What they say is the node's business.
 
 mod stream;
 mod url;
@@ -12,21 +12,24 @@ use std::{
 };
 
 use parking_lot::Mutex;
+use reprise_node::hop::Hop;
 use rustls::ClientConfig;
 use tungstenite::{
     Bytes, HandshakeError, Message, WebSocket,
     protocol::{Role, WebSocketConfig},
 };
 
-use super::{Link, Stop, socket};
-use crate::{Notice, host::Remote};
+use super::{Link, LinkInfo, Stop, socket};
+use crate::{Address, Named, Notice, host::Remote};
 use stream::{Reading, Stream};
 use url::Location;
 
 /// Twice the largest message that an app can send by default.
 const MAX_MESSAGE_BYTES: usize = 2 << 20;
+/// Dearer than TCP or an exchange, as it crosses the internet.
+const SERVER_COST: u32 = 30;
 
-/// The limits of a link to a relay, and whom it trusts.
+/// The limits of a link to a relay or a server, and whom it trusts.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Relay {
     /// Certificates in PEM, to trust as well as the public web's authorities.
@@ -51,7 +54,16 @@ impl Default for Relay {
     }
 }
 
+/// What a server is dialled as.
+#[derive(Clone, Copy)]
+pub(crate) enum Service {
+    Relay,
+    /// A neighbour of the device with this address.
+    NeighbourOf(Address),
+}
+
 pub(crate) struct Dialler {
+    service: Service,
     location: Location,
     tls: Arc<ClientConfig>,
     options: Relay,
@@ -62,15 +74,26 @@ type Ping = Mutex<Option<Bytes>>;
 
 impl Dialler {
     /// Refuses what could never work, without touching the network.
-    pub fn new(url: &str, options: Relay) -> io::Result<Self> {
+    pub fn new(url: &str, service: Service, options: Relay) -> io::Result<Self> {
         let tls = stream::tls_config(options.extra_roots.as_deref())?;
-        Ok(Self { location: Location::parse(url)?, tls, options })
+        let endpoint = match service {
+            Service::Relay => "/v1/relay",
+            Service::NeighbourOf(_) => "/v1/courier",
+        };
+        Ok(Self { service, location: Location::parse(url, endpoint)?, tls, options })
     }
 
     pub fn keep_connected(&self, host: &Remote, stop: &Stop) {
         let failed = |error| {
-            let reason = socket::explain(error).to_string();
-            host.notices.post(Notice::RelayFailed { relay: self.location.name.clone(), reason });
+            let (name, why) = (&self.location.name, socket::explain(error));
+            host.notices.post(match self.service {
+                Service::Relay => {
+                    Notice::RelayFailed { relay: name.clone(), reason: why.to_string() }
+                }
+                Service::NeighbourOf(_) => {
+                    Notice::LinkFailed { peer: None, reason: format!("{name}: {why}") }
+                }
+            });
         };
         stop.keep_trying(self.options.max_backoff, || self.session(host, stop), failed);
     }
@@ -82,18 +105,29 @@ impl Dialler {
         let armed = stop.arm(move || drop(greeting.shutdown(Shutdown::Both)));
         socket::set_timeouts(&socket, connect_timeout)?;
         let stream = self.secure(&socket)?;
-        let reader = self.upgrade(&stream)?;
-        let writer = WebSocket::from_raw_socket(&stream, Role::Client, None);
+        let mut reader = self.upgrade(&stream)?;
+        let mut writer = WebSocket::from_raw_socket(&stream, Role::Client, None);
+        let server = match self.service {
+            Service::Relay => None,
+            Service::NeighbourOf(me) => Some(meet(me, &mut reader, &mut writer)?),
+        };
         drop(armed);
 
         socket::set_timeouts(&socket, idle_timeout)?;
-        let link = Link::to_relay(host, self.location.name.clone()).map_err(io::Error::other)?;
+        let link = match server.map(|server| LinkInfo::to(server.peer())) {
+            Some(info) => Link::attach(host, LinkInfo { cost: SERVER_COST, ..info }),
+            None => Link::to_relay(host, self.location.name.clone()),
+        };
+        let link = link.map_err(io::Error::other)?;
+        // A server's first packet is its answer to our hello, which has its key package.
+        let mut ready = server.map(|server| Notice::ServerReady { server });
+        let delivered = || ready.take().into_iter().for_each(|it| host.notices.post(it));
         let (ping, ping_every) = (Ping::default(), idle_timeout / 3);
         socket::carry(
             &socket,
             &link,
             stop,
-            || read(reader, &link, &ping),
+            || read(reader, &link, &ping, delivered),
             || write(writer, &link, &ping, ping_every),
         )
     }
@@ -120,11 +154,30 @@ impl Dialler {
     }
 }
 
-fn read(mut socket: WebSocket<Reading>, link: &Link, ping: &Ping) -> io::Result<()> {
+/// Returns the server's address.
+fn meet(
+    me: Address,
+    reader: &mut WebSocket<Reading>,
+    writer: &mut WebSocket<&Stream>,
+) -> io::Result<Address> {
+    writer.send(Message::binary(Hop::Meet(me).encode())).map_err(as_io)?;
+    match Hop::decode(&reader.read().map_err(as_io)?.into_data()) {
+        Ok(Hop::Meet(server)) => Ok(server),
+        _ => Err(io::Error::other("the server did not say who it is")),
+    }
+}
+
+fn read(
+    mut socket: WebSocket<Reading>,
+    link: &Link,
+    ping: &Ping,
+    mut delivered: impl FnMut(),
+) -> io::Result<()> {
     loop {
         match socket.read().map_err(as_io)? {
             Message::Binary(packet) => {
                 let Ok(()) = link.deliver(vec![packet.into()]) else { return Ok(()) };
+                delivered();
             }
             Message::Ping(payload) => {
                 *ping.lock() = Some(payload);
@@ -132,7 +185,7 @@ fn read(mut socket: WebSocket<Reading>, link: &Link, ping: &Ping) -> io::Result<
             }
             Message::Close(Some(close)) if !close.reason.is_empty() => {
                 let why = close.reason.escape_debug();
-                return Err(io::Error::other(format!("the relay closed the connection: {why}")));
+                return Err(io::Error::other(format!("the server closed the connection: {why}")));
             }
             Message::Close(_) => return Err(io::ErrorKind::UnexpectedEof.into()),
             _ => {}

@@ -1,11 +1,9 @@
-//! Where a relay is, from the URL that the app gave.
+//! Where a server's WebSocket is, from the URL that the app gave.
 
 use std::io;
 
 use rustls::pki_types::ServerName;
 use tungstenite::http::Uri;
-
-const PATH: &str = "/v1/relay";
 
 #[derive(Debug, Clone)]
 pub(crate) struct Location {
@@ -17,7 +15,8 @@ pub(crate) struct Location {
 }
 
 impl Location {
-    pub fn parse(url: &str) -> io::Result<Self> {
+    /// `endpoint` is added to the path, unless it is there.
+    pub fn parse(url: &str, endpoint: &str) -> io::Result<Self> {
         let invalid = |why| io::Error::new(io::ErrorKind::InvalidInput, why);
         let uri: Uri = url.parse().map_err(|_| invalid("it is not a URL"))?;
         let (scheme, default_port) = match uri.scheme_str().map(str::to_lowercase).as_deref() {
@@ -37,7 +36,8 @@ impl Location {
         let name = format!("{host}:{}", port.ok_or_else(|| invalid("its port is not valid"))?);
 
         let path = uri.path().trim_end_matches('/');
-        let url = format!("{scheme}://{name}{}{PATH}", path.strip_suffix(PATH).unwrap_or(path));
+        let base = path.strip_suffix(endpoint).unwrap_or(path);
+        let url = format!("{scheme}://{name}{base}{endpoint}");
         Ok(Self { name, tls: (scheme == "wss").then_some(server), url })
     }
 }
@@ -54,7 +54,7 @@ mod tests {
             ("http://127.0.0.1:8080/", "ws://127.0.0.1:8080/v1/relay"),
             ("ws://[::1]/v1/relay", "ws://[::1]:80/v1/relay"),
         ] {
-            let location = Location::parse(given).unwrap();
+            let location = Location::parse(given, "/v1/relay").unwrap();
             assert_eq!(location.url, url);
             assert_eq!(Some(&*location.name), url.split('/').nth(2));
             assert_eq!(location.tls.is_some(), url.starts_with("wss"));
@@ -71,7 +71,7 @@ mod tests {
             ("https://example.org:99999", "port"),
             ("https://:443", "host"),
         ] {
-            let error = Location::parse(given).unwrap_err().to_string();
+            let error = Location::parse(given, "/v1/relay").unwrap_err().to_string();
             assert!(error.contains(cause), "{given}: {error}");
         }
     }
