@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use crate::{
     Config,
+    carried::Courier,
     games::Catalog,
     http::{AnswerBytes, RateLimits},
     ingest::Ingest,
@@ -26,6 +27,7 @@ pub(crate) struct App {
     pub answer_bytes: AnswerBytes,
     pub rate_limits: RateLimits,
     pub relay: Relay,
+    pub courier: Courier,
     pub ingest: Ingest,
     pub metrics: Metrics,
 }

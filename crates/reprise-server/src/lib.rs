@@ -4,7 +4,9 @@
 
 mod app;
 mod boards;
+mod carried;
 mod config;
+mod devices;
 mod embedded;
 mod games;
 mod http;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use crate::{
     app::{App, AppState},
+    carried::CarriedMetrics,
     http::Code,
     ingest::IngestMetrics,
     relay::RelayMetrics,
@@ -42,6 +43,7 @@ pub(crate) struct Metrics {
     pub frames: Histogram,
     pub fuel: Histogram,
     pub relay: RelayMetrics,
+    pub carried: CarriedMetrics,
     pub ingest: IngestMetrics,
 }
 
@@ -73,6 +75,7 @@ impl Metrics {
             frames: histogram("frames", "Frames of each accepted run.", 64.0, 9)?,
             fuel: histogram("fuel", "Fuel used by each accepted run.", 1e5, 10)?,
             relay: RelayMetrics::new()?,
+            carried: CarriedMetrics::new()?,
             ingest: IngestMetrics::new()?,
             registry,
         })
@@ -106,6 +109,7 @@ async fn render(app: AppState) -> impl IntoResponse {
     metrics.body_bytes.set(app.body_bytes.used() as i64);
     let mut families = metrics.registry.gather();
     families.extend(metrics.relay.gather(&app).await);
+    families.extend(metrics.carried.gather(&app).await);
     families.extend(metrics.ingest.gather());
     let text = TextEncoder.encode_to_string(&families);
     ([(header::CONTENT_TYPE, TEXT_FORMAT)], text.unwrap_or_default())

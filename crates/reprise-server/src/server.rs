@@ -6,6 +6,7 @@ use tokio::sync::watch;
 use crate::{
     Config, StoreError,
     app::App,
+    carried::{self, Courier},
     games::{self, Catalog},
     http::{self, AnswerBytes, Listener, RateLimits},
     ingest::{self, Ingest},
@@ -60,8 +61,10 @@ impl Server {
         let metrics = Metrics::new()?;
         let sandbox = Sandbox::new(config.replay_slots.get())?;
         let compilations = metrics.compilations.clone();
+        let keys = Keys::load(&store, config.clock.now()).await?;
         let app = App {
-            keys: Keys::load(&store, config.clock.now()).await?,
+            courier: Courier::new(keys.identity.clone()),
+            keys,
             catalog: Catalog::new(store.clone(), sandbox, config.module_cache_bytes, compilations),
             slots,
             turns: Turns::default(),
@@ -110,6 +113,7 @@ impl Server {
         let Self { app, listener, metrics_listener } = self;
         let (stop, stopping) = watch::channel(false);
         let api = listener.serve(http::router(app.clone()), stopping.clone());
+        let carried = carried::work(&app, stopping.clone());
         let metrics = async {
             if let Some(listener) = metrics_listener {
                 listener.serve(metrics::router(app.clone()), stopping).await;
@@ -124,6 +128,6 @@ impl Server {
             };
             app.relay.stop().await;
         };
-        tokio::join!(api, metrics, signal);
+        tokio::join!(api, carried, metrics, signal);
     }
 }

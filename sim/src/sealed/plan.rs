@@ -110,6 +110,7 @@ fn config(dice: &mut Dice) -> Config {
         relay_stock: dice.pick(&[1, 3]),
         max_key_packages: dice.pick(&[3, 256]),
         uses_carriers: true,
+        joins_groups: true,
         carry: dice.one_in(3).then_some(carry),
     }
 }

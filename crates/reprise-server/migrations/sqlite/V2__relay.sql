@@ -5,6 +5,7 @@ CREATE TABLE relay_mail (
     recipient  BLOB    NOT NULL,
     sender     BLOB    NOT NULL,
     sha256     BLOB    NOT NULL,
+    arrived_at INTEGER NOT NULL,
     expires_at INTEGER NOT NULL,
     packet     BLOB    NOT NULL,
     UNIQUE (recipient, sender, sha256)

@@ -33,7 +33,7 @@ pub(crate) use rate_limits::RateLimits;
 
 use crate::{
     app::{App, AppState, Routes},
-    boards, games, ingest, keys, players, relay, runs, site, tickets,
+    boards, carried, devices, games, ingest, keys, players, relay, runs, site, tickets,
 };
 
 #[derive(OpenApi)]
@@ -45,6 +45,7 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .routes(routes!(health))
         .merge(keys::routes())
         .merge(players::routes())
+        .merge(devices::routes())
         .merge(games::routes())
         .merge(tickets::routes())
         .merge(runs::routes())
@@ -59,7 +60,8 @@ pub(crate) fn router(app: Arc<App>) -> Router {
 
     router
         .route("/openapi.json", get(async move || Json(&*document).into_response()))
-        // A WebSocket, which the document cannot describe.
+        // WebSockets, which the document cannot describe.
+        .route("/v1/courier", get(carried::connect))
         .route("/v1/relay", get(relay::connect))
         .fallback(site::serve)
         .method_not_allowed_fallback(async || {

@@ -107,6 +107,11 @@ pub(crate) struct Problem {
 }
 
 impl Problem {
+    /// How long it asks the client to wait.
+    pub fn wait(&self) -> Option<Duration> {
+        self.retry_after_secs.map(Duration::from_secs)
+    }
+
     pub fn retry_after(self, wait: Duration) -> Self {
         Self { retry_after_secs: Some((wait.as_secs_f64().ceil() as u64).max(1)), ..self }
     }

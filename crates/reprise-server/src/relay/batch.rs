@@ -16,7 +16,9 @@ use super::{
 };
 use crate::{
     app::App,
+    carried,
     config::Millis,
+    devices,
     store::{Sql, StoreResult},
 };
 
@@ -86,7 +88,11 @@ impl Batch {
             return (Vec::new(), Ok(()));
         }
         let (app, refusals) = (self.app.clone(), self.refusals());
-        match app.store.write(move |sql| self.carry_out(sql)).await {
+        let done = async {
+            let servers_package = self.servers_package().await?;
+            app.store.write(move |sql| self.carry_out(sql, servers_package)).await
+        };
+        match done.await {
             Ok(Done { answers, to_wake, taken }) => {
                 to_wake.iter().for_each(|owner| app.relay.doorbells.ring(owner));
                 app.metrics.relay.taken.inc_by(taken);
@@ -94,6 +100,15 @@ impl Batch {
             }
             Err(error) => (refusals, Err(error)),
         }
+    }
+
+    /// The server stocks none at its own relay, and gives its last-resort one if it is claimed.
+    async fn servers_package(&self) -> StoreResult<Option<Vec<u8>>> {
+        let server = self.app.courier.address;
+        if !self.requests.iter().any(|it| matches!(*it, Request::Claim(of) if of == server)) {
+            return Ok(None);
+        }
+        Ok(Some(carried::key_package(&self.app).await?.as_bytes().into()))
     }
 
     /// A key package of the device's own that is valid now.
@@ -114,10 +129,10 @@ impl Batch {
         self.requests.iter().filter_map(refusal).collect()
     }
 
-    fn carry_out(&self, sql: &Sql) -> StoreResult<Done> {
+    fn carry_out(&self, sql: &Sql, servers_package: Option<Vec<u8>>) -> StoreResult<Done> {
         let (quotas, device, now) =
             (&self.app.config.relay.quotas, self.device.to_bytes(), self.now);
-        let mut done = Done::default();
+        let (server, mut done) = (self.app.courier.address, Done::default());
         usage::lock(sql)?;
         for request in &self.requests {
             match *request {
@@ -125,11 +140,19 @@ impl Batch {
                     key_packages::publish(sql, quotas, &device, publication)?;
                     done.answers.push(Answer::Stock(key_packages::stock(sql, &device, now)?));
                 }
+                Request::Claim(of) if of == server => {
+                    done.answers.push(Answer::Claimed { of, package: servers_package.clone() });
+                }
                 Request::Claim(of) => {
                     let may_use_one_up = || self.app.relay.pace.may_claim(self.device, of);
                     let package = key_packages::claim(sql, &of.to_bytes(), now, may_use_one_up)?;
                     done.to_wake.insert(of);
                     done.answers.push(Answer::Claimed { of, package });
+                }
+                Request::Deposit { tag, to, .. }
+                    if to == server && devices::find(sql, self.device)?.is_none() =>
+                {
+                    done.answers.push(Answer::Deposit { tag, fate: Fate::NotBound });
                 }
                 Request::Deposit { tag, to, ref mail } => {
                     let deposit = |mail| mail::deposit(sql, quotas, mail, now);

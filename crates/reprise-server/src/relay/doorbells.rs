@@ -10,7 +10,7 @@ use reprise_seal::Address;
 use tokio::sync::watch;
 
 #[derive(Default)]
-pub(super) struct Doorbells(Mutex<HashMap<Address, watch::Sender<()>>>);
+pub(crate) struct Doorbells(Mutex<HashMap<Address, watch::Sender<()>>>);
 
 impl Doorbells {
     /// Call it only after the commit.
@@ -29,7 +29,7 @@ impl Doorbells {
     }
 }
 
-pub(super) struct Doorbell(watch::Receiver<()>);
+pub(crate) struct Doorbell(watch::Receiver<()>);
 
 impl Doorbell {
     /// Resolves at once if it has rung since this last resolved.

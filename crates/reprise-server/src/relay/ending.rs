@@ -6,7 +6,7 @@ use crate::StoreError;
 /// Why a connection ended. Its name is the close frame's reason, and a label in the metrics.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, EnumIter, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
-pub(super) enum Ending {
+pub(crate) enum Ending {
     /// The device hung up, or stopped reading.
     Gone,
     Silent,

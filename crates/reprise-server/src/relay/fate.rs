@@ -12,6 +12,8 @@ pub(crate) enum Fate {
     SenderQuota,
     MailboxFull,
     RelayFull,
+    /// It is for the server itself, from a device that is no player's.
+    NotBound,
     StoreFailed,
 }
 
@@ -22,7 +24,7 @@ impl Fate {
             Self::TooLarge => Some(NotHeld::TooLarge),
             Self::PairQuota | Self::SenderQuota => Some(NotHeld::SenderQuota),
             Self::MailboxFull => Some(NotHeld::MailboxFull),
-            Self::RelayFull | Self::StoreFailed => Some(NotHeld::Unavailable),
+            Self::RelayFull | Self::NotBound | Self::StoreFailed => Some(NotHeld::Unavailable),
         }
     }
 }

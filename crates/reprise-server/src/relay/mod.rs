@@ -6,6 +6,7 @@ mod doorbells;
 mod ending;
 mod fate;
 mod login;
+pub(crate) mod mailbox;
 mod meter;
 mod metrics;
 mod pace;
@@ -14,18 +15,23 @@ mod route;
 mod session;
 mod socket;
 mod sweep;
+mod upgrade;
 mod window;
 
 use tokio::sync::{Semaphore, watch};
 
 pub use config::{RelayConfig, RelayQuotas};
+pub(crate) use ending::Ending;
 pub(crate) use metrics::RelayMetrics;
+pub(crate) use pace::Pace;
 pub(crate) use route::connect;
+pub(crate) use socket::Socket;
 pub(crate) use sweep::sweep_forever;
+pub(crate) use upgrade::Upgrade;
+pub(crate) use window::Window;
 
 use crate::{Config, http::Peer, quota::Quota};
 use doorbells::Doorbells;
-use pace::Pace;
 
 /// Connections that have had a large message, each of which may hold 3 MiB for it.
 const LARGE_PLACES: u64 = 256;
@@ -39,8 +45,8 @@ pub(crate) struct Relay {
     seats: Quota<Peer>,
     large_places: Quota<Peer>,
     turns: Semaphore,
-    pace: Pace,
-    doorbells: Doorbells,
+    pub pace: Pace,
+    pub doorbells: Doorbells,
     /// Every connection holds a receiver until it is closed.
     stopping: watch::Sender<bool>,
 }

@@ -17,7 +17,7 @@ const CLAIMS_PER_HOUR: NonZeroU32 = NonZeroU32::MIN;
 /// So that a connection that is held back wakes seldom.
 const SHORTEST_WAIT: Duration = Duration::from_millis(20);
 
-pub(super) struct Pace {
+pub(crate) struct Pace {
     devices: Rate<Address>,
     peers: Rate<Peer>,
     claims: DefaultKeyedRateLimiter<(Address, Address)>,

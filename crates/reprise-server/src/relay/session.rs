@@ -3,13 +3,9 @@
 use std::{convert::Infallible, sync::Arc};
 
 use axum::body::Bytes;
-use futures_util::FutureExt;
 use reprise_node::hop::Hop;
 use reprise_seal::Address;
-use tokio::{
-    task::unconstrained,
-    time::{Instant, MissedTickBehavior, interval_at},
-};
+use tokio::time::{Instant, MissedTickBehavior, interval_at};
 
 use super::{
     batch::{Answer, Batch},
@@ -23,8 +19,6 @@ use crate::{StoreError, app::App, http::Peer};
 
 /// As [`Pace`] counts: 64 short frames, or 16 of a file's chunks.
 const BATCH_KIB: usize = 256;
-/// A device that has said nothing since this many pings is taken to be gone.
-const MAX_UNANSWERED_PINGS: u8 = 2;
 
 pub(super) struct Session<'a> {
     app: &'a Arc<App>,
@@ -34,13 +28,12 @@ pub(super) struct Session<'a> {
     window: Window,
     /// How many one-time key packages the device was last told that it has here.
     told_stock: Option<u32>,
-    unanswered_pings: u8,
 }
 
 impl<'a> Session<'a> {
     pub fn new(app: &'a Arc<App>, socket: &'a mut Socket, device: Address, peer: Peer) -> Self {
         let window = Window::default();
-        Self { app, socket, device, peer, window, told_stock: None, unanswered_pings: 0 }
+        Self { app, socket, device, peer, window, told_stock: None }
     }
 
     pub async fn run(&mut self) -> Result<Infallible, Ending> {
@@ -97,7 +90,7 @@ impl<'a> Session<'a> {
             if *kib >= BATCH_KIB {
                 return Ok(());
             }
-            let Some(arrived) = unconstrained(self.socket.receive()).now_or_never() else {
+            let Some(arrived) = self.socket.arrived() else {
                 return Ok(());
             };
             next = arrived?;
@@ -143,17 +136,8 @@ impl<'a> Session<'a> {
     }
 
     async fn ping(&mut self) -> Result<(), Ending> {
-        if self.socket.meter().has_heard() {
-            self.unanswered_pings = 0;
-        }
-        if self.unanswered_pings == MAX_UNANSWERED_PINGS {
-            return Err(Ending::Silent);
-        }
-        if self.socket.meter().hoards_a_place() {
-            return Err(Ending::Busy);
-        }
+        self.socket.ping().await?;
         self.window.resume_if(|length| self.socket.meter().admits(length));
-        self.unanswered_pings += 1;
-        self.socket.ping().await
+        Ok(())
     }
 }

@@ -3,12 +3,12 @@
 use std::{io::ErrorKind, time::Duration};
 
 use axum::body::Bytes;
-use futures_util::{SinkExt, StreamExt};
+use futures_util::{FutureExt, SinkExt, StreamExt};
 use hyper::upgrade::Upgraded;
 use hyper_util::rt::TokioIo;
-use reprise_node::hop::MAX_PACKET_BYTES;
 use tokio::{
     io::{self, AsyncWriteExt, Join, ReadHalf, WriteHalf},
+    task::unconstrained,
     time::timeout,
 };
 use tokio_tungstenite::{
@@ -24,29 +24,33 @@ use crate::{http::Peer, quota::Lease};
 
 /// Every connection has one for reading, idle or not.
 const BUFFER_BYTES: usize = 4 << 10;
-/// The largest packet, and the frame around it.
-const MAX_MESSAGE_BYTES: usize = MAX_PACKET_BYTES + (1 << 10);
+/// A device that has said nothing since this many pings is taken to be gone.
+const MAX_UNANSWERED_PINGS: u8 = 2;
 const LINGER: Duration = Duration::from_secs(2);
 
 type Stream = TokioIo<Upgraded>;
 
-pub(super) struct Socket(WebSocketStream<Join<Meter<ReadHalf<Stream>>, WriteHalf<Stream>>>);
+pub(crate) struct Socket {
+    stream: WebSocketStream<Join<Meter<ReadHalf<Stream>>, WriteHalf<Stream>>>,
+    unanswered_pings: u8,
+}
 
 impl Socket {
-    pub async fn new(stream: Upgraded, large_place: Lease<Peer>) -> Self {
+    pub(super) async fn new(stream: Upgraded, large_place: Lease<Peer>, max_bytes: usize) -> Self {
         let (reader, writer) = io::split(TokioIo::new(stream));
         let stream = io::join(Meter::new(reader, large_place), writer);
         let config = WebSocketConfig::default()
             .read_buffer_size(BUFFER_BYTES)
             .write_buffer_size(BUFFER_BYTES)
-            .max_frame_size(Some(MAX_MESSAGE_BYTES))
-            .max_message_size(Some(MAX_MESSAGE_BYTES));
-        Self(WebSocketStream::from_raw_socket(stream, Role::Server, Some(config)).await)
+            .max_frame_size(Some(max_bytes))
+            .max_message_size(Some(max_bytes));
+        let stream = WebSocketStream::from_raw_socket(stream, Role::Server, Some(config)).await;
+        Self { stream, unanswered_pings: 0 }
     }
 
     /// The next frame, or `None` for a ping or a pong. Nothing is lost if it is cancelled.
     pub async fn receive(&mut self) -> Result<Option<Bytes>, Ending> {
-        match self.0.next().await.ok_or(Ending::Gone)?? {
+        match self.stream.next().await.ok_or(Ending::Gone)?? {
             Message::Binary(frame) => {
                 self.meter().end_of_message();
                 Ok(Some(frame))
@@ -61,36 +65,52 @@ impl Socket {
         }
     }
 
+    /// What [`receive`](Self::receive) would give without waiting, if anything.
+    pub fn arrived(&mut self) -> Option<Result<Option<Bytes>, Ending>> {
+        unconstrained(self.receive()).now_or_never()
+    }
+
     /// It may wait in a buffer until the next [`flush`](Self::flush).
     pub async fn send(&mut self, frame: Vec<u8>) -> Result<(), Ending> {
         if !self.meter().admits(frame.len()) {
             return Err(Ending::Busy);
         }
-        Ok(self.0.feed(Message::binary(frame)).await?)
+        Ok(self.stream.feed(Message::binary(frame)).await?)
     }
 
+    /// Fails if the device is silent, or keeps a place that it does not need.
     pub async fn ping(&mut self) -> Result<(), Ending> {
-        Ok(self.0.feed(Message::Ping(Bytes::new())).await?)
+        if self.meter().has_heard() {
+            self.unanswered_pings = 0;
+        }
+        if self.unanswered_pings == MAX_UNANSWERED_PINGS {
+            return Err(Ending::Silent);
+        }
+        if self.meter().hoards_a_place() {
+            return Err(Ending::Busy);
+        }
+        self.unanswered_pings += 1;
+        Ok(self.stream.feed(Message::Ping(Bytes::new())).await?)
     }
 
     pub async fn flush(&mut self) -> Result<(), Ending> {
-        Ok(self.0.flush().await?)
+        Ok(self.stream.flush().await?)
     }
 
     /// Says why, and reads what is still on its way: closing with that unread would reset the
     /// connection, and the device could lose its last answers.
     pub async fn close(&mut self, why: Ending) {
         let farewell = async {
-            let _ = self.0.close(Some(why.close_frame())).await;
-            let _ = self.0.flush().await;
-            let _ = self.0.get_mut().shutdown().await;
+            let _ = self.stream.close(Some(why.close_frame())).await;
+            let _ = self.stream.flush().await;
+            let _ = self.stream.get_mut().shutdown().await;
             io::copy(self.meter().unmetered(), &mut io::sink()).await
         };
         let _ = timeout(LINGER, farewell).await;
     }
 
-    pub fn meter(&mut self) -> &mut Meter<ReadHalf<Stream>> {
-        self.0.get_mut().reader_mut()
+    pub(super) fn meter(&mut self) -> &mut Meter<ReadHalf<Stream>> {
+        self.stream.get_mut().reader_mut()
     }
 }
 

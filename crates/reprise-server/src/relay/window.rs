@@ -6,7 +6,7 @@ const MAX_PACKETS: usize = 64;
 const MAX_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
-pub(super) struct Window {
+pub(crate) struct Window {
     /// The id and the length of each.
     unanswered: Vec<(i64, usize)>,
     last_pushed: i64,

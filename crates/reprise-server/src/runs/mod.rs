@@ -20,7 +20,7 @@ use utoipa_axum::routes;
 pub(crate) use lateness::Lateness;
 pub(crate) use queries::accepted_after;
 pub(crate) use slots::Slots;
-pub(crate) use source::{Room, Source};
+pub(crate) use source::{CarriedRun, Room, Source};
 pub(crate) use submit::submit;
 pub(crate) use turns::Turns;
 

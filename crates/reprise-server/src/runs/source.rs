@@ -8,6 +8,7 @@ use reprise_replay::Submission;
 use sha2::{Digest, Sha256};
 
 use crate::{
+    config::Millis,
     http::{Code, Problem},
     players::PlayerId,
     quota::Lease,
@@ -19,6 +20,11 @@ const UNCOUNTED_BYTES: usize = 16 << 10;
 
 /// Gives a submission. It is asked only once the ticket is known to be the player's.
 pub(crate) trait Source {
+    /// When the server had the whole of it, if that was before now.
+    fn held_since(&self) -> Option<Millis> {
+        None
+    }
+
     fn receive(self, room: &mut Room) -> impl Future<Output = Result<Submission, Problem>> + Send;
 }
 
@@ -46,18 +52,27 @@ impl Room {
 }
 
 /// A run that came in a sealed message.
-impl Source for Run {
+pub(crate) struct CarriedRun {
+    pub run: Run,
+    pub arrived_at: Millis,
+}
+
+impl Source for CarriedRun {
+    fn held_since(&self) -> Option<Millis> {
+        Some(self.arrived_at)
+    }
+
     async fn receive(self, room: &mut Room) -> Result<Submission, Problem> {
-        let chars = self.tape.len().div_ceil(3) * 4;
+        let chars = self.run.tape.len().div_ceil(3) * 4;
         if chars as u64 > room.limit {
             return Err(Code::TooLarge.because("the tape is longer than this game's longest"));
         }
         room.take(chars)?;
         Ok(Submission {
-            frames: self.frames.into(),
-            tape: BASE64_STANDARD.encode(&self.tape),
-            sha256: Some(Sha256::digest(&self.tape).into()),
-            claimed: Some(self.claimed),
+            frames: self.run.frames.into(),
+            tape: BASE64_STANDARD.encode(&self.run.tape),
+            sha256: Some(Sha256::digest(&self.run.tape).into()),
+            claimed: Some(self.run.claimed),
         })
     }
 }

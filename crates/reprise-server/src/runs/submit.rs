@@ -49,18 +49,21 @@ async fn settle(
         admission::own_ticket(ticket, player).map(|ticket| (ticket, now))
     };
     // Timed before the body is read, so that sending slowly buys a run no time.
-    let (mut ticket, arrived_at) = read_ticket().await?;
+    let (mut ticket, mut read_at) = read_ticket().await?;
+    let held_since = source.held_since();
+    let arrived_at = held_since.unwrap_or(read_at);
     let manifest = app.catalog.manifest(ticket.version).await?;
 
     let limit = admission::body_limit(&manifest);
     let mut room = Room::new(limit, app.config.read_timeout, app.body_bytes.lease(player));
     let (submission, mut waited) = noting_waits(source.receive(&mut room)).await;
-    let (submission, received_at) = (submission.inspect_err(count)?, app.config.clock.now());
+    let submission = submission.inspect_err(count)?;
+    let received_at = held_since.unwrap_or_else(|| app.config.clock.now());
     let mut candidate =
         admission::well_formed(&manifest, &ticket, submission, arrived_at, received_at)
             .inspect_err(count)?;
 
-    let (mut read_at, mut deadline) = (arrived_at, None);
+    let mut deadline = None;
     loop {
         if waited {
             (ticket, read_at) = read_ticket().await?;

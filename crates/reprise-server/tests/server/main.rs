@@ -5,6 +5,7 @@
 mod admission;
 mod atomicity;
 mod boards;
+mod carried;
 mod connections;
 mod games;
 mod ingest;

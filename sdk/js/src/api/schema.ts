@@ -39,6 +39,13 @@ export interface components {
              */
             daily_rows: number;
         };
+        BindingRequest: {
+            /**
+             * @description In hex: the device's signature, for the purpose `device binding 1`, over the 32 bytes of
+             *     the server's address and then the player's id.
+             */
+            signature: string;
+        };
         /** @description Which runs are ranked together, and by what. */
         Board: {
             /**
@@ -69,6 +76,15 @@ export interface components {
             held?: number;
             /** @description The version that the device holds. Without it, the newest. */
             version?: string | null;
+        };
+        BoundDevice: {
+            address: string;
+            /** Format: date-time */
+            bound_at: string;
+        };
+        BoundDevices: {
+            /** @description Oldest first. */
+            devices: components["schemas"]["BoundDevice"][];
         };
         /**
          * @description The stable name of an error.

@@ -56,9 +56,9 @@ pub(crate) fn deposit(
     }
     usage::add_mail(sql, recipient, sender, weight)?;
     sql.execute(
-        "INSERT INTO relay_mail (recipient, sender, sha256, expires_at, packet)
-         VALUES ($1, $2, $3, $4, $5)",
-        &[recipient, sender, sha256, expires_at, packet],
+        "INSERT INTO relay_mail (recipient, sender, sha256, arrived_at, expires_at, packet)
+         VALUES ($1, $2, $3, $4, $5, $6)",
+        &[recipient, sender, sha256, &now, expires_at, packet],
     )?;
     Ok(Fate::Stored)
 }

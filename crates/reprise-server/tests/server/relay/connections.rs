@@ -120,7 +120,7 @@ async fn the_manual_names_every_metric_and_label() {
     let metrics = relay().await.metrics().await;
     let samples: Vec<_> =
         metrics.lines().filter_map(|line| line.strip_prefix("reprise_relay_")).collect();
-    assert_eq!(samples.len(), 23);
+    assert_eq!(samples.len(), 24);
     for sample in samples {
         let name = sample.split(['{', ' ']).next().unwrap();
         assert!(manual.contains(&format!("`{name}")), "{name}");

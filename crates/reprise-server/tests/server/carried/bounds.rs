@@ -1,0 +1,126 @@
+//! What the server will not take or keep.
+
+use std::time::Duration;
+
+use futures_util::{SinkExt, StreamExt};
+use reprise_client::{Failure, Message, Outcome};
+use reprise_node::{
+    hop::Hop,
+    wire::{Body, Letter as Wrapped, decode, encode},
+};
+use reprise_protocol::Letter;
+use reprise_seal::Envelope;
+use tokio::net::TcpStream;
+use tokio_tungstenite::{client_async, tungstenite::Message as Frame};
+
+use super::{device::*, *};
+use crate::util::echo;
+
+#[tokio::test]
+async fn anything_but_a_run_is_rejected() {
+    let (app, ada) = TestApp::with_player().await;
+    let device = Device::with(&app, |config| config.delivery.max_message_bytes = 2 << 20).await;
+    device.bind(&app, &ada).await.expect(201);
+    device.visit(&app).await;
+
+    for payload in [b"hello".to_vec(), Vec::new(), Letter::Tickets(Vec::new()).encode()] {
+        device.send(device.server, Message::new(payload)).unwrap();
+        assert_eq!(refused(device.verdict().await), "invalid_input");
+    }
+    let is_too_large = |it| matches!(it, Outcome::Failed { reason: Failure::TooLarge, .. });
+    device.send(device.server, Message::new(vec![0; (1 << 20) + 1])).unwrap();
+    assert!(is_too_large(device.outcome().await));
+    device.send_reader(device.server, &b"a file"[..], Message::new("its note")).unwrap();
+    assert!(is_too_large(device.outcome().await));
+
+    // The same key package in the same second would be taken for a replay.
+    app.wait(Duration::from_secs(1));
+    let group = device.create_group(&[device.server]).unwrap();
+    until(async || device.groups().unwrap()[0].members.len() == 2).await;
+    device.send(group, Message::new("to all")).unwrap();
+    assert!(matches!(device.outcome().await, Outcome::Rejected { .. }));
+    assert_eq!((rows(&app, "courier_key_packages"), rows(&app, "courier_queue")), (1, 0));
+}
+
+#[tokio::test]
+async fn a_neighbour_can_speak_in_no_name_but_its_own_and_junk_is_not_stored() {
+    let (app, ada) = TestApp::with_player().await;
+    let (victim, stranger) = (Device::once_online(&app, &ada).await, Device::new(&app).await);
+    let envelope = Envelope::between(&stranger.identity, stranger.server);
+    let wrap =
+        |hop: Hop| envelope.wrap(&encode(&Wrapped { controls: vec![], body: Body::Hop(hop) }));
+    let hello =
+        wrap(Hop::Hello { is_answer: false, challenge: 1, carries: true, last_resort: &[] });
+    let own = envelope.wrap(&encode(&Wrapped { controls: vec![], body: Body::Nothing }));
+    let forged = wrap(Hop::Mail { tag: 7, from: victim.address(), packet: &own });
+    let answers_to = async |frames: Vec<Vec<u8>>| {
+        let stream = TcpStream::connect(app.address).await.unwrap();
+        let url = format!("ws://{}/v1/courier", app.address);
+        let (mut socket, _) = client_async(url, stream).await.unwrap();
+        for frame in frames {
+            socket.send(Frame::binary(frame)).await.unwrap();
+        }
+        let mut answers = Vec::new();
+        loop {
+            match socket.next().await.unwrap().unwrap() {
+                Frame::Close(close) => return (answers, close.unwrap().reason.to_string()),
+                frame => answers.extend(envelope.open(&frame.into_data())),
+            }
+        }
+    };
+    let before = app.dump();
+
+    let as_victim = vec![Hop::Meet(victim.address()).encode(), hello.clone()];
+    assert_eq!(answers_to(as_victim).await, (vec![], "bad_login".into()));
+    let meet = Hop::Meet(stranger.address()).encode();
+    let (answers, why) = answers_to(vec![meet, hello, forged, b"junk".into()]).await;
+    let Wrapped { body, .. } = decode(&answers[1]).unwrap();
+    assert!(matches!(body, Body::Hop(Hop::Took { tag: 7 })) && why == "malformed");
+    assert_eq!(metric(&app, r#"packets_total{fate="unreadable",way="carrier"}"#).await, 1.0);
+    assert_eq!(app.dump(), before);
+}
+
+#[tokio::test]
+async fn replies_wait_for_a_devices_last_four_ways_and_not_for_ever() {
+    let sweep = |config: &mut reprise_server::Config| {
+        config.relay.sweep_interval = Duration::from_millis(10);
+    };
+    let (app, ada) = TestApp::with(vec![echo("")], sweep).await;
+    let origin = Device::once_online(&app, &ada).await;
+    origin.play(&app, &ada, &[70]).await;
+    for replies in [3, 2, 2, 2, 2] {
+        let carrier = Device::carrier(&app).await;
+        origin.hand_to(&carrier).await;
+        carrier.deliver(&app, replies).await;
+    }
+    assert_eq!(rows(&app, "courier_ways"), 4);
+
+    app.wait(app.config.relay.lifetime * 2);
+    until(async || rows(&app, "courier_ways") == 0).await;
+}
+
+#[tokio::test]
+async fn a_device_that_makes_the_server_keep_too_much_is_forgotten_and_starts_again() {
+    let (app, ada) = TestApp::with_player().await;
+    let quick = |config: &mut reprise_client::Config| {
+        config.delivery.ack_timeout = Duration::from_millis(500);
+        config.delivery.max_backoff = Duration::from_millis(10);
+    };
+    let device = Device::with(&app, quick).await;
+    device.bind(&app, &ada).await.expect(201);
+    // Answers that the device has never settled, in lanes that it no longer uses.
+    let answer =
+        reprise_courier::codec::encode(&Some(reprise_client::Answer::Reject(vec![0; 4_096])));
+    let mut database = app.database();
+    let hoard = database.transaction().unwrap();
+    for seq in 0..4_096u64 {
+        let name = [&[0x10, 0, 0, 0, 0, 1][..], &seq.to_be_bytes()].concat();
+        hoard.execute("INSERT INTO courier_records VALUES (1, ?1, ?2)", (name, &answer)).unwrap();
+    }
+    hoard.commit().unwrap();
+
+    device.visit(&app).await;
+    device.play(&app, &ada, &[70]).await;
+    accepted(device.verdict().await);
+    assert!(rows(&app, "courier_records") < 10);
+}
