@@ -8,9 +8,10 @@ use std::{
 use super::Client;
 use crate::{
     Address, Error, Result,
-    host::Remote,
+    host::{Host, Remote},
     link::{
-        Exchange, Link, LinkInfo, Listener, Nearby, Packet, Relay, Stop, Task, Tcp, exchange,
+        Called, Exchange, Link, LinkInfo, Listener, Nearby, Packet, Relay, Stop, Task, Tcp,
+        exchange, line,
         nearby::Presence,
         relay::{Dialler, Service},
         tcp,
@@ -128,7 +129,23 @@ impl Client {
         Link::attach(&self.0.host, info)
     }
 
-    fn start(
+    /// Keeps a line to `peer`, in place of any other. `call` takes the payload of each
+    /// [callable](crate::Message::callable) message there, one at a time. It needs a timeout of its
+    /// own, since closing the client waits for it.
+    pub fn keep_line(
+        &self,
+        peer: Address,
+        call: impl FnMut(&[u8]) -> Called + Send + 'static,
+    ) -> Result<Task> {
+        self.start("reprise-line", move |host, stop| line::keep_calling(host, stop, peer, call))
+    }
+
+    /// Ends every line's backoff, as when the system says that the network is back.
+    pub fn call_now(&self) {
+        self.0.host.ask(Host::end_line_backoffs);
+    }
+
+    pub(crate) fn start(
         &self,
         name: &str,
         work: impl FnOnce(&Remote, &Stop) + Send + 'static,

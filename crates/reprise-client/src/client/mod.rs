@@ -5,16 +5,22 @@ mod groups;
 mod leaves;
 mod links;
 mod read;
+mod records;
 mod send;
 
-use std::{path::Path, sync::Arc, thread::JoinHandle, time::Duration};
+use std::{
+    path::Path,
+    sync::{Arc, atomic::AtomicBool},
+    thread::JoinHandle,
+    time::Duration,
+};
 
 use parking_lot::Mutex;
 
 pub use read::Ready;
 
 use crate::{
-    Address, Config, Notice, Result, SafetyNumber, Stats, StoreKey,
+    Address, Config, Identity, Notice, Result, SafetyNumber, Stats, StoreKey, games,
     host::{Event, Host, Remote},
     link::Task,
     store::{ClientStore, InMemory, SqliteStore, owner},
@@ -25,13 +31,16 @@ use crate::{
 /// Every call blocks, and any thread may make it. A clone is the same client; dropping the last
 /// [closes](Self::close) it.
 #[derive(Debug, Clone)]
-pub struct Client(Arc<Shared>);
+pub struct Client(pub(crate) Arc<Shared>);
 
 #[derive(Debug)]
-struct Shared {
+pub(crate) struct Shared {
     address: Address,
-    config: Config,
-    host: Remote,
+    pub identity: Identity,
+    pub config: Config,
+    pub host: Remote,
+    /// Whether a layer is open on it. There is one [`Sorter`](crate::host::Sorter), so one layer.
+    pub has_layer: AtomicBool,
     host_thread: Mutex<Option<JoinHandle<()>>>,
     /// `None` once it is closed.
     tasks: Mutex<Option<Vec<Task>>>,
@@ -52,9 +61,20 @@ impl Client {
     pub fn with_store(mut store: impl ClientStore + 'static, config: Config) -> Result<Self> {
         let identity = owner::identity(&mut store, config.identity.as_ref())?;
         let address = identity.address();
-        let (host, thread) = Host::start(Box::new(store), identity, &config)?;
+        let sorter = games::stored_sorter(&mut store)?;
+        let (host, thread) = Host::start(Box::new(store), identity.clone(), &config)?;
+        host.ask(|host| host.sorter = sorter);
         let (host_thread, tasks) = (Mutex::new(Some(thread)), Mutex::new(Some(Vec::new())));
-        Ok(Self(Arc::new(Shared { address, config, host, host_thread, tasks })))
+        let has_layer = AtomicBool::new(false);
+        Ok(Self(Arc::new(Shared {
+            address,
+            identity,
+            config,
+            host,
+            has_layer,
+            host_thread,
+            tasks,
+        })))
     }
 
     /// What others write to.

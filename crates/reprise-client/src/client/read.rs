@@ -1,15 +1,12 @@
 //! What has arrived and what has settled. Each is read, dealt with, and only then confirmed; until
 //! it is, every read returns it again, also after a restart.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Duration};
 
 use super::Client;
 use crate::{
     Answer, Error, MessageId, Received, Result, Settled,
-    host::{Host, Wanted},
+    host::{Host, Tray, Wanted},
 };
 
 /// What is waiting to be confirmed.
@@ -36,7 +33,7 @@ impl Client {
 
     /// The first `most`, or as many as there are once there is one.
     pub fn receive_many(&self, most: usize, timeout: Duration) -> Result<Vec<Received>> {
-        Ok(self.read(Wanted { received: most, settled: 0 }, timeout)?.received)
+        Ok(self.read(most, 0, timeout)?.received)
     }
 
     /// The oldest terminal event that is not [confirmed](Self::confirm_settled), waiting up to
@@ -47,12 +44,12 @@ impl Client {
 
     /// The oldest `most`, or as many as there are once there is one.
     pub fn settled_many(&self, most: usize, timeout: Duration) -> Result<Vec<Settled>> {
-        Ok(self.read(Wanted { received: 0, settled: most }, timeout)?.settled)
+        Ok(self.read(0, most, timeout)?.settled)
     }
 
     /// Up to `most` of each kind, waiting up to `timeout` for either.
     pub fn wait(&self, most: usize, timeout: Duration) -> Result<Ready> {
-        self.read(Wanted { received: most, settled: most }, timeout)
+        self.read(most, most, timeout)
     }
 
     /// Deletes a received message, and its file. Doing it twice is harmless.
@@ -87,9 +84,8 @@ impl Client {
         self.change(move |host| Ok(host.node.answer(id, answer)?))
     }
 
-    fn read(&self, wanted: Wanted, timeout: Duration) -> Result<Ready> {
-        let until = Instant::now().checked_add(timeout);
-        self.0.host.call(move |host, reply| host.read(wanted, until, reply))
+    fn read(&self, received: usize, settled: usize, timeout: Duration) -> Result<Ready> {
+        self.0.host.read(Wanted { tray: Tray::APP, received, settled }, timeout)
     }
 
     fn confirm_ids(&self, received: Vec<MessageId>, settled: Vec<MessageId>) -> Result<()> {

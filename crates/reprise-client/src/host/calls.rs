@@ -4,7 +4,7 @@ use std::mem;
 
 use super::{Host, Reply};
 use crate::{
-    Error, Message, MessageId, PeerId, Result, StoreError,
+    Error, Message, MessageId, PeerId, Result, SendError, StoreError, Timestamp,
     store::{Batch, BlobId, Draft},
 };
 
@@ -45,10 +45,7 @@ impl Host {
                 return reply.send(Err(error));
             }
             let now = host.now();
-            let queued = messages.into_iter().map(|message| {
-                host.leaves.check_size(to, message.payload().len())?;
-                host.node.send(now, to, message)
-            });
+            let queued = messages.into_iter().map(|message| host.offer(now, to, message));
             let queued: Vec<_> = queued.collect();
             host.awaiting_commit.push(Box::new(|host, failure| {
                 let results =
@@ -56,6 +53,15 @@ impl Host {
                 reply.send(Ok(results.collect()));
             }));
         });
+    }
+
+    /// One step of a [`change`](Self::change), which is what waits for the commit.
+    pub fn enqueue(&mut self, to: PeerId, message: Message) -> Result<MessageId> {
+        self.load(to)?;
+        let queued = self.offer(self.now(), to, message).map_err(Error::from);
+        let reported = queued.clone();
+        self.awaiting_commit.push(Box::new(|host, failure| drop(host.sent(reported, failure))));
+        queued
     }
 
     /// The draft becomes a blob in the same step as a record comes to name it, so no sweep can come
@@ -90,6 +96,16 @@ impl Host {
         mem::take(&mut self.awaiting_commit).into_iter().for_each(|answer| answer(self, failure));
     }
 
+    fn offer(
+        &mut self,
+        now: Timestamp,
+        to: PeerId,
+        message: Message,
+    ) -> Result<MessageId, SendError> {
+        self.leaves.check_size(to, message.payload().len())?;
+        self.node.send(now, to, message)
+    }
+
     fn sent(
         &mut self,
         queued: Result<MessageId>,
@@ -113,7 +129,7 @@ impl Host {
 
     /// While commits are failing, a send gets one to itself. Otherwise an app that kept sending to
     /// a full disk would undo, each time, the acknowledgements that would have made room.
-    fn apart_if_cramped(&mut self, send: impl FnOnce(&mut Self)) {
+    pub(super) fn apart_if_cramped(&mut self, send: impl FnOnce(&mut Self)) {
         if self.health.is_cramped() {
             self.flush();
             send(self);

@@ -7,8 +7,10 @@ mod calls;
 mod exchanges;
 mod hasher;
 mod leaves;
+mod lines;
 mod links;
 mod readers;
+mod records;
 mod recovery;
 mod scrubbing;
 
@@ -28,11 +30,15 @@ use reprise_node::{Input, Node, Output};
 use reprise_seal::rand_core::SeedableRng;
 
 pub(crate) use leaves::MAX_LEAVES;
-pub(crate) use readers::Wanted;
+pub(crate) use readers::{Sorter, Tray, Wanted};
 
 use crate::{
-    Clock, Config, Error, Identity, Notice, Result, StoreError, Timestamp, link::Packet,
-    notice::Notices, random, store::ClientStore, telemetry::Reporter,
+    Clock, Config, Error, Identity, Notice, Result, StoreError, Timestamp,
+    link::Packet,
+    notice::Notices,
+    random,
+    store::{Batch, ClientStore},
+    telemetry::Reporter,
 };
 
 /// Bounds how long the first caller of a round waits for its commit.
@@ -76,12 +82,17 @@ impl Remote {
         self.events.send(event).ok();
     }
 
+    /// Does not wait for `job` to be done.
+    pub fn ask(&self, job: impl FnOnce(&mut Host) + Send + 'static) {
+        self.tell(Event::Call(Box::new(job)));
+    }
+
     pub fn call<T: Send + 'static>(
         &self,
         call: impl FnOnce(&mut Host, Reply<T>) + Send + 'static,
     ) -> Result<T> {
         let (reply, answer) = mpsc::sync_channel(1);
-        self.tell(Event::Call(Box::new(|host| call(host, Reply(reply)))));
+        self.ask(|host| call(host, Reply(reply)));
         answer.recv().unwrap_or(Err(Error::Closed))
     }
 
@@ -92,15 +103,27 @@ impl Remote {
     ) -> Result<T> {
         self.call(|host, reply| host.look(look, reply))
     }
+
+    /// All that `change` does goes in one commit, and it answers after that. An error undoes
+    /// nothing, so what can fail comes first.
+    pub fn transact<T: Send + 'static>(
+        &self,
+        change: impl FnOnce(&mut Host) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.call(|host, reply| host.apart_if_cramped(|host| host.change(change, reply)))
+    }
 }
 
 pub(crate) struct Host {
     pub node: Node,
     pub store: Box<dyn ClientStore>,
     pub leaves: leaves::Leaves,
+    pub sorter: Option<Box<dyn Sorter>>,
     clock: Clock,
     remote: Remote,
     links: links::Links,
+    lines: lines::Lines,
+    staged: records::Staged,
     exchanges: exchanges::Exchanges,
     hasher: hasher::Hasher,
     health: recovery::Health,
@@ -131,9 +154,12 @@ impl Host {
             node,
             store,
             leaves: leaves::Leaves::default(),
+            sorter: None,
             clock: config.clock.clone(),
             remote: remote.clone(),
             links: links::Links::default(),
+            lines: lines::Lines::default(),
+            staged: records::Staged::default(),
             exchanges: exchanges::Exchanges::new(config.delivery.ack_timeout),
             hasher: hasher::Hasher::start(remote.clone())?,
             health: recovery::Health::default(),
@@ -223,15 +249,14 @@ impl Host {
         loop {
             let output = self.node.poll();
             // The engine asks for nothing else while anything is uncommitted.
-            if !matches!(output, Some(Output::Commit(_))) {
-                self.commit_leaves()?;
+            // A call must be reported whatever fails, so it is placed first.
+            if !matches!(output, Some(Output::Commit(_) | Output::Call(_))) {
+                self.commit_own_records()?;
                 self.answer_callers(None);
             }
             match output {
                 Some(Output::Commit(batch)) => {
-                    self.store.commit(self.leaves.add_changes(batch))?;
-                    self.health.on_committed();
-                    self.scrub_soon();
+                    self.commit(batch)?;
                     self.handle(Input::Committed);
                     self.answer_callers(None);
                     self.report_what_is_stored();
@@ -247,7 +272,7 @@ impl Host {
                         }
                     }
                 }
-                Some(Output::Call(_)) => {}
+                Some(Output::Call(id)) => self.place_call(id),
                 Some(Output::HashFile(blob)) => self.hasher.hash(blob, &mut *self.store),
                 Some(Output::Load(peer)) => self.store.load_into(&mut self.node, peer)?,
                 Some(Output::HangUp(link)) => self.detach(link),
@@ -259,6 +284,19 @@ impl Host {
                 None => return Ok(()),
             }
         }
+    }
+
+    /// For when the node has nothing to commit.
+    fn commit_own_records(&mut self) -> Result<(), StoreError> {
+        let has_changes = !self.staged.is_empty() || self.leaves.has_changed();
+        if has_changes { self.commit(Batch::default()) } else { Ok(()) }
+    }
+
+    fn commit(&mut self, batch: Batch) -> Result<(), StoreError> {
+        self.store.commit(self.staged.move_into(self.leaves.add_changes(batch)))?;
+        self.health.on_committed();
+        self.scrub_soon();
+        Ok(())
     }
 
     fn handle(&mut self, input: Input) {

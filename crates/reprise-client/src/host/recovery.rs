@@ -56,6 +56,7 @@ impl Health {
 
 impl Host {
     pub(super) fn on_store_failed(&mut self, error: StoreError) {
+        self.staged = Default::default();
         if self.health.unreadable.is_none() {
             self.health.on_failure();
             for _ in 0..RESTORES_FOR_A_VERDICT {

@@ -1,6 +1,7 @@
 //! Ways to a peer: a relay, the local network, TCP, requests and responses, or anything else that moves packets.
 
 pub(crate) mod exchange;
+pub(crate) mod line;
 pub(crate) mod nearby;
 mod pipe;
 pub(crate) mod relay;
@@ -13,6 +14,7 @@ use std::{sync::Arc, time::Duration};
 
 pub(crate) use exchange::EXCHANGE_BYTES;
 pub use exchange::Exchange;
+pub use line::Called;
 pub use nearby::Nearby;
 pub(crate) use pipe::{Fill, Pipe};
 pub use relay::Relay;

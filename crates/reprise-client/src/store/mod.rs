@@ -3,6 +3,7 @@
 mod blobs;
 mod key;
 mod memory;
+pub(crate) mod named;
 pub(crate) mod owner;
 mod room;
 mod sqlite;

@@ -1,17 +1,14 @@
-use std::{
-    sync::Arc,
-    time::{Duration, SystemTime},
-};
+use std::time::Duration;
 
 use reprise_telemetry::wire::MEDIA_TYPE;
 use ureq::{
     Agent,
-    config::AutoHeaderValue,
-    http::{HeaderMap, HeaderValue, Uri, header},
-    tls::TlsConfig,
+    http::{HeaderValue, Uri, header},
+    tls::RootCerts,
 };
 
 use super::{Answer, Error, Uplink};
+use crate::http::{self, retry_after};
 
 /// A full batch takes ten seconds on a bad mobile link.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -40,19 +37,7 @@ impl Ingest {
             .map_err(|_| Error::InvalidIngest("the app's key has a control character in it"))?;
         authorization.set_sensitive(true);
 
-        #[allow(
-            deprecated,
-            reason = "it lacks a post-quantum key exchange, which counts can spare"
-        )]
-        let ring = Arc::new(rustls::crypto::ring::default_provider());
-        let config = Agent::config_builder()
-            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(ring).build())
-            .proxy(None)
-            .user_agent(AutoHeaderValue::None)
-            .accept(AutoHeaderValue::None)
-            .http_status_as_error(false)
-            .max_redirects(0)
-            .timeout_global(Some(PATIENCE));
+        let config = http::agent(RootCerts::WebPki).timeout_global(Some(PATIENCE));
         Ok(Self { agent: config.build().new_agent(), url, authorization })
     }
 }
@@ -66,19 +51,6 @@ impl Uplink for Ingest {
                 retry_after: retry_after(answer.headers()),
             },
             Err(_) => Answer::Lost,
-        }
-    }
-}
-
-/// A date is measured from the answer's own, since the device's clock may be wrong.
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let text = |name| headers.get(name)?.to_str().ok();
-    let date = |name| httpdate::parse_http_date(text(name)?).ok();
-    match text(header::RETRY_AFTER)?.parse() {
-        Ok(seconds) => Some(Duration::from_secs(seconds)),
-        Err(_) => {
-            let sent = date(header::DATE).unwrap_or_else(SystemTime::now);
-            date(header::RETRY_AFTER)?.duration_since(sent).ok()
         }
     }
 }

@@ -6,15 +6,18 @@ mod carrying;
 mod exchange;
 mod failing_store;
 mod files;
+mod games;
 mod groups;
 #[cfg(unix)]
 mod killed;
 mod leaf;
+mod lines;
 mod links;
 mod messages;
 mod mock_relay;
 #[cfg(target_os = "linux")]
 mod nearby;
+mod records;
 mod relay;
 mod secrecy;
 mod serial;

@@ -6,7 +6,7 @@ use std::{
         atomic::{AtomicU64, Ordering::SeqCst},
     },
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use parking_lot::Mutex;
@@ -69,10 +69,14 @@ pub struct Time(Arc<AtomicU64>);
 
 impl Time {
     pub fn config(&self, me: Address) -> Config {
-        let (mut config, elapsed) = (Config::default(), self.0.clone());
+        let (mut config, time) = (Config::default(), self.clone());
         config.identity = (0..3).find(|&number| peer(number) == me).map(identity);
-        config.clock = Clock::new(move || Timestamp(1_800_000_000_000 + elapsed.load(SeqCst)));
+        config.clock = Clock::new(move || time.now());
         config
+    }
+
+    pub fn now(&self) -> Timestamp {
+        Timestamp(1_800_000_000_000 + self.0.load(SeqCst))
     }
 
     pub fn pass(&self, time: Duration, at: &Client) {
@@ -188,6 +192,16 @@ pub fn assert_idle(client: &Client) {
 
 pub fn await_notice<T>(client: &Client, wanted: impl FnMut(Notice) -> Option<T>) -> T {
     iter::from_fn(|| client.notice(PATIENCE).unwrap()).find_map(wanted).expect("no such notice")
+}
+
+/// For what no call waits for.
+#[track_caller]
+pub fn until(mut is_so: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !is_so() {
+        assert!(began.elapsed() < PATIENCE, "it never came to pass");
+        thread::sleep(Duration::from_millis(5));
+    }
 }
 
 pub fn noise(len: usize) -> Vec<u8> {

@@ -19,6 +19,10 @@ fn key() -> Key {
 }
 
 impl Leaves {
+    pub(in crate::host) fn has_changed(&self) -> bool {
+        self.has_changed
+    }
+
     pub(in crate::host) fn add_changes(&mut self, mut batch: Batch) -> Batch {
         if mem::take(&mut self.has_changed) {
             batch.records.push((key(), Some(encode(&self.known))));
@@ -30,15 +34,6 @@ impl Leaves {
 impl Host {
     pub(super) fn save_leaves(&mut self) {
         self.leaves.has_changed = true;
-    }
-
-    /// For when the node has nothing to commit.
-    pub(in crate::host) fn commit_leaves(&mut self) -> Result<(), StoreError> {
-        if self.leaves.has_changed {
-            self.store.commit(self.leaves.add_changes(Batch::default()))?;
-            self.scrub_soon();
-        }
-        Ok(())
     }
 
     /// If the list is damaged, each leaf has to be paired again.

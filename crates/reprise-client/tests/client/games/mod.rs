@@ -1,0 +1,12 @@
+//! The games layer against a real server, behind a network that a test can spoil.
+
+mod carried;
+mod challenges;
+mod crashes;
+mod leaves;
+mod network;
+mod paired;
+mod playing;
+mod telemetry;
+mod tickets;
+mod world;
