@@ -33,12 +33,13 @@ pub(super) async fn take_in(
     packets: Vec<Packet>,
 ) -> StoreResult<Vec<Fate>> {
     // Before anything is loaded, so that only a device itself can make the server read its records.
-    let identity = app.courier.identity.clone();
+    let (identity, turn) = (app.courier.identity.clone(), app.courier.turn(from).await);
     let genuine: Vec<Option<Packet>> = off_the_runtime(move || {
         let envelope = Envelope::between(&identity, from);
         Ok(packets.into_iter().map(|it| is_mail(&envelope, &it).then_some(it)).collect())
     })
     .await?;
+    drop(turn);
     let unread = |packet: &Option<_>| packet.as_ref().map_or(Fate::Unreadable, |_| Fate::NotBound);
     let mut fates: Vec<_> = genuine.iter().map(unread).collect();
 

@@ -41,7 +41,8 @@ async fn go_round(app: &Arc<App>, resting: &mut HashMap<Address, Instant>) -> St
     let (server, mut last, mut took_any) = (app.courier.address, None, false);
     loop {
         let now = app.config.clock.now();
-        let next = app.store.lookup(|sql| mailbox::senders(sql, server, last, VISITS as u32, now));
+        let next =
+            app.store.scan(move |sql| mailbox::senders(sql, server, last, VISITS as u32, now));
         let mut senders = next.await?;
         last = senders.last().copied();
         if last.is_none() {

@@ -19,7 +19,7 @@ use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use futures_util::future::join_all;
 use reprise_seal::{Address, Identity, KeyPackage, Time};
-use tokio::sync::{Mutex, watch};
+use tokio::sync::{Mutex, MutexGuard, Semaphore, watch};
 
 pub(crate) use key_package::key_package;
 pub(crate) use metrics::CarriedMetrics;
@@ -29,6 +29,8 @@ use crate::{StoreError, app::App, config::Millis, store::StoreResult};
 
 /// Visits at a time, each of which holds a thread and a device's records.
 const VISITS: usize = 8;
+/// Neighbours' batches being gathered or stored, which bounds the memory that they hold.
+const BATCHES: usize = 32;
 /// How soon work is found that has come due, or that another server has left.
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 /// A run may be as long on its way as a stocked ticket lasts, and its Welcome and its verdict too.
@@ -41,8 +43,8 @@ pub(crate) struct Courier {
     pub address: Address,
     identity: Identity,
     key_package: Mutex<Option<KeyPackage>>,
-    /// A device always takes the same one, so that visits on one server do not race.
     turns: [Mutex<()>; VISITS],
+    batches: Semaphore,
     /// Told when runs have been queued.
     queued: watch::Sender<()>,
 }
@@ -54,8 +56,14 @@ impl Courier {
             identity,
             key_package: Mutex::default(),
             turns: Default::default(),
+            batches: Semaphore::new(BATCHES),
             queued: watch::Sender::new(()),
         }
+    }
+
+    /// A device always waits for the same one, so that visits on one server do not race.
+    async fn turn(&self, device: Address) -> MutexGuard<'_, ()> {
+        self.turns[usize::from(device.to_bytes()[0]) % VISITS].lock().await
     }
 }
 

@@ -28,6 +28,7 @@ use crate::{
     app::{App, AppState},
     http::{Peer, Problem},
     relay::{Ending, Pace, Socket, Upgrade, Window},
+    store::StoreResult,
 };
 
 /// More than a carrier with the default limits can be given, so that no packet shuts one out.
@@ -112,16 +113,21 @@ impl<'a> Neighbour<'a> {
     /// Serves `first`, and whatever has already arrived behind it.
     async fn serve_batch(&mut self, first: Option<Bytes>) -> Result<(), Ending> {
         let (app, mut batch) = (self.app, Batch::default());
+        let turn = app.courier.batches.acquire().await;
         let gathered = self.gather(first, &mut batch);
         let arrival = Arrival { via: self.address, at: app.config.clock.now() };
         let Batch { kib, hello, own, carried, replies_taken } = batch;
-
         self.remove_replies(replies_taken).await?;
+        let mut answers = self.take_own(arrival, own).await?;
+        answers.extend(self.take_carried(arrival, carried).await?);
+        drop(turn);
+
         if let Some(challenge) = hello {
             self.answer_hello(challenge).await?;
         }
-        self.take_own(arrival, own).await?;
-        self.take_carried(arrival, carried).await?;
+        for answer in answers {
+            self.socket.send(answer).await?;
+        }
         let flushed = self.socket.flush().await;
         app.relay.pace.pay(self.address, self.peer, kib).await;
         gathered.and(flushed)
@@ -163,40 +169,41 @@ impl<'a> Neighbour<'a> {
         self.say(Hop::Hello { is_answer: true, challenge, carries: false, last_resort }).await
     }
 
-    async fn take_own(&mut self, arrival: Arrival, packets: Vec<Packet>) -> Result<(), Ending> {
+    /// Returns what a device that is not bound is told. Replies to any other go through the database.
+    async fn take_own(
+        &mut self,
+        arrival: Arrival,
+        packets: Vec<Packet>,
+    ) -> StoreResult<Vec<Packet>> {
         let (app, device) = (self.app, self.address);
         if packets.is_empty()
             || !take_in(app, device, arrival, packets.clone()).await?.contains(&Fate::NotBound)
         {
-            return Ok(());
+            return Ok(Vec::new());
         }
         let (server, package) = (app.courier.identity.clone(), key_package(app).await?);
         let put_off = move || Ok(unbound::put_off(&server, &package, device, &packets, arrival.at));
-        for reply in off_the_runtime(put_off).await? {
-            self.socket.send(reply).await?;
-        }
-        Ok(())
+        off_the_runtime(put_off).await
     }
 
+    /// Returns what the carrier is told of each packet.
     async fn take_carried(
         &mut self,
         arrival: Arrival,
         carried: BTreeMap<Address, (Vec<u64>, Vec<Packet>)>,
-    ) -> Result<(), Ending> {
+    ) -> StoreResult<Vec<Packet>> {
         let app = self.app;
         let taken = try_join_all(carried.into_iter().map(|(from, (tags, packets))| async move {
             take_in(app, from, arrival, packets).await.map(|fates| tags.into_iter().zip(fates))
         }));
-        let taken: Vec<_> = taken.await?.into_iter().flatten().collect();
-        for (tag, fate) in taken {
+        let answers = taken.await?.into_iter().flatten().map(|(tag, fate)| {
             self.has_mail_left |= fate == Fate::NoRoom;
-            let answer = match fate {
+            self.wrap(match fate {
                 Fate::Taken | Fate::Unreadable => Hop::Took { tag },
                 Fate::NoRoom | Fate::NotBound => Hop::Refused { tag, why: NotHeld::Unavailable },
-            };
-            self.say(answer).await?;
-        }
-        Ok(())
+            })
+        });
+        Ok(answers.collect())
     }
 
     async fn push_replies(&mut self) -> Result<(), Ending> {
@@ -229,8 +236,11 @@ impl<'a> Neighbour<'a> {
     }
 
     async fn say(&mut self, hop: Hop<'_>) -> Result<(), Ending> {
-        let letter = encode(&Letter { controls: Vec::new(), body: Body::Hop(hop) });
-        self.socket.send(self.envelope.wrap(&letter)).await
+        self.socket.send(self.wrap(hop)).await
+    }
+
+    fn wrap(&self, hop: Hop) -> Packet {
+        self.envelope.wrap(&encode(&Letter { controls: Vec::new(), body: Body::Hop(hop) }))
     }
 }
 

@@ -10,7 +10,6 @@ use reprise_node::Named;
 use reprise_seal::Address;
 
 use super::{
-    VISITS,
     engine::{Effects, Engine},
     off_the_runtime,
     queries::{queue, records, replies},
@@ -57,7 +56,7 @@ pub(super) async fn visit<T: Send + 'static>(
     arrival: Option<Arrival>,
     work: impl Fn(&mut Engine) -> T + Send + Sync + 'static,
 ) -> StoreResult<Option<T>> {
-    let _turn = app.courier.turns[usize::from(address.to_bytes()[0]) % VISITS].lock().await;
+    let _turn = app.courier.turn(address).await;
     let work = Arc::new(work);
     for _ in 0..MAX_RACES {
         let (shared, work) = (app.clone(), work.clone());

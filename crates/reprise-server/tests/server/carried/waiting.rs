@@ -98,6 +98,22 @@ async fn a_run_that_is_too_fast_is_judged_once_it_could_have_been_played() {
 }
 
 #[tokio::test]
+async fn sealed_runs_share_their_players_rate_and_wait_when_it_is_used_up() {
+    let (app, ada) = TestApp::with(vec![echo("")], |config| config.rate_limits = true).await;
+    let (origin, ticket) = (Device::of(&app, &ada).await, ada.ticket(&app, "echo").await);
+    let copies = (0..200).map(|_| Message::new(Letter::Run(run_of(&ticket, &[70])).encode()));
+    assert!(origin.send_all(origin.server, copies).iter().all(Result::is_ok));
+    origin.visit(&app).await;
+
+    until_runs(&app, "not_yet", 1).await;
+    let before = metric(&app, r#"runs_total{outcome="accepted"}"#).await as u32;
+    let has_gone_on =
+        async || metric(&app, r#"runs_total{outcome="accepted"}"#).await as u32 > before;
+    pass_time_until(&app, has_gone_on).await;
+    assert_eq!(metric(&app, r#"runs_total{outcome="refused"}"#).await, 0.0);
+}
+
+#[tokio::test]
 async fn a_failing_database_ends_no_run() {
     for table in ["courier_records", "runs"] {
         let (app, ada) = TestApp::with_player().await;
