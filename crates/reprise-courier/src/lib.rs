@@ -46,6 +46,7 @@ extern crate alloc;
 
 mod clock;
 pub mod codec;
+pub mod collections;
 mod config;
 mod engine;
 mod id;
@@ -69,3 +70,7 @@ pub use links::{Holder, LinkId, LinkInfo, Mtu};
 pub use message::{File, Message, Reservation, SendError};
 pub use outcome::{Failure, Outcome, Pending, Settled, Stage, Status};
 pub use wire::{Fragments, Reassembly};
+
+/// Without the `full` feature a file is refused, and inputs about holders and calls are ignored. Each
+/// way into that code tests this, so the optimiser drops it.
+const FULL: bool = cfg!(feature = "full");

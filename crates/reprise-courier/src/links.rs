@@ -1,9 +1,6 @@
 //! The ways to each peer that are up. None of this is stored.
 
-use alloc::{
-    collections::{BTreeMap, BTreeSet, VecDeque},
-    vec::Vec,
-};
+use alloc::{collections::VecDeque, vec::Vec};
 use core::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -11,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     MessageId, PeerId,
     clock::Instant,
+    collections::{Map, Set},
     wire::{Chunks, Fragments, Frame, Reassembly},
 };
 
@@ -78,7 +76,7 @@ pub(crate) struct Link {
     pub reassembly: Reassembly,
     pub outgoing: Outgoing,
     /// What a holder was lately given to say of each file, and when.
-    reported: BTreeMap<MessageId, (Chunks, Instant)>,
+    reported: Map<MessageId, (Chunks, Instant)>,
 }
 
 /// What a link is in the middle of sending, most urgent first. Packets of these interleave, so
@@ -109,10 +107,10 @@ impl Outgoing {
 
 #[derive(Debug, Default)]
 pub(crate) struct Links {
-    by_id: BTreeMap<LinkId, Link>,
-    by_peer: BTreeMap<PeerId, Vec<LinkId>>,
+    by_id: Map<LinkId, Link>,
+    by_peer: Map<PeerId, Vec<LinkId>>,
     /// Those that may have something to send.
-    awake: BTreeSet<LinkId>,
+    awake: Set<LinkId>,
 }
 
 impl Links {
@@ -127,7 +125,7 @@ impl Links {
             suspect_until: now,
             reassembly: Reassembly::default(),
             outgoing: Outgoing::default(),
-            reported: BTreeMap::new(),
+            reported: Map::new(),
         };
         self.by_id.insert(id, link);
     }

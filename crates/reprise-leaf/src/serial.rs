@@ -16,6 +16,7 @@ use alloc::{vec, vec::Vec};
 use core::mem;
 
 use cobs::{DecodeResult, DecoderState};
+use reprise_courier::codec;
 
 /// The longest packet that a [`Decoder`] takes. It is 45 ms at 115,200 baud, so a flipped bit costs
 /// little, and a short sealed message fits in one.
@@ -28,7 +29,7 @@ const MAX_FRAME_BYTES: usize = 1 + MAX_PACKET_BYTES + size_of::<u32>();
 /// The bytes to write for a packet of at most [`MAX_PACKET_BYTES`].
 pub fn encode(packet: &[u8]) -> Vec<u8> {
     let mut frame = [&[VERSION], packet].concat();
-    frame.extend_from_slice(&crc32fast::hash(&frame).to_le_bytes());
+    frame.extend_from_slice(&codec::checksum(&frame).to_le_bytes());
     let mut bytes = vec![DELIMITER; 2 + cobs::max_encoding_length(frame.len())];
     let len = cobs::encode(&frame, &mut bytes[1..]);
     bytes.truncate(1 + len);
@@ -80,6 +81,6 @@ impl Decoder {
 
 fn packet_in(frame: &[u8]) -> Option<&[u8]> {
     let (checked, checksum) = frame.split_last_chunk()?;
-    let is_intact = crc32fast::hash(checked) == u32::from_le_bytes(*checksum);
+    let is_intact = codec::checksum(checked) == u32::from_le_bytes(*checksum);
     checked.strip_prefix(&[VERSION]).filter(|_| is_intact)
 }

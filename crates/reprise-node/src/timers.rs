@@ -1,6 +1,7 @@
-use alloc::collections::{BTreeMap, BTreeSet};
-
-use reprise_courier::{LinkId, PeerId, Timestamp};
+use reprise_courier::{
+    LinkId, PeerId, Timestamp,
+    collections::{Map, Set},
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Timer {
@@ -25,8 +26,8 @@ pub(crate) enum Timer {
 /// In the courier's steady time, so that a clock which is set back stalls none.
 #[derive(Debug, Default)]
 pub(crate) struct Timers {
-    by_name: BTreeMap<Timer, Timestamp>,
-    by_time: BTreeSet<(Timestamp, Timer)>,
+    by_name: Map<Timer, Timestamp>,
+    by_time: Set<(Timestamp, Timer)>,
 }
 
 impl Timers {

@@ -1,6 +1,6 @@
 //! Control frames: signed, stamped, and taken once.
 
-use alloc::{collections::BTreeSet, vec::Vec};
+use alloc::vec::Vec;
 use core::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -39,7 +39,8 @@ impl Signed {
 /// What one peer's control frames have been. It must be stored with their effects.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Guard {
-    seen: BTreeSet<(Time, u64)>,
+    /// Oldest first.
+    seen: Vec<(Time, u64)>,
     forgotten_up_to: Option<Time>,
 }
 
@@ -60,12 +61,12 @@ impl Guard {
         if stamp.since(now) > MAX_SKEW {
             return Err(Refusal::AheadOfClock);
         }
-        if !self.seen.insert((*stamp, frame.fingerprint())) {
-            return Err(Refusal::Replayed);
-        }
+        let seen = (*stamp, frame.fingerprint());
+        let at = self.seen.binary_search(&seen).err().ok_or(Refusal::Replayed)?;
+        self.seen.insert(at, seen);
         // Not by age, or setting this clock back would let the forgotten ones in again.
         if self.seen.len() > MAX_REMEMBERED {
-            self.forgotten_up_to = self.seen.pop_first().map(|(stamp, _)| stamp);
+            self.forgotten_up_to = Some(self.seen.remove(0).0);
         }
         Ok(())
     }

@@ -62,8 +62,8 @@ fn messages_cross_a_noisy_line_in_whole_packets_and_in_those_of_twenty_bytes() {
         wire(far, near.clone(), seed + 1);
 
         let long = "long ".repeat(400);
-        let mut ids = send_numbers(&sender, bob(), 20);
-        ids.push(sender.send(bob(), Message::new(&*long)).unwrap());
+        send_numbers(&sender, bob(), 20);
+        sender.send(bob(), Message::new(&*long)).unwrap();
         for _ in 0..PATIENCE.as_millis() / 10 {
             if sender.outbox().unwrap().is_empty() {
                 break;
@@ -71,7 +71,8 @@ fn messages_cross_a_noisy_line_in_whole_packets_and_in_those_of_twenty_bytes() {
             time.pass(Duration::from_secs(10), &sender);
             receiver.notice(Duration::from_millis(10)).unwrap();
         }
-        assert_delivered(&sender, &ids);
+        let events = sender.settled_many(99, NO_WAIT).unwrap();
+        assert_eq!(events.iter().filter(|it| it.outcome.is_delivered()).count(), 21, "seed {seed}");
         assert_eq!(take_texts(&receiver, 21), [numbers(20), vec![long]].concat(), "seed {seed}");
         near.close();
         assert!(forth.join().unwrap() > 0, "seed {seed}");

@@ -5,7 +5,7 @@ use core::time::Duration;
 
 use super::{Courier, Opening, sealing::Open};
 use crate::{
-    Answer, BlobId, Capacity, File, MessageId, PeerId, Received,
+    Answer, BlobId, Capacity, FULL, File, MessageId, PeerId, Received, codec,
     id::Stream,
     inbox::{Entry, State, Window},
     store::Subject,
@@ -37,7 +37,8 @@ impl Courier {
     pub(super) fn reply(&mut self, id: MessageId, reply: Reply) {
         // Any reply has the sender try a full holder again. With room there for the offer and not
         // for a chunk, that would never end.
-        if let Reply::Have(arrived) = reply
+        if FULL
+            && let Reply::Have(arrived) = reply
             && self.links.has_reported(id, arrived, self.clock.now(), self.config.ack_timeout)
         {
             return;
@@ -66,7 +67,11 @@ impl Courier {
         sealed: &[u8],
         open: Open,
     ) -> Option<Reply<'static>> {
-        let file_bytes = if let Kind::Offer(offer) = kind { offer.size } else { 0 };
+        let file_bytes = match kind {
+            Kind::Offer(_) if !FULL => return Some(Reply::TooLarge),
+            Kind::Offer(offer) => offer.size,
+            Kind::WantsAck | Kind::WantsNoAck => 0,
+        };
         let size = Capacity::one(file_bytes.saturating_add(sealed.len() as u64));
         if sealed.len() > self.max_sealed_bytes() || !self.config.inbox_for(id.class()).holds(size)
         {
@@ -86,7 +91,7 @@ impl Courier {
         Some(match open(id, sealed) {
             Opening::Opened(payload) if payload.len() > self.max_payload_bytes() => Reply::TooLarge,
             Opening::Opened(payload) => self.store_new(id, kind, payload, early),
-            Opening::KeyGone => Reply::CannotOpen(crc32fast::hash(sealed)),
+            Opening::KeyGone => Reply::CannotOpen(codec::checksum(sealed)),
             Opening::Later => Reply::Full,
             Opening::Reject(why) => {
                 self.window_mut(id).mark_seen(seq);
@@ -105,7 +110,7 @@ impl Courier {
         early: bool,
     ) -> Reply<'static> {
         let (file, state) = match kind {
-            Kind::Offer(offer) => (
+            Kind::Offer(offer) if FULL => (
                 Some(File {
                     blob: BlobId(self.rng.u64(..)),
                     size: offer.size,
@@ -117,7 +122,7 @@ impl Courier {
                     last_chunk_at: self.clock.now(),
                 },
             ),
-            Kind::WantsAck | Kind::WantsNoAck => (None, State::Held),
+            _ => (None, State::Held),
         };
         let entry = Entry { message: Received { id, payload, file }, state };
         if let Some(file) = file {

@@ -7,7 +7,7 @@ use core::time::Duration;
 
 use super::{Courier, Output};
 use crate::{
-    MessageId, Outcome, PeerId,
+    FULL, MessageId, Outcome, PeerId,
     clock::Instant,
     message::Calling,
     outbox::{Queue, Record},
@@ -50,7 +50,7 @@ const BUSY_DOUBLINGS: u32 = 1;
 impl Courier {
     /// Whether the host is making a call for this message.
     pub(super) fn is_calling(&self, id: MessageId) -> bool {
-        self.lines.get(&id.peer).is_some_and(|line| line.under_way == Some(id))
+        FULL && self.lines.get(&id.peer).is_some_and(|line| line.under_way == Some(id))
     }
 
     pub(super) fn on_line(&mut self, peer: PeerId, is_open: bool) {
@@ -102,11 +102,14 @@ impl Courier {
     }
 
     pub(super) fn next_call_at(&self) -> Option<Instant> {
-        self.waiting_calls().map(|(at, ..)| at).min()
+        FULL.then(|| self.waiting_calls().map(|(at, ..)| at).min())?
     }
 
     /// The least tried goes first, so that one which always fails holds up no other.
     fn due_call(&self) -> Option<MessageId> {
+        if !FULL {
+            return None;
+        }
         let due = self.waiting_calls().filter(|&(at, ..)| at <= self.clock.now());
         due.min_by_key(|(_, _, record)| (record.call_rest.count, record.serial))
             .map(|(_, id, _)| id)

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use super::{ChunkRequest, Courier, Notice, Output};
 use crate::{
-    BlobId, Failure, LinkId, MessageId, PeerId,
+    BlobId, FULL, Failure, LinkId, MessageId, PeerId,
     id::Class,
     inbox::{Entry, State},
     links::Chunk,
@@ -182,7 +182,7 @@ impl Courier {
     }
 
     pub(super) fn hash_if_whole(&mut self, entry: &Entry) {
-        let whole = entry.message.file.filter(|_| entry.needs_hashing());
+        let whole = entry.message.file.filter(|_| FULL && entry.needs_hashing());
         self.state.after_commit.extend(whole.map(|file| Output::HashFile(file.blob)));
     }
 }

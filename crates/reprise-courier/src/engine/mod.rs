@@ -15,10 +15,7 @@ mod send;
 mod settle;
 mod transmit;
 
-use alloc::{
-    collections::{BTreeMap, BTreeSet, VecDeque},
-    vec::Vec,
-};
+use alloc::{collections::VecDeque, vec::Vec};
 
 pub use calls::CallResult;
 pub(crate) use calls::Pause;
@@ -27,9 +24,10 @@ use sealing::Open;
 pub use sealing::{Leaving, Opening};
 
 use crate::{
-    Config, LinkId, MessageId, PeerId, Reservation, Timestamp,
+    Config, FULL, LinkId, MessageId, PeerId, Reservation, Timestamp,
     clock::{Clock, Instant},
     codec,
+    collections::{Map, Set},
     id::Class,
     inbox::Inbox,
     links::Links,
@@ -50,7 +48,7 @@ pub struct Courier {
     rng: fastrand::Rng,
     clock: Clock,
     links: Links,
-    lines: BTreeMap<PeerId, calls::Line>,
+    lines: Map<PeerId, calls::Line>,
     state: State,
     reservations: Reservations,
     /// As they were when nothing was uncommitted, to go back to if a commit fails.
@@ -68,12 +66,12 @@ pub struct Courier {
 }
 
 /// The bytes that each one holds.
-type Reservations = BTreeMap<Reservation, u64>;
+type Reservations = Map<Reservation, u64>;
 
 /// All that follows from the store, and is thrown away when a commit fails.
 #[derive(Debug, Default)]
 struct State {
-    loaded: BTreeSet<PeerId>,
+    loaded: Set<PeerId>,
     outbox: Outbox,
     inbox: Inbox,
     journal: Journal,
@@ -83,11 +81,11 @@ struct State {
     /// What `visible_below` and `committed_reservations` become when the commit under way is done.
     committing: Option<(u64, Reservations)>,
     /// Reservations that a failed commit gave back, though it may have landed and used them.
-    given_back: BTreeSet<Reservation>,
+    given_back: Set<Reservation>,
     /// Peers that may have a message due and room for it.
-    to_dispatch: BTreeSet<PeerId>,
+    to_dispatch: Set<PeerId>,
     /// Peers that were told that an inbox is full.
-    pushed_back: [BTreeSet<PeerId>; 2],
+    pushed_back: [Set<PeerId>; 2],
     after_commit: VecDeque<Output>,
 }
 
@@ -100,7 +98,7 @@ impl Courier {
             rng: fastrand::Rng::with_seed(seed),
             clock: Clock::default(),
             links: Links::default(),
-            lines: BTreeMap::new(),
+            lines: Map::new(),
             state: State::default(),
             reservations: Reservations::new(),
             committed_reservations: Reservations::new(),
@@ -122,20 +120,21 @@ impl Courier {
             Input::Committed => self.on_committed(),
             Input::CommitFailed => self.on_commit_failed(),
             Input::LinkUp(link, info) => self.on_link_up(link, info, None),
-            Input::HolderUp(link, info, holder) => self.on_link_up(link, info, Some(holder)),
-            Input::Holding(link, id) => self.on_holding(link, id),
-            Input::Held(link, id) => self.on_held(link, id),
-            Input::NotHeld(link, id) => self.on_not_held(link, id),
             Input::LinkCosts(link, cost) => self.on_link_costs(link, cost),
             Input::LinkDown(link) => self.on_link_down(link),
             Input::LinkFull(link) => self.set_link_full(link, true),
             Input::LinkReady(link) => self.set_link_full(link, false),
-            Input::LineUp(peer) => self.on_line(peer, true),
-            Input::LineDown(peer) => self.on_line(peer, false),
-            Input::Called(id, result) => self.on_called(id, result),
             Input::Packet(link, packet) => {
                 self.malformed += u64::from(self.on_packet(link, packet).is_err());
             }
+            _ if !FULL => {}
+            Input::HolderUp(link, info, holder) => self.on_link_up(link, info, Some(holder)),
+            Input::Holding(link, id) => self.on_holding(link, id),
+            Input::Held(link, id) => self.on_held(link, id),
+            Input::NotHeld(link, id) => self.on_not_held(link, id),
+            Input::LineUp(peer) => self.on_line(peer, true),
+            Input::LineDown(peer) => self.on_line(peer, false),
+            Input::Called(id, result) => self.on_called(id, result),
             Input::ChunkRead(request, bytes) => self.on_chunk_read(request, bytes),
             Input::ChunkPostponed(request) => self.offer_chunk(request, None),
             Input::FileHashed(blob, sha256) => self.on_file_hashed(blob, sha256),
@@ -244,6 +243,7 @@ impl Courier {
                 self.on_message(id(number), number.seq - above_floor, kind, payload, open);
             }
             Frame::Reply { number, reply } => self.on_reply(id(number), reply),
+            Frame::Chunk { .. } if !FULL => {}
             Frame::Chunk { number, index, bytes } => {
                 self.on_chunk(id(number), index, bytes, poured)?
             }

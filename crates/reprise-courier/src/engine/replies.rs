@@ -4,7 +4,7 @@ use core::time::Duration;
 
 use super::{Courier, Deferral, Notice};
 use crate::{
-    Failure, LinkId, MessageId, Outcome,
+    FULL, Failure, LinkId, MessageId, Outcome, codec,
     id::Lane,
     outbox::{Phase, Record, Rest, Step},
     wire::Reply,
@@ -33,7 +33,8 @@ impl Courier {
             Reply::TooLarge => self.fail(id, Failure::TooLarge),
             Reply::HashMismatch => self.fail(id, Failure::HashMismatch),
             Reply::Lost => self.fail(id, Failure::Corrupt),
-            Reply::CannotOpen(sum) => self.unseal_if(id, |sealed| crc32fast::hash(sealed) == sum),
+            Reply::CannotOpen(sum) => self.unseal_if(id, |sealed| codec::checksum(sealed) == sum),
+            Reply::Have(_) | Reply::Gap(_) if !FULL => {}
             Reply::Have(arrived) => self.on_have(id, awaited_on, arrived),
             _ if !is_news => {}
             // The receiver will write again unasked, so asking is only against that being lost.

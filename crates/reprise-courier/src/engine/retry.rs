@@ -5,7 +5,7 @@ use core::{ops::RangeInclusive, time::Duration};
 
 use super::Courier;
 use crate::{
-    Config, Failure, Holder, LinkId, LinkInfo, MessageId, Outcome, PeerId,
+    Config, FULL, Failure, Holder, LinkId, LinkInfo, MessageId, Outcome, PeerId,
     clock::Instant,
     id::Class,
     outbox::{Phase, Queue, Record, Rest, Step},
@@ -36,7 +36,7 @@ impl Courier {
     }
 
     fn link_or_park(&mut self, id: MessageId, best: LinkId) -> Option<LinkId> {
-        if self.state.outbox.get(id)?.holders().is_empty() {
+        if self.state.outbox.get(id)?.holders().is_empty() || !FULL {
             return Some(best);
         }
         let (now, links) = (self.clock.now(), &self.links);

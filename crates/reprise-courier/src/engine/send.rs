@@ -2,8 +2,8 @@
 
 use super::{Courier, Pause};
 use crate::{
-    Capacity, Failure, Message, MessageId, PeerId, Pending, Reservation, SendError, Stage, Status,
-    Timestamp, WhenFull,
+    Capacity, FULL, Failure, Message, MessageId, PeerId, Pending, Reservation, SendError, Stage,
+    Status, Timestamp, WhenFull,
     id::{Class, Lane, Stream},
     outbox::{Phase, Queue, Record, Sealing},
     store::Subject,
@@ -102,7 +102,7 @@ impl Courier {
     /// A send that repeats a key uses up what it brought, as the first did.
     fn drop_repeated(&mut self, first: MessageId, message: &Message) {
         let in_use = self.state.outbox.get(first).and_then(|record| record.file);
-        let spare = message.file.map(|file| file.blob);
+        let spare = message.file.filter(|_| FULL).map(|file| file.blob);
         let spare = spare.filter(|&blob| in_use.is_none_or(|(used, _)| used != blob));
         self.state.journal.batch.blob_deletes.extend(spare);
         if let Some(reservation) = message.reservation {
@@ -112,6 +112,9 @@ impl Courier {
 
     fn new_record(&mut self, message: Message) -> Result<Record, SendError> {
         within(message.payload.len() as u64, self.max_payload_bytes() as u64)?;
+        if let Some(file) = message.file.filter(|_| !FULL) {
+            return Err(SendError::TooLarge { bytes: file.size, limit: 0 });
+        }
         if message.key.as_ref().is_some_and(|key| key.len() > Message::MAX_KEY_BYTES) {
             return Err(SendError::KeyTooLong);
         }

@@ -5,7 +5,7 @@ use alloc::{collections::VecDeque, vec::Vec};
 
 use super::{Courier, Leaving, Output, sealing::Wrap};
 use crate::{
-    LinkId, MessageId, PeerId,
+    FULL, LinkId, MessageId, PeerId,
     links::{Chunk, Outgoing},
     outbox::{Phase, Queue, Step},
     wire::{Fragments, Frame},
@@ -31,8 +31,7 @@ impl Courier {
                 self.next_of_reply(id, &mut wrap)
                     .or_else(|| self.next_of_message(id, peer, &mut wrap))
                     .or_else(|| self.next_of(id, |outgoing| &mut outgoing.bulk))
-                    .or_else(|| self.next_of_chunk(id, &mut wrap))
-                    .or_else(|| self.request_chunk(id, peer))
+                    .or_else(|| self.next_of_file(id, peer, &mut wrap))
             });
             if output.is_some() {
                 return output;
@@ -113,6 +112,10 @@ impl Courier {
             };
             record.phase = Phase::Active { link, until, step };
         });
+    }
+
+    fn next_of_file(&mut self, link: LinkId, peer: PeerId, wrap: WrapFrame) -> Option<Output> {
+        FULL.then(|| self.next_of_chunk(link, wrap).or_else(|| self.request_chunk(link, peer)))?
     }
 
     fn next_of_chunk(&mut self, link_id: LinkId, wrap: WrapFrame) -> Option<Output> {

@@ -3,10 +3,7 @@
 mod entry;
 mod window;
 
-use alloc::{
-    boxed::Box,
-    collections::{BTreeMap, BTreeSet},
-};
+use alloc::boxed::Box;
 use core::ops::RangeBounds;
 
 pub use entry::{Answer, AnswerError, Received};
@@ -15,21 +12,22 @@ pub(crate) use window::Window;
 
 use crate::{
     Capacity, MessageId, PeerId,
+    collections::{Map, Set},
     id::{Class, Stream},
 };
 
 #[derive(Debug, Default)]
 pub(crate) struct Inbox {
-    entries: BTreeMap<MessageId, Box<Entry>>,
+    entries: Map<MessageId, Box<Entry>>,
     index: Index,
-    pub windows: BTreeMap<(PeerId, Stream), Window>,
+    pub windows: Map<(PeerId, Stream), Window>,
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
 struct Index {
     /// By priority, then in the order in which they became ready.
-    ready: BTreeSet<(u8, u64, MessageId)>,
-    unready: [BTreeSet<MessageId>; 2],
+    ready: Set<(u8, u64, MessageId)>,
+    unready: [Set<MessageId>; 2],
     used: [Capacity; 2],
 }
 

@@ -1,9 +1,10 @@
-use alloc::{collections::BTreeMap, vec::Vec};
+use alloc::vec::Vec;
 use core::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
 use super::Answer;
+use crate::collections::Map;
 
 /// Twice the gaps that a default outbox can leave. Past either, the sender is told to wait.
 const MAX_RANGES: usize = 512;
@@ -24,7 +25,7 @@ pub(crate) struct Window {
     /// What duplicates are told, where it is more than "delivered". Each is a record of its own.
     /// `None` stands for a message or an answer that was lost to damage.
     #[serde(skip)]
-    pub answers: BTreeMap<u64, Option<Answer>>,
+    pub answers: Map<u64, Option<Answer>>,
 }
 
 impl Window {

@@ -4,13 +4,13 @@
 //! and [`Index::relocate`] is the only code that changes them, so they cannot disagree with the
 //! records or with each other.
 
-use alloc::collections::{BTreeMap, BTreeSet};
 use core::ops::RangeInclusive;
 
 use super::{Queue, Record, Slot};
 use crate::{
     Capacity, MessageId, PeerId,
     clock::Instant,
+    collections::{Map, Set},
     id::{Class, Lane},
 };
 
@@ -39,9 +39,9 @@ impl Place {
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Index {
-    peers: BTreeMap<PeerId, PeerIndex>,
-    deadlines: BTreeSet<(Instant, u64, Slot)>,
-    eviction: [BTreeSet<(u64, Slot)>; 2],
+    peers: Map<PeerId, PeerIndex>,
+    deadlines: Set<(Instant, u64, Slot)>,
+    eviction: [Set<(u64, Slot)>; 2],
     used: [Capacity; 2],
     pinned: [Capacity; 2],
 }
@@ -49,7 +49,7 @@ pub(crate) struct Index {
 #[derive(Debug, Default, PartialEq, Eq)]
 struct PeerIndex {
     /// Each queue by priority, then by age.
-    queues: BTreeSet<(Queue, u8, u64, Slot)>,
+    queues: Set<(Queue, u8, u64, Slot)>,
     in_window: [usize; 2],
 }
 
@@ -127,7 +127,7 @@ impl Index {
     }
 }
 
-fn replace<T: Ord>(set: &mut BTreeSet<T>, old: Option<T>, new: Option<T>) {
+fn replace<T: Ord>(set: &mut Set<T>, old: Option<T>, new: Option<T>) {
     if old != new {
         if let Some(old) = old {
             set.remove(&old);

@@ -3,11 +3,7 @@
 mod index;
 mod record;
 
-use alloc::{
-    boxed::Box,
-    collections::{BTreeMap, BTreeSet},
-    string::String,
-};
+use alloc::{boxed::Box, string::String};
 
 use core::ops::RangeInclusive;
 
@@ -20,6 +16,7 @@ pub(crate) use record::{Custody, Phase, Queue, Record, Rest, Sealing, Step};
 use crate::{
     MessageId, Outcome, PeerId, Settled,
     clock::Instant,
+    collections::{Map, Set},
     id::{Class, Lane, Number},
 };
 
@@ -29,14 +26,14 @@ type Slot = usize;
 #[derive(Debug, Default)]
 pub(crate) struct Outbox {
     records: Slab<(MessageId, Record)>,
-    slots: BTreeMap<MessageId, Slot>,
+    slots: Map<MessageId, Slot>,
     index: Index,
-    events: BTreeMap<MessageId, (u64, Box<Settled>)>,
-    event_order: BTreeSet<(u64, MessageId)>,
+    events: Map<MessageId, (u64, Box<Settled>)>,
+    event_order: Set<(u64, MessageId)>,
     /// Idempotency keys, of records and of events.
-    keys: BTreeMap<(PeerId, String), MessageId>,
+    keys: Map<(PeerId, String), MessageId>,
     /// The number that the next message of each lane will have.
-    pub counters: BTreeMap<(PeerId, Lane), Number>,
+    pub counters: Map<(PeerId, Lane), Number>,
 }
 
 /// What is stored under a message's key. It is generic so that writing can borrow.

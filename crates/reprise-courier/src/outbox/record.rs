@@ -4,7 +4,7 @@ use core::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    BlobId, Holder, LinkId, Stage,
+    BlobId, FULL, Holder, LinkId, Stage,
     clock::Instant,
     engine::Pause,
     message::Calling,
@@ -166,7 +166,7 @@ impl Record {
 
     /// The next chunk that this attempt should send, if the window has room for it.
     pub fn next_chunk(&self) -> Option<u64> {
-        let chunks = self.file?.1.chunks();
+        let chunks = self.file.filter(|_| FULL)?.1.chunks();
         match self.phase {
             Phase::Active { step: Step::Streaming { arrived, next }, .. } => {
                 let end = chunks.min(arrived.missing + Chunks::WINDOW);

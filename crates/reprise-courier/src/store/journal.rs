@@ -2,6 +2,7 @@ use alloc::vec::Vec;
 use core::mem;
 
 use super::{Batch, Subject};
+use crate::FULL;
 
 /// What has changed since the last batch. It names records and holds no copy of them, so however
 /// often one changes it is written once, as it then stands.
@@ -17,7 +18,11 @@ pub(crate) struct Journal {
 impl Journal {
     pub fn note(&mut self, subject: Subject) {
         let shared = matches!(subject, Subject::Counter(..) | Subject::Window(..));
-        if !shared || self.last_shared.replace(subject) != Some(subject) {
+        if !FULL {
+            // A small build has few notes, and keeps them in order so that it needs no sort.
+            let at = self.changed.iter().take_while(|&&other| other < subject).count();
+            self.changed.insert(at, subject);
+        } else if !shared || self.last_shared.replace(subject) != Some(subject) {
             self.changed.push(subject);
         }
     }
@@ -31,7 +36,9 @@ impl Journal {
     pub fn take(&mut self) -> (Vec<Subject>, Batch) {
         let Self { mut changed, batch, .. } = mem::take(self);
         // The notes come in a few ascending runs, which the stable sort only has to merge.
-        changed.sort();
+        if FULL {
+            changed.sort();
+        }
         changed.dedup();
         (changed, batch)
     }

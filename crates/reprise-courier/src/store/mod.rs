@@ -11,7 +11,7 @@ pub use key::Key;
 pub(crate) use key::Subject;
 pub use memory::{MemoryError, MemoryStore};
 
-use crate::{BlobId, Courier, LoadError, PeerId};
+use crate::{BlobId, Courier, FULL, LoadError, PeerId};
 
 /// Changes that must reach the disk together, in the order of these fields. Only `records` needs to
 /// be atomic: a blob that no record names is harmless, and [`Store::restore`] sweeps it up.
@@ -65,7 +65,7 @@ impl Engine for Courier {
     }
 
     fn blobs(&self) -> BTreeSet<BlobId> {
-        self.blobs().collect()
+        if FULL { self.blobs().collect() } else { BTreeSet::new() }
     }
 }
 
@@ -95,7 +95,7 @@ pub trait Store {
         for peer in self.peers_needed_at_start()?.into_iter().chain(engine.linked_peers()) {
             self.load_into(engine, peer)?;
         }
-        self.keep_only_blobs(&engine.blobs())
+        if FULL { self.keep_only_blobs(&engine.blobs()) } else { Ok(()) }
     }
 
     /// Loads a peer unless it is loaded. Do it before sending to the peer, or bringing up its link.

@@ -4,14 +4,10 @@
 //! under the same tag, so it fills the gaps that the last attempt left, and a long frame gets
 //! across a lossy link on which no single attempt would.
 
-use alloc::{
-    borrow::Cow,
-    collections::{BTreeMap, VecDeque},
-    vec::Vec,
-};
+use alloc::{borrow::Cow, collections::VecDeque, vec::Vec};
 
 use super::Malformed;
-use crate::{Capacity, Mtu, codec};
+use crate::{Capacity, Mtu, codec, collections::Map};
 
 /// A whole frame starts with a byte below 0x80.
 const FRAGMENT: u8 = 0x80 | codec::VERSION;
@@ -69,7 +65,7 @@ pub struct Reassembly {
 #[derive(Debug, Default)]
 struct Partial {
     tag: [u8; 2],
-    pieces: BTreeMap<u32, Vec<u8>>,
+    pieces: Map<u32, Vec<u8>>,
     last: Option<u32>,
     bytes: usize,
 }

@@ -74,7 +74,7 @@ fn a_corrupt_record_is_set_aside_and_reported_and_the_rest_go_on() {
 fn records_of_a_newer_release_are_refused_and_left_alone() {
     let mut alice = Node::new(peer(2), |_| {});
     alice.say("hello");
-    let newer = [&[2][..], &crc32fast::hash(&[2]).to_le_bytes()].concat();
+    let newer = [&[2][..], &reprise_courier::codec::checksum(&[2]).to_le_bytes()].concat();
     alice.store.records.insert(Key { peer: peer(2), name: [0x20; _] }, newer);
     let mut courier = Courier::new(Config::default(), 0);
     assert_eq!(alice.store.restore(&mut courier), Err(MemoryError::Load(LoadError { format: 2 })));

@@ -10,7 +10,7 @@ fn example(label: &str) -> Vec<u8> {
 }
 
 fn checksummed(bytes: &[u8]) -> Vec<u8> {
-    [bytes, &crc32fast::hash(bytes).to_le_bytes()].concat()
+    [bytes, &reprise_courier::codec::checksum(bytes).to_le_bytes()].concat()
 }
 
 #[test]

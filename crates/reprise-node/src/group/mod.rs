@@ -10,12 +10,12 @@ mod sends;
 mod steward;
 mod succession;
 
-use alloc::{
-    collections::{BTreeMap, BTreeSet},
-    vec::Vec,
-};
+use alloc::vec::Vec;
 
-use reprise_courier::{MessageId, PeerId};
+use reprise_courier::{
+    MessageId, PeerId,
+    collections::{Map, Set},
+};
 use reprise_seal::{self as seal, Address, Device, GroupId, Refusal, Retention, SavedGroup, Time};
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +23,7 @@ pub use calls::{GroupError, GroupInfo};
 pub(crate) use sends::split_copy;
 
 use crate::{
-    Named,
+    FULL, Named,
     node::State,
     peer::MAX_STATE_BYTES,
     records::{Prefix, Record, prefix_of},
@@ -31,12 +31,12 @@ use crate::{
 
 #[derive(Debug, Default)]
 pub(crate) struct Groups {
-    all: BTreeMap<PeerId, Group>,
+    all: Map<PeerId, Group>,
     pub sends: sends::Sends,
     /// Those that may have a wish to send or to grant.
-    to_tend: BTreeSet<PeerId>,
+    to_tend: Set<PeerId>,
     /// Messages whose terminal events are the node's to confirm.
-    hidden: BTreeSet<MessageId>,
+    hidden: Set<MessageId>,
     /// A commit has landed, so one of those may have an event.
     pub has_news: bool,
 }
@@ -48,7 +48,7 @@ pub(crate) struct Group {
     former: Option<seal::Group>,
     state: Membership,
     /// The roster of `mls`, which is slow to read.
-    members: BTreeSet<Address>,
+    members: Set<Address>,
     /// It has as many keys of skipped messages as it may.
     is_bloated: bool,
     /// There is a sign that it is out of step, here or at another member.
@@ -66,11 +66,11 @@ pub(crate) struct Membership {
     /// The members, from the one who has been in the longest.
     seniority: Vec<Address>,
     /// Those who have been passed over in this epoch.
-    gone: BTreeSet<Address>,
+    gone: Set<Address>,
     /// This steward is leaving and has asked another to take over, so it must make no commit.
     handed_over: bool,
     /// What this member wants and the roster does not show yet; at the steward, what anyone does.
-    wishes: BTreeMap<Address, Wish>,
+    wishes: Map<Address, Wish>,
     /// Whether the steward has been sent them as they stand, or the next steward has.
     wishes_sent: bool,
     /// Notes that have not settled.
@@ -98,7 +98,7 @@ pub(crate) enum Standing {
 
 impl Groups {
     pub fn get(&self, id: PeerId) -> Option<&Group> {
-        self.all.get(&id)
+        FULL.then(|| self.all.get(&id))?
     }
 
     pub fn stored_as(&mut self, prefix: Prefix) -> Option<&mut Group> {
@@ -111,12 +111,16 @@ impl Groups {
     }
 
     pub fn wake_all(&mut self) {
-        self.to_tend.extend(self.all.keys());
+        if FULL {
+            self.to_tend.extend(self.all.keys());
+        }
     }
 
     pub fn wake_those_with(&mut self, peer: Address) {
         let has = |it: &Group| it.members.contains(&peer) || it.state.wishes.contains_key(&peer);
-        self.to_tend.extend(self.all.iter().filter(|(_, group)| has(group)).map(|(&id, _)| id));
+        if FULL {
+            self.to_tend.extend(self.all.iter().filter(|(_, group)| has(group)).map(|(&id, _)| id));
+        }
     }
 
     /// Whether a message to `member` would overtake the Welcome that it needs.
@@ -191,7 +195,7 @@ impl Group {
     /// Reads the roster of a new epoch, and drops the wishes that it fulfils.
     fn follow_roster(&mut self) {
         (self.members, self.state.has_traffic) = (self.mls.members().collect(), false);
-        (self.state.gone, self.state.handed_over) = (BTreeSet::new(), false);
+        (self.state.gone, self.state.handed_over) = (Set::new(), false);
         let mut new = self.members.clone();
         self.state.seniority.retain(|member| new.remove(member));
         self.state.seniority.extend(new);
@@ -211,9 +215,9 @@ impl Membership {
             me,
             steward,
             seniority: [me].into(),
-            gone: BTreeSet::new(),
+            gone: Set::new(),
             handed_over: false,
-            wishes: BTreeMap::new(),
+            wishes: Map::new(),
             wishes_sent: true,
             notes: Vec::new(),
             joined,

@@ -1,15 +1,15 @@
 //! What members say to each other about the group itself, in the courier's control channel.
 
-use alloc::{collections::BTreeMap, vec::Vec};
+use alloc::vec::Vec;
 use core::mem;
 
-use reprise_courier::{Channel, Message, MessageId, PeerId};
+use reprise_courier::{Channel, Message, MessageId, PeerId, collections::Map};
 use reprise_seal::{self as seal, Address, GroupId, Heading, Refusal};
 use serde::{Deserialize, Serialize};
 
 use super::{Group, GroupInfo, Membership, Wish, succession::Declined};
 use crate::{
-    Named, Node, Notice,
+    FULL, Named, Node, Notice,
     name::address_of,
     records::{Record, prefix_of},
     wire::{decode, encode},
@@ -38,7 +38,7 @@ pub(super) enum Note<'a> {
 pub(super) struct Request {
     /// Its sender's.
     pub epoch: u64,
-    pub wishes: BTreeMap<Address, Wish>,
+    pub wishes: Map<Address, Wish>,
 }
 
 impl Node {
@@ -79,7 +79,8 @@ impl Node {
 
     /// At once, since the next frame may be a message that needs what a note brings.
     pub(crate) fn read_notes(&mut self) {
-        while let Some(note) = self.courier.take_control()
+        while FULL
+            && let Some(note) = self.courier.take_control()
             && let Some(from) = address_of(note.id.peer())
         {
             if !self.config.joins_groups {
@@ -104,8 +105,8 @@ impl Node {
     }
 
     fn on_note_settled(&mut self, note: MessageId, arrived: bool) -> Option<()> {
-        let mut groups = self.state.groups.all.iter();
-        let (&id, _) = groups.find(|(_, group)| group.state.notes.contains(&note))?;
+        let (&id, _) =
+            self.state.groups.all.iter().find(|(_, group)| group.state.notes.contains(&note))?;
         let group = self.state.group_mut(id)?;
         group.state.notes.retain(|&other| other != note);
         let to = *group.members.iter().find(|member| member.peer() == note.peer())?;
@@ -123,7 +124,7 @@ impl Node {
             Note::HandOver(request) => return self.on_hand_over(from, id, request),
             Note::Rejoin(package) => {
                 let group = self.state.group_mut(id.peer()).filter(|it| it.members.contains(&from));
-                group.ok_or(Refusal::NotAMember)?.hear(from, [(from, Wish::Anew)].into());
+                group.ok_or(Refusal::NotAMember)?.hear(from, Map::from_iter([(from, Wish::Anew)]));
                 return self.on_package(from, package);
             }
             Note::Declined(epoch, why) => {

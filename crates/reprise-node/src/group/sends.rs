@@ -1,17 +1,18 @@
 //! A message to a group is sealed once, and is then one message to each member, with an ACK that
 //! only that member can make. Its terminal event is theirs, read together.
 
-use alloc::{collections::BTreeMap, string::String, vec::Vec};
+use alloc::{string::String, vec::Vec};
 
 use reprise_courier::{
     Channel, Courier, Message, MessageId, Outcome, PeerId, Pending, SendError, Status,
+    collections::Map,
 };
 use reprise_seal::GroupId;
 use serde::{Deserialize, Serialize};
 
 use super::Groups;
 use crate::{
-    Named, Node, Settled,
+    FULL, Named, Node, Settled,
     name::address_of,
     records::{Prefix, Record, number_of},
     wire::{Sealed, encode},
@@ -27,13 +28,13 @@ pub(crate) struct GroupSend {
 
 #[derive(Debug, Default)]
 pub(crate) struct Sends {
-    all: BTreeMap<Prefix, GroupSend>,
-    by_copy: BTreeMap<MessageId, Prefix>,
+    all: Map<Prefix, GroupSend>,
+    by_copy: Map<MessageId, Prefix>,
 }
 
 /// In the outbox and the inbox, a copy's payload starts with its group's id.
 pub(crate) fn split_copy(id: MessageId, payload: &[u8]) -> (Option<GroupId>, &[u8]) {
-    match payload.split_first_chunk().filter(|_| id.channel() == Some(Channel::Side)) {
+    match payload.split_first_chunk().filter(|_| FULL && id.channel() == Some(Channel::Side)) {
         Some((group, rest)) => (GroupId::from_bytes(*group).ok(), rest),
         None => (None, payload),
     }
@@ -50,7 +51,7 @@ impl Sends {
     }
 
     pub fn stored_as(&self, number: Prefix) -> Option<&GroupSend> {
-        self.all.get(&number)
+        FULL.then(|| self.all.get(&number))?
     }
 
     pub fn get(&self, id: MessageId) -> Option<&GroupSend> {
@@ -58,7 +59,7 @@ impl Sends {
     }
 
     pub fn with_copy(&self, copy: MessageId) -> Option<&GroupSend> {
-        self.stored_as(*self.by_copy.get(&copy)?)
+        FULL.then(|| self.stored_as(*self.by_copy.get(&copy)?))?
     }
 
     /// So that a send is listed once, however many copies it has.

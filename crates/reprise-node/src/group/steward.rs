@@ -1,9 +1,9 @@
 //! From wishes to commits.
 
-use alloc::{collections::BTreeMap, vec::Vec};
+use alloc::vec::Vec;
 use core::mem;
 
-use reprise_courier::{PeerId, Stage};
+use reprise_courier::{PeerId, Stage, collections::Map};
 use reprise_seal::{Address, GroupId, Refusal};
 
 use super::{
@@ -96,7 +96,7 @@ impl Node {
                 let Some(package) = self.take_package(member.peer()) else { continue };
                 add.push(package);
             }
-            remove.extend(before.get(&member));
+            remove.extend(before.contains(&member).then_some(member));
             granted.push(member);
         }
         if granted.is_empty() && !keys_are_old {
@@ -162,7 +162,7 @@ impl Node {
 
 impl Group {
     /// A steward that is leaving grants nothing. Their owner sends them to the next.
-    pub(super) fn hear(&mut self, from: Address, wishes: BTreeMap<Address, Wish>) {
+    pub(super) fn hear(&mut self, from: Address, wishes: Map<Address, Wish>) {
         self.in_doubt |= !self.is_steward() || wishes.is_empty();
         if self.is_steward() && !self.is_leaving() {
             self.adopt(wishes.into_iter().filter(|&(it, wish)| wish != Wish::Anew || it == from));

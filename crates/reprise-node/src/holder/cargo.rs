@@ -1,11 +1,11 @@
 //! The packets that a device carries for others.
 
-use alloc::{
-    collections::{BTreeMap, BTreeSet},
-    vec::Vec,
-};
+use alloc::vec::Vec;
 
-use reprise_courier::{Capacity, Timestamp};
+use reprise_courier::{
+    Capacity, Timestamp,
+    collections::{Map, Set},
+};
 use reprise_seal::Address;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -50,11 +50,11 @@ impl Parcel {
 /// In the order in which they came, which is the order that a file's chunks need.
 #[derive(Debug, Default)]
 pub(crate) struct Cargo {
-    parcels: BTreeMap<u64, Parcel>,
+    parcels: Map<u64, Parcel>,
     next_serial: u64,
-    digests: BTreeSet<[u8; 32]>,
+    digests: Set<[u8; 32]>,
     used: Capacity,
-    shares: BTreeMap<Address, Capacity>,
+    shares: Map<Address, Capacity>,
 }
 
 impl Cargo {

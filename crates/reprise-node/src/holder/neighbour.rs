@@ -1,12 +1,12 @@
 //! One of the host's links, and the routes through it. None of this is stored.
 
-use alloc::{
-    collections::{BTreeMap, BTreeSet},
-    string::String,
-};
+use alloc::string::String;
 use core::time::Duration;
 
-use reprise_courier::{Holder, LinkId, MessageId, PeerId, Timestamp};
+use reprise_courier::{
+    Holder, LinkId, MessageId, PeerId, Timestamp,
+    collections::{Map, Set},
+};
 use reprise_seal::Address;
 use sha2::{Digest, Sha256};
 
@@ -15,11 +15,11 @@ use super::Unanswered;
 #[derive(Debug)]
 pub(crate) struct Neighbour {
     pub end: End,
-    pub routes: BTreeMap<PeerId, Route>,
+    pub routes: Map<PeerId, Route>,
     /// The serials of parcels that it has been offered and has not answered for.
     pub offers: Unanswered<u64>,
     /// The peers whose mail from it there has been no room for.
-    pub left_with_it: BTreeSet<PeerId>,
+    pub left_with_it: Set<PeerId>,
     /// The first parcel that it has not been considered for.
     pub next_parcel: u64,
     /// How much longer it is given to answer, for having been silent.
@@ -76,8 +76,8 @@ impl Neighbour {
     pub fn new(end: End) -> Self {
         Self {
             end,
-            routes: BTreeMap::new(),
-            left_with_it: BTreeSet::new(),
+            routes: Map::new(),
+            left_with_it: Set::new(),
             offers: Unanswered::default(),
             next_parcel: 0,
             offer_pause: Duration::ZERO,

@@ -1,7 +1,6 @@
-use alloc::collections::BTreeMap;
 use core::time::Duration;
 
-use reprise_courier::{Capacity, Timestamp};
+use reprise_courier::{Capacity, Timestamp, collections::Map};
 
 /// Enough to keep a commit busy at the other end, and a few seconds of a poor uplink.
 const WINDOW: Capacity = Capacity { count: 64, bytes: 256 << 10 };
@@ -11,14 +10,14 @@ const WAIT_PER_BYTE: Duration = Duration::from_millis(1);
 /// Packets that the next device along has not answered for, by their tags.
 #[derive(Debug)]
 pub(crate) struct Unanswered<T> {
-    packets: BTreeMap<u64, (T, u32)>,
+    packets: Map<u64, (T, u32)>,
     bytes: u32,
     last_progress: Timestamp,
 }
 
 impl<T> Default for Unanswered<T> {
     fn default() -> Self {
-        Self { packets: BTreeMap::new(), bytes: 0, last_progress: Timestamp::default() }
+        Self { packets: Map::new(), bytes: 0, last_progress: Timestamp::default() }
     }
 }
 

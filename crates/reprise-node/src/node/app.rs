@@ -7,7 +7,7 @@ use reprise_courier::{
 };
 
 use super::Node;
-use crate::{Named, Notice, Received, Settled, group::split_copy};
+use crate::{FULL, Named, Notice, Received, Settled, group::split_copy};
 
 impl Node {
     /// Queues a message for a device or a group. It waits in the outbox until it can be sealed.
@@ -77,7 +77,12 @@ impl Node {
 
     /// Every message and file that is not settled.
     pub fn outbox(&self) -> impl Iterator<Item = Pending> {
-        let to_groups = self.state.groups.sends.iter().filter_map(|it| it.pending(&self.courier));
+        let to_groups = self
+            .state
+            .groups
+            .sends
+            .iter()
+            .filter_map(|it| FULL.then(|| it.pending(&self.courier))?);
         self.courier.outbox().filter(|pending| pending.id.channel().is_none()).chain(to_groups)
     }
 
@@ -96,7 +101,7 @@ impl Node {
     pub fn confirm_settled(&mut self, id: MessageId) -> bool {
         match id.channel() {
             None => self.courier.confirm_settled(id),
-            Some(_) => self.confirm_group_send(id),
+            Some(_) => FULL && self.confirm_group_send(id),
         }
     }
 

@@ -7,7 +7,7 @@ use reprise_courier::{LinkId, PeerId, Timestamp};
 use reprise_seal::{Address, KeyPackage, Refusal};
 
 use super::Node;
-use crate::{Named, hop::Hop, records::Record, timers::Timer, wire::Control};
+use crate::{FULL, Named, hop::Hop, records::Record, timers::Timer, wire::Control};
 
 /// Each try may leave a frame in a mailbox, and a new link brings one at once in any case.
 const MAX_SEEK_PAUSE: Duration = Duration::from_hours(6);
@@ -43,7 +43,7 @@ impl Node {
         let direct: Vec<_> = self.links.direct_to(address).collect();
         direct.iter().for_each(|&link| self.ask_for_keys(id, link));
         // A holder may have only the last-resort package, so a neighbour is first given its chance.
-        if direct.is_empty() || !last.is_zero() {
+        if FULL && (direct.is_empty() || !last.is_zero()) {
             self.links.holders.clone().into_iter().for_each(|holder| self.claim_keys(id, holder));
         }
         Some(())

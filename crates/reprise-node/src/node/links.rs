@@ -1,17 +1,17 @@
 //! The host's links, and what is said to the device or the relay at the other end of one.
 
-use alloc::{
-    collections::{BTreeMap, BTreeSet},
-    vec::Vec,
-};
+use alloc::vec::Vec;
 use core::time::Duration;
 
-use reprise_courier::{self as courier, LinkId, LinkInfo, PeerId};
+use reprise_courier::{
+    self as courier, LinkId, LinkInfo, PeerId,
+    collections::{Map, Set},
+};
 use reprise_seal::{Address, KeyPackage};
 
 use super::Node;
 use crate::{
-    Named, Output,
+    FULL, Named, Output,
     holder::{End, Greeting, Neighbour, Relay, Unanswered},
     hop::Hop,
     records::Record,
@@ -21,11 +21,11 @@ use crate::{
 
 #[derive(Debug)]
 pub(super) struct Links {
-    pub neighbours: BTreeMap<LinkId, Neighbour>,
+    pub neighbours: Map<LinkId, Neighbour>,
     /// The neighbours that will hold packets for others.
-    pub holders: BTreeSet<LinkId>,
+    pub holders: Set<LinkId>,
     /// The holder and the peer of each route, by the link that the courier knows it as.
-    pub routes: BTreeMap<LinkId, (LinkId, PeerId)>,
+    pub routes: Map<LinkId, (LinkId, PeerId)>,
     /// How long mail was last left with a holder. It outlasts the connection that it ends.
     pub refetch_pause: Duration,
     last_route: u64,
@@ -88,8 +88,16 @@ impl Node {
     }
 
     pub(super) fn on_link_down(&mut self, link: LinkId) {
-        self.close_routes(link, |_, _| true);
+        if FULL {
+            self.forget_holder(link);
+        }
         self.links.neighbours.remove(&link);
+        self.timers.set(Timer::Greet(link), None);
+        self.pass(courier::Input::LinkDown(link));
+    }
+
+    fn forget_holder(&mut self, link: LinkId) {
+        self.close_routes(link, |_, _| true);
         self.links.holders.remove(&link);
         // The host may give the same id to its next connection.
         self.state
@@ -97,10 +105,9 @@ impl Node {
             .retain(|it| !matches!(it, Output::Transmit { link: on, .. } if *on == link));
         self.state.mail_answers.retain(|&(on, _)| on != link);
         self.state.waiting.values_mut().for_each(|frames| frames.retain(|&(on, _)| on != link));
-        for timer in [Timer::Greet, Timer::Refetch, Timer::Restock, Timer::Offers] {
+        for timer in [Timer::Refetch, Timer::Restock, Timer::Offers] {
             self.timers.set(timer(link), None);
         }
-        self.pass(courier::Input::LinkDown(link));
     }
 
     /// After a failed commit. A relay gives mail again only to a new connection.
@@ -130,8 +137,8 @@ impl Node {
     pub(super) fn say_in_turn(&mut self, link: LinkId, hop: Hop, is_bulk: bool) {
         let Some(neighbour) = self.links.neighbours.get(&link) else { return };
         let Some(device) = neighbour.device() else {
-            let packet = hop.encode();
-            return self.state.after_commit.push_back(Output::Transmit { link, packet });
+            let to_relay = FULL.then(|| Output::Transmit { link, packet: hop.encode() });
+            return self.state.after_commit.extend(to_relay);
         };
         let Some(peer) = self.state.peers.get(&device.peer()) else { return };
         let letter = peer.letter(Vec::new(), Body::Hop(hop));

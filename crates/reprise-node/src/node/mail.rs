@@ -8,7 +8,7 @@ use reprise_seal::Address;
 
 use super::{Node, receive::Way};
 use crate::{
-    Named,
+    FULL, Named,
     hop::{Hop, NotHeld},
     timers::Timer,
 };
@@ -48,7 +48,7 @@ impl Node {
     /// breaks between the two, the mail comes again and is replied to again. A file's reply waits
     /// for its hash.
     pub(super) fn has_mail_to_answer(&self) -> bool {
-        !self.state.mail_answers.is_empty() && !self.courier.is_hashing()
+        FULL && !self.state.mail_answers.is_empty() && !self.courier.is_hashing()
     }
 
     pub(super) fn answer_for_mail(&mut self) {

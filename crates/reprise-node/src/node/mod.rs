@@ -13,17 +13,17 @@ mod relay;
 mod routes;
 mod sealing;
 
-use alloc::{
-    collections::{BTreeMap, BTreeSet, VecDeque},
-    vec::Vec,
-};
+use alloc::{collections::VecDeque, vec::Vec};
 use core::{mem, time::Duration};
 
-use reprise_courier::{self as courier, Courier, LinkId, PeerId, Timestamp};
+use reprise_courier::{
+    self as courier, Courier, LinkId, PeerId, Timestamp,
+    collections::{Map, Set},
+};
 use reprise_seal::{Address, Device, Identity, Keyring, Refusal, Time, rand_core::CryptoRng};
 
 use crate::{
-    Config, Input, Notice, Output, Stats,
+    Config, FULL, Input, Notice, Output, Stats,
     group::Groups,
     holder::Cargo,
     hop::Hop,
@@ -59,23 +59,23 @@ pub struct Node {
 #[derive(Debug, Default)]
 pub(crate) struct State {
     start: persist::Start,
-    pub peers: BTreeMap<PeerId, Peer>,
+    pub peers: Map<PeerId, Peer>,
     pub keyring: Keyring,
     pub groups: Groups,
     cargo: Cargo,
-    pub changed: BTreeSet<Record>,
+    pub changed: Set<Record>,
     damaged: Vec<courier::store::Key>,
     committing: bool,
     /// Peers that may have something to seal, or need a route.
-    pub to_tend: BTreeSet<PeerId>,
+    pub to_tend: Set<PeerId>,
     /// Paired peers that have messages which may not be sealed yet.
     paced: Vec<PeerId>,
     /// Peers whose key package has been asked for.
-    seeking: BTreeSet<PeerId>,
+    seeking: Set<PeerId>,
     /// Whether a neighbour may have a parcel due and room for it.
     to_offer: bool,
     /// Frames that concern a peer which is being loaded.
-    waiting: BTreeMap<PeerId, Vec<(LinkId, Vec<u8>)>>,
+    waiting: Map<PeerId, Vec<(LinkId, Vec<u8>)>>,
     mail_answers: Vec<(LinkId, Hop<'static>)>,
     pub after_commit: VecDeque<Output>,
 }
@@ -128,14 +128,15 @@ impl Node {
             Input::Committed => self.on_committed(),
             Input::CommitFailed => self.on_commit_failed(),
             Input::LinkUp(link, info) => self.on_link_up(link, info),
-            Input::RelayUp(link, name) => self.on_relay_up(link, name),
             Input::LinkDown(link) => self.on_link_down(link),
             Input::LinkFull(link) => self.pass(courier::Input::LinkFull(link)),
             Input::LinkReady(link) => self.pass(courier::Input::LinkReady(link)),
+            Input::Packet(link, packet) => self.on_packet(link, packet),
+            _ if !FULL => {}
+            Input::RelayUp(link, name) => self.on_relay_up(link, name),
             Input::LineUp(peer) => self.pass(courier::Input::LineUp(peer)),
             Input::LineDown(peer) => self.pass(courier::Input::LineDown(peer)),
             Input::Called(id, result) => self.pass(courier::Input::Called(id, result)),
-            Input::Packet(link, packet) => self.on_packet(link, packet),
             Input::ChunkRead(chunk, bytes) => self.pass(courier::Input::ChunkRead(chunk, bytes)),
             Input::ChunkPostponed(chunk) => self.pass(courier::Input::ChunkPostponed(chunk)),
             Input::FileHashed(blob, sum) => self.pass(courier::Input::FileHashed(blob, sum)),
@@ -154,7 +155,7 @@ impl Node {
                     return Some(Output::Commit(self.begin_commit(batch)));
                 }
                 Some(courier::Output::Transmit { link, packet, message }) => {
-                    if !self.deposit_if_routed(link, &packet, message) {
+                    if !(FULL && self.deposit_if_routed(link, &packet, message)) {
                         return Some(Output::Transmit { link, packet });
                     }
                 }
@@ -202,6 +203,7 @@ impl Node {
                 Timer::Seek(peer) => self.stop_seeking(peer),
                 Timer::Seal(peer) => drop(self.state.to_tend.insert(peer)),
                 Timer::Greet(link) => self.greet(link),
+                _ if !FULL => {}
                 Timer::Refetch(link) => self.refetch(link),
                 Timer::Restock(link) => self.restock(link),
                 Timer::Route(link, peer) => self.on_route_timer(link, peer),
@@ -214,11 +216,11 @@ impl Node {
             if let Some(peer) = self.state.to_tend.pop_first() {
                 self.open_routes(peer);
                 self.seal_for(peer);
-            } else if !self.tend_next_group() {
+            } else if !(FULL && self.tend_next_group()) {
                 break;
             }
         }
-        if mem::take(&mut self.state.to_offer) {
+        if FULL && mem::take(&mut self.state.to_offer) {
             self.offer_cargo();
         }
     }
@@ -229,9 +231,11 @@ impl Node {
         for (&id, peer) in peers {
             changed.extend(peer.forget_old_keys(&self.config, now).then_some(Record::Peer(id)));
         }
-        self.tidy_groups();
-        self.drop_expired_cargo();
-        self.links.refetch_pause /= 4;
+        if FULL {
+            self.tidy_groups();
+            self.drop_expired_cargo();
+            self.links.refetch_pause /= 4;
+        }
         self.set_timer(Timer::Tidy, TIDY_EVERY);
     }
 

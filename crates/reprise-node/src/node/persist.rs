@@ -13,7 +13,7 @@ use reprise_seal::SavedGroup;
 
 use super::{Node, State};
 use crate::{
-    Named, Notice, Output,
+    FULL, Named, Notice, Output,
     group::Group,
     name::address_of,
     peer::{Kept, Peer},
@@ -59,7 +59,9 @@ impl Engine for Node {
         self.state.peers.insert(id, Peer::new(&self.device, address, kept));
         self.state.to_tend.insert(id);
         self.state.groups.wake_those_with(address);
-        self.resume_waiting(id);
+        if FULL {
+            self.resume_waiting(id);
+        }
         Ok(())
     }
 
@@ -79,7 +81,7 @@ impl Engine for Node {
     }
 
     fn blobs(&self) -> BTreeSet<BlobId> {
-        self.courier.blobs().collect()
+        Engine::blobs(&self.courier)
     }
 }
 
@@ -88,7 +90,9 @@ impl Node {
     /// while anything is uncommitted.
     pub fn unload_idle_peers(&mut self) {
         if !self.has_changes() && !self.state.committing {
-            self.close_idle_routes();
+            if FULL {
+                self.close_idle_routes();
+            }
             self.courier.unload_idle_peers();
             self.state.peers.retain(|&peer, _| self.courier.is_loaded(peer));
         }
@@ -108,7 +112,9 @@ impl Node {
     pub(super) fn finish_starting(&mut self) -> bool {
         if self.state.start == Start::Loading {
             self.state.start = Start::Running;
-            self.find_group_traffic();
+            if FULL {
+                self.find_group_traffic();
+            }
             self.timers.set(Timer::Tidy, Some(self.courier.steady_time()));
         }
         self.state.start == Start::Running
@@ -144,7 +150,9 @@ impl Node {
             self.state.after_commit.drain(..).filter(|it| matches!(it, Output::HangUp(_)));
         self.state = State { after_commit: hang_ups.collect(), ..State::default() };
         self.cramped_until = self.courier.steady_time().after(self.config.delivery.ack_timeout);
-        self.start_links_afresh();
+        if FULL {
+            self.start_links_afresh();
+        }
         self.pass(courier::Input::CommitFailed);
     }
 
@@ -153,10 +161,11 @@ impl Node {
         let State { keyring, groups, cargo, .. } = &mut self.state;
         match Record::of(key)? {
             Record::KeyPackage(id) => keyring.restore(id, decode(bytes).ok()?),
+            Record::Peer(_) => *kept = decode(bytes).ok()?,
+            _ if !FULL => return None,
             Record::Group(_) => groups.insert(Group::restore(&self.device, decode(bytes).ok()?)?),
             Record::GroupSend(_) => groups.sends.insert(decode(bytes).ok()?),
             Record::Parcel(serial) => cargo.insert(serial, decode(bytes).ok()?),
-            Record::Peer(_) => *kept = decode(bytes).ok()?,
         }
         Some(())
     }
@@ -166,6 +175,7 @@ impl Node {
         let State { peers, groups, cargo, .. } = &mut self.state;
         Some(match record {
             Record::Peer(peer) => encode(&peers.get_mut(&peer)?.save()),
+            _ if !FULL => return None,
             Record::Group(prefix) => encode(&groups.stored_as(prefix)?.save()?),
             Record::GroupSend(number) => encode(groups.sends.stored_as(number)?),
             Record::Parcel(serial) => encode(cargo.get(serial)?),

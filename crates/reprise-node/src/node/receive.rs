@@ -5,7 +5,7 @@ use reprise_seal::{Address, Refusal};
 
 use super::Node;
 use crate::{
-    Named,
+    FULL, Named,
     hop::{Hop, NotHeld},
     wire::{Body, Letter, decode},
 };
@@ -21,9 +21,10 @@ impl Node {
     pub(super) fn on_packet(&mut self, link: LinkId, packet: &[u8]) {
         let Some(neighbour) = self.links.neighbours.get(&link) else { return };
         let Some(from) = neighbour.device() else {
-            return match Hop::decode(packet) {
-                Ok(hop) => self.on_hop(link, hop),
-                Err(_) => self.hang_up(link),
+            return match FULL.then(|| Hop::decode(packet)) {
+                Some(Ok(hop)) => self.on_hop(link, hop),
+                Some(Err(_)) => self.hang_up(link),
+                None => {}
             };
         };
         if let Some(envelope) = self.courier.reassemble(link, packet) {
@@ -54,7 +55,7 @@ impl Node {
         }
         let link = match way {
             Way::Direct(link) => Some(link),
-            Way::Through(holder) => self.open_route(holder, from.peer()),
+            Way::Through(holder) => FULL.then(|| self.open_route(holder, from.peer())).flatten(),
         };
         let Some(link) = link else { return Ok(()) };
         letter.controls.iter().for_each(|control| self.on_control(from, link, control));
@@ -74,9 +75,21 @@ impl Node {
         let Some(neighbour) = self.links.neighbours.get(&link).map(|it| it.device()) else {
             return;
         };
-        if neighbour.is_some() && !self.config.uses_carriers && !matches!(hop, Hop::Hello { .. }) {
-            return;
+        let uses_carriers = FULL && self.config.uses_carriers;
+        if let (Hop::Hello { is_answer, challenge, carries, last_resort }, Some(from)) =
+            (&hop, neighbour)
+        {
+            self.on_hello(link, *is_answer, *challenge);
+            self.remember_package(from, last_resort);
+            if *carries && uses_carriers {
+                self.on_holder(link);
+            }
+        } else if uses_carriers || (FULL && neighbour.is_none()) {
+            self.on_holders_hop(link, neighbour, hop);
         }
+    }
+
+    fn on_holders_hop(&mut self, link: LinkId, neighbour: Option<Address>, hop: Hop) {
         let needed = match hop {
             Hop::Mail { from, .. } => Some(from),
             Hop::Claim { of } if neighbour.is_some() && self.config.carry.is_some() => Some(of),
@@ -95,13 +108,6 @@ impl Node {
             (Hop::Challenge(challenge), None) => self.log_in(link, &challenge),
             (Hop::Stock { one_time, last_resort }, None) => {
                 self.on_stock(link, one_time, last_resort)
-            }
-            (Hop::Hello { is_answer, challenge, carries, last_resort }, Some(from)) => {
-                self.on_hello(link, is_answer, challenge);
-                self.remember_package(from, last_resort);
-                if carries && self.config.uses_carriers {
-                    self.on_holder(link);
-                }
             }
             (Hop::Claim { of }, Some(_)) => self.on_claim(link, of),
             (hop, Some(from)) => self.on_asked_to_carry(link, from, &hop),

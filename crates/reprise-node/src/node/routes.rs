@@ -8,7 +8,7 @@ use reprise_courier::{Input, LinkId, LinkInfo, MessageId, PeerId, Status};
 
 use super::Node;
 use crate::{
-    Notice,
+    FULL, Notice,
     holder::{Route, Unanswered},
     hop::{Hop, NotHeld},
     timers::Timer,
@@ -32,7 +32,7 @@ impl Node {
     }
 
     pub(super) fn open_routes(&mut self, peer: PeerId) {
-        if self.courier.is_sending_to(peer) {
+        if FULL && self.courier.is_sending_to(peer) {
             for holder in self.links.holders.clone() {
                 if self.route(holder, peer).is_none() {
                     self.open_route(holder, peer);

@@ -8,7 +8,7 @@ use reprise_seal::{Address, Heading, Refusal, Time};
 
 use super::{Node, State};
 use crate::{
-    Named,
+    FULL, Named,
     group::{Standing, split_copy},
     peer::Conversation,
     records::Record,
@@ -149,6 +149,7 @@ impl State {
         now: Time,
     ) -> Result<Vec<u8>, Unopened> {
         let (group, payload) = match (decode(sealed)?, id.channel()) {
+            (_, Some(_)) if !FULL => return Err(Unopened::Outsider),
             (Sealed::Pair(mls), None | Some(Channel::Control)) => {
                 return self.open_in_conversation(from, mls, now);
             }

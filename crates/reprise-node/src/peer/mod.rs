@@ -98,10 +98,14 @@ impl Peer {
 
     pub fn add(&mut self, conversation: Conversation) {
         let all = &mut self.kept.conversations;
-        if all.len() >= MAX_CONVERSATIONS {
-            all.sort_by_key(|it| (!it.state.retired, it.state.last_used));
-            all.remove(0);
+        let worth = |&at: &usize| (!all[at].state.retired, all[at].state.last_used);
+        if let Some(least) =
+            (0..all.len()).min_by_key(worth).filter(|_| all.len() >= MAX_CONVERSATIONS)
+        {
+            all.remove(least);
         }
+        // One is over a kilobyte, and there is seldom a second.
+        all.reserve_exact(1);
         all.push(conversation);
     }
 

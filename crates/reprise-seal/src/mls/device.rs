@@ -4,7 +4,8 @@ use core::fmt;
 use mls_rs::{
     Client, ExtensionList, IdentityProvider,
     client_builder::{
-        BaseConfig, PaddingMode, WithCryptoProvider, WithGroupStateStorage, WithIdentityProvider,
+        ClientBuilder, EmptyConfig, PaddingMode, WithCryptoProvider, WithGroupStateStorage,
+        WithIdentityProvider, WithKeyPackageRepo, WithMlsRules, WithPskStore,
     },
     error::IntoAnyError,
     identity::{CredentialType, SigningIdentity, basic::BasicCredential},
@@ -14,7 +15,11 @@ use mls_rs::{
 use mls_rs_core::identity::MemberValidationContext;
 use rand_core::CryptoRng;
 
-use super::{KeyPackage, shelf::Shelf};
+use super::{
+    KeyPackage,
+    shelf::Shelf,
+    tray::{NoSharedKeys, Tray},
+};
 use crate::{
     Address, GroupId, Identity, Refusal,
     suite::{Random, SUITE, Suite},
@@ -22,7 +27,11 @@ use crate::{
 
 pub(super) type Config = WithGroupStateStorage<
     Shelf,
-    WithIdentityProvider<KeysAreNames, WithCryptoProvider<Suite, BaseConfig>>,
+    WithIdentityProvider<KeysAreNames, WithCryptoProvider<Suite, Stores>>,
+>;
+type Stores = WithMlsRules<
+    DefaultMlsRules,
+    WithPskStore<NoSharedKeys, WithKeyPackageRepo<Tray, EmptyConfig>>,
 >;
 
 /// An identity, and the randomness that its keys are drawn from.
@@ -62,14 +71,16 @@ impl Device {
     }
 
     /// Each group gets a client of its own, so that its state can be stored and dropped on its own.
-    pub(super) fn client(&self, shelf: Shelf) -> Client<Config> {
+    pub(super) fn client(&self, shelf: Shelf, tray: Tray) -> Client<Config> {
         let key = self.address().to_bytes().to_vec();
         let name = BasicCredential::new(key.clone()).into_credential();
         // A commit with a path replaces the committer's keys. Padmé costs a short message 8 bytes.
         let rules = DefaultMlsRules::new()
             .with_commit_options(CommitOptions::new().with_path_required(true))
             .with_encryption_options(EncryptionOptions::new(false, PaddingMode::Padme));
-        Client::builder()
+        ClientBuilder::new_empty()
+            .key_package_repo(tray)
+            .psk_store(NoSharedKeys)
             .crypto_provider(self.0.clone())
             .identity_provider(KeysAreNames)
             .group_state_storage(shelf)

@@ -12,6 +12,7 @@ use super::{
     Device, KeyPackage, Keyring, Retention, SavedGroup,
     device::{Config, address_of},
     shelf::Shelf,
+    tray::Tray,
 };
 use crate::{Address, Refusal, Time};
 
@@ -60,8 +61,12 @@ impl Group {
     pub fn create(device: &Device, id: &[u8], now: Time) -> Result<Self> {
         let (shelf, none) = (Shelf::default(), ExtensionList::new);
         let time = Some(now.before(KeyPackage::BACKDATED).for_mls());
-        let mls =
-            device.client(shelf.clone()).create_group_with_id(id.into(), none(), none(), time);
+        let mls = device.client(shelf.clone(), Tray::default()).create_group_with_id(
+            id.into(),
+            none(),
+            none(),
+            time,
+        );
         let mut group = Self { mls: mls.map_err(Refusal::of)?, shelf };
         group.begin_epoch(now).map(|()| group)
     }
@@ -75,8 +80,9 @@ impl Group {
     ) -> Result<(Self, Address)> {
         let (welcome, shelf) = (parse_handshake(welcome)?, Shelf::default());
         let (reference, package) = keyring.find(&welcome, now)?;
-        let client = device.client(shelf.clone());
-        client.key_package_store().insert(reference.clone(), package);
+        let tray = Tray::default();
+        tray.put((reference.clone(), package));
+        let client = device.client(shelf.clone(), tray);
         // Given the time, the library would hold every member to the lifetime of the package that
         // it joined with, so that one quiet member would shut out all new ones. Ours is checked.
         let (mls, joined) = client.join_group(None, &welcome, None).map_err(Refusal::of)?;
@@ -93,7 +99,13 @@ impl Group {
     /// Takes back one that was saved.
     pub fn restore(device: &Device, saved: SavedGroup) -> Result<Self> {
         let (id, shelf) = (saved.id.clone(), Shelf(Arc::new(Mutex::new(saved))));
-        Ok(Self { mls: device.client(shelf.clone()).load_group(&id).map_err(Refusal::of)?, shelf })
+        Ok(Self {
+            mls: device
+                .client(shelf.clone(), Tray::default())
+                .load_group(&id)
+                .map_err(Refusal::of)?,
+            shelf,
+        })
     }
 
     /// Its state as it now stands.

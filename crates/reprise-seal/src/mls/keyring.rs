@@ -1,16 +1,13 @@
 //! The secret halves of the key packages that a device has handed out.
 
-use alloc::{
-    collections::{BTreeMap, BTreeSet},
-    vec::Vec,
-};
+use alloc::{boxed::Box, vec::Vec};
 use core::{fmt, mem};
 
 use mls_rs::{ExtensionList, MlsMessage};
 use mls_rs_core::key_package::KeyPackageData;
 use serde::{Deserialize, Serialize};
 
-use super::{Device, KeyPackage, shelf::Shelf};
+use super::{Device, KeyPackage, shelf::Shelf, tray::Tray};
 use crate::{Refusal, Time};
 
 /// The start of a key package's reference, which is a hash.
@@ -56,8 +53,9 @@ impl fmt::Debug for PrivateKeyPackage {
 /// Every key package of a device that may yet be used.
 #[derive(Debug, Default)]
 pub struct Keyring {
-    packages: BTreeMap<Id, PrivateKeyPackage>,
-    changed: BTreeSet<Id>,
+    /// Boxed, so that growing leaves no copy of a secret behind.
+    packages: Vec<(Id, Box<PrivateKeyPackage>)>,
+    changed: Vec<Id>,
 }
 
 impl Keyring {
@@ -69,7 +67,8 @@ impl Keyring {
     /// The package that anyone may use, any number of times. A new one takes over halfway through
     /// its life.
     pub fn last_resort(&mut self, device: &Device, now: Time) -> Result<KeyPackage, Refusal> {
-        match self.packages.values().find(|kept| kept.last_resort && kept.is_fresh(now)) {
+        let fresh = self.all().find(|kept| kept.last_resort && kept.is_fresh(now));
+        match fresh {
             Some(kept) => KeyPackage::read(&kept.public),
             None => self.generate(device, now, true),
         }
@@ -77,7 +76,7 @@ impl Keyring {
 
     /// Whether a package is one of these, and has not been used.
     pub fn holds(&self, package: &[u8]) -> bool {
-        self.packages.values().any(|kept| kept.public == package)
+        self.all().any(|kept| kept.public == package)
     }
 
     /// How many there are.
@@ -87,17 +86,33 @@ impl Keyring {
 
     /// Deletes the secrets of those that have expired.
     pub fn sweep(&mut self, now: Time) {
-        self.delete(&|kept| kept.expires() < now);
+        self.delete(&|_, kept| kept.expires() < now);
     }
 
     /// Deletes the secrets of those whose public bytes are `unwanted`.
     pub fn withdraw(&mut self, unwanted: &dyn Fn(&[u8]) -> bool) {
-        self.delete(&|kept| unwanted(&kept.public));
+        self.delete(&|_, kept| unwanted(&kept.public));
     }
 
-    fn delete(&mut self, which: &dyn Fn(&PrivateKeyPackage) -> bool) {
-        let deleted = self.packages.extract_if(.., |_, kept| which(kept));
-        self.changed.extend(deleted.map(|(id, _)| id));
+    fn delete(&mut self, which: &dyn Fn(Id, &PrivateKeyPackage) -> bool) {
+        while let Some(at) = self.packages.iter().position(|(id, kept)| which(*id, kept)) {
+            let (id, _) = self.packages.remove(at);
+            self.note(id);
+        }
+    }
+
+    fn note(&mut self, id: Id) {
+        if !self.changed.contains(&id) {
+            self.changed.push(id);
+        }
+    }
+
+    fn all(&self) -> impl Iterator<Item = &PrivateKeyPackage> {
+        self.packages.iter().map(|(_, kept)| &**kept)
+    }
+
+    fn get(&self, id: Id) -> Option<&PrivateKeyPackage> {
+        self.packages.iter().find(|&&(other, _)| other == id).map(|(_, kept)| &**kept)
     }
 
     /// Whether there is anything to [store](Self::take_changes).
@@ -107,12 +122,12 @@ impl Keyring {
 
     /// What must be stored, or with `None` deleted, before any package leaves the device.
     pub fn take_changes(&mut self) -> impl Iterator<Item = (Id, Option<&PrivateKeyPackage>)> {
-        mem::take(&mut self.changed).into_iter().map(|id| (id, self.packages.get(&id)))
+        mem::take(&mut self.changed).into_iter().map(|id| (id, self.get(id)))
     }
 
     /// Takes back one that was stored.
     pub fn restore(&mut self, id: Id, package: PrivateKeyPackage) {
-        self.packages.insert(id, package);
+        self.packages.push((id, package.into()));
     }
 
     fn generate(
@@ -121,20 +136,20 @@ impl Keyring {
         now: Time,
         last_resort: bool,
     ) -> Result<KeyPackage, Refusal> {
-        let (client, none) = (device.client(Shelf::default()), ExtensionList::new);
+        let (tray, none) = (Tray::default(), ExtensionList::new);
+        let client = device.client(Shelf::default(), tray.clone());
         let valid_from = now.before(KeyPackage::BACKDATED).for_mls();
         let message = client.generate_key_package_message(none(), none(), Some(valid_from));
         let public = message.and_then(|message| message.to_bytes()).map_err(Refusal::of)?;
-        let (reference, data) =
-            client.key_package_store().key_packages().pop().ok_or(Refusal::Invalid)?;
+        let (reference, data) = tray.take().ok_or(Refusal::Invalid)?;
         let key = |key: &[u8]| key.try_into().map_err(|_| Refusal::Invalid);
         let (init_key, leaf_key) = (key(&data.init_key)?, key(&data.leaf_node_key)?);
 
         let (id, package) = (id_of(&reference).ok_or(Refusal::Invalid)?, KeyPackage::read(&public));
         let kept =
             PrivateKeyPackage { reference, public, init_key, leaf_key, made: now, last_resort };
-        self.packages.insert(id, kept);
-        self.changed.insert(id);
+        self.restore(id, kept);
+        self.note(id);
         package
     }
 
@@ -145,7 +160,7 @@ impl Keyring {
         now: Time,
     ) -> Result<(Vec<u8>, KeyPackageData), Refusal> {
         let mut references = welcome.welcome_key_package_references().into_iter();
-        let kept = references.find_map(|reference| self.packages.get(&id_of(reference)?));
+        let kept = references.find_map(|reference| self.get(id_of(reference)?));
         let kept = kept.ok_or(Refusal::KeyPackageUnknown)?;
         KeyPackage::read(&kept.public)?.check(now)?;
         // The library keeps the bare package, without the version and type of its message.
@@ -156,11 +171,7 @@ impl Keyring {
     }
 
     pub(super) fn spend(&mut self, reference: &[u8]) {
-        let one_time = |id: &Id| self.packages.get(id).is_some_and(|kept| !kept.last_resort);
-        if let Some(id) = id_of(reference).filter(one_time) {
-            self.packages.remove(&id);
-            self.changed.insert(id);
-        }
+        self.delete(&|id, kept| Some(id) == id_of(reference) && !kept.last_resort);
     }
 }
 

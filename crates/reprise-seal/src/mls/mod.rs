@@ -5,6 +5,7 @@ mod group;
 mod key_package;
 mod keyring;
 mod shelf;
+mod tray;
 
 pub use device::Device;
 pub use group::{Commit, Group, Heading};
