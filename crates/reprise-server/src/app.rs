@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use crate::{
     Config,
+    boards::Live,
     carried::Courier,
     games::Catalog,
     http::{AnswerBytes, RateLimits},
@@ -26,6 +27,7 @@ pub(crate) struct App {
     pub body_bytes: Quota<PlayerId>,
     pub answer_bytes: AnswerBytes,
     pub rate_limits: RateLimits,
+    pub live: Live,
     pub relay: Relay,
     pub courier: Courier,
     pub ingest: Ingest,

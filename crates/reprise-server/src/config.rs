@@ -7,10 +7,16 @@ use std::{
 
 use jiff::Timestamp;
 
-use crate::{RelayConfig, TicketConfig};
+use crate::{BoardConfig, RelayConfig, TicketConfig};
 
 /// Milliseconds since the Unix epoch.
 pub(crate) type Millis = i64;
+
+/// One beyond the calendar reads as the calendar's nearer end.
+pub(crate) fn instant(millis: Millis) -> Timestamp {
+    let nearer_end = if millis < 0 { Timestamp::MIN } else { Timestamp::MAX };
+    Timestamp::from_millisecond(millis).unwrap_or(nearer_end)
+}
 
 /// How a server runs. `docs/limits.md` gives the reason for each default.
 #[derive(Clone)]
@@ -27,6 +33,8 @@ pub struct Config {
     pub rate_limits: bool,
     /// How many tickets a player gets, and for how long.
     pub tickets: TicketConfig,
+    /// How boards are filled and watched.
+    pub boards: BoardConfig,
     /// The memory kept for compiled games.
     pub module_cache_bytes: u64,
     /// How long a run waits for a slot.
@@ -59,6 +67,7 @@ impl Default for Config {
             replay_slots: cores.and_then(|n| n.try_into().ok()).unwrap_or(NonZeroU16::MIN),
             rate_limits: true,
             tickets: TicketConfig::default(),
+            boards: BoardConfig::default(),
             module_cache_bytes: 256 << 20,
             slot_wait: Duration::from_millis(500),
             backstop: reprise_replay::BACKSTOP,

@@ -25,6 +25,9 @@ mod store;
 mod tickets;
 mod token;
 
+pub use boards::BoardConfig;
+#[doc(hidden)]
+pub use boards::Ladders;
 pub use config::{Clock, Config};
 pub use embedded::bundled_games;
 pub use games::{Registry, RetireError, VersionStatus};

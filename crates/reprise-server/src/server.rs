@@ -6,6 +6,7 @@ use tokio::sync::watch;
 use crate::{
     Config, StoreError,
     app::App,
+    boards::{self, Live},
     carried::{self, Courier},
     games::{self, Catalog},
     http::{self, AnswerBytes, Listener, RateLimits},
@@ -71,6 +72,7 @@ impl Server {
             body_bytes: Quota::new(config.body_bytes, config.body_bytes / 4),
             answer_bytes: AnswerBytes::new(config.answer_bytes),
             rate_limits: RateLimits::new(config.rate_limits),
+            live: Live::new(&config),
             relay: Relay::new(&config),
             ingest: Ingest::default(),
             config,
@@ -123,9 +125,11 @@ impl Server {
             tokio::select! {
                 () = shutdown => stop.send_replace(true),
                 never = app.rate_limits.forget_the_idle() => match never {},
+                never = boards::keep_up_forever(&app) => match never {},
                 never = relay::sweep_forever(&app) => match never {},
                 never = ingest::sweep_forever(&app) => match never {},
             };
+            app.live.stop();
             app.relay.stop().await;
         };
         tokio::join!(api, carried, metrics, signal);

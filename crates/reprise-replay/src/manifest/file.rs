@@ -3,11 +3,9 @@
 use std::path::PathBuf;
 
 use reprise_game::tape::InputBits;
-use reprise_protocol::Level;
 use serde::Deserialize;
 
-use super::{Board, Limits, Manifest, Order, Rule, validate};
-use crate::Stats;
+use super::{Limits, Manifest, Rule, validate, written_board::WrittenBoard};
 
 /// A short pause, and a slow upload with its retries.
 const ALLOWANCE_SECS: u32 = 60;
@@ -58,26 +56,11 @@ impl Default for WrittenLimits {
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct WrittenBoard {
-    name: String,
-    stat: Option<String>,
-    #[serde(default)]
-    order: Order,
-    finished_only: Option<bool>,
-    #[serde(default, rename = "where")]
-    only_where: Stats,
-    #[serde(default)]
-    min_level: Level,
-    allowance_secs: Option<u32>,
-}
-
 impl ManifestFile {
     /// Fills in the defaults and checks the result. The error names the field at fault.
     pub fn resolve(mut self) -> Result<Manifest, String> {
         if self.boards.is_empty() {
-            self.boards.push(WrittenBoard { name: "main".into(), ..WrittenBoard::default() });
+            self.boards.push(WrittenBoard::main());
         }
         let first_stat = self.stats.first().ok_or("stats is empty; name at least one")?;
         let allowance = self.tick_rate.map_or(TURN_BASED_ALLOWANCE_SECS, |_| ALLOWANCE_SECS);
@@ -98,20 +81,5 @@ impl ManifestFile {
         };
         validate::manifest(&manifest)?;
         Ok(manifest)
-    }
-}
-
-impl WrittenBoard {
-    fn resolve(self, first_stat: &str, allowance_secs: u32) -> Board {
-        Board {
-            name: self.name,
-            stat: self.stat.unwrap_or_else(|| first_stat.to_owned()),
-            order: self.order,
-            // Where the lowest wins, quitting at once would.
-            finished_only: self.finished_only.unwrap_or(self.order == Order::Asc),
-            only_where: self.only_where,
-            min_level: self.min_level,
-            allowance_secs: self.allowance_secs.unwrap_or(allowance_secs),
-        }
     }
 }

@@ -1,15 +1,20 @@
 //! A game's `game.toml`: what it says, with every default filled in.
 
 mod board;
+mod exclusion;
 mod file;
+mod period;
 mod validate;
+mod written_board;
 
 use reprise_game::tape::InputBits;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-pub use board::{Board, Exclusion, Order};
+pub use board::{Board, Challenge, Keep, Order, SortKey};
+pub use exclusion::Exclusion;
 pub(crate) use file::ManifestFile;
+pub use period::{Period, Recurrence};
 
 /// A valid manifest, less the paths of its files.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,8 +1,10 @@
 use std::{collections::BTreeSet, ops::RangeInclusive};
 
+use jiff::{Timestamp, tz::TimeZone};
 use reprise_game::MAX_RULES;
+use reprise_protocol::Level;
 
-use super::{Board, Manifest};
+use super::{Board, Manifest, period::cron_turn_at};
 
 const MAX_NAME_CHARS: usize = 64;
 const MAX_DESCRIPTION_CHARS: u64 = 2_000;
@@ -10,6 +12,8 @@ const MAX_DESCRIPTION_CHARS: u64 = 2_000;
 const MAX_STATS: usize = 256;
 /// A board for each track, mode and difficulty of a large racing game.
 const MAX_BOARDS: usize = 1_000;
+/// Each is stored twice with every entry.
+const MAX_SORT_KEYS: u64 = 8;
 /// All that a 32-bit module can address.
 const MAX_MEMORY_MIB: u64 = 4_096;
 
@@ -52,11 +56,58 @@ fn board(board: &Board, stats: &[String]) -> Check {
     if matches!(board.name.as_str(), "." | "..") {
         return Err(format!("a board named {:?} could not be written in a URL", board.name));
     }
-    let mut used = board.only_where.keys().chain([&board.stat]);
-    match used.find(|stat| !stats.contains(stat)) {
-        Some(stat) => Err(format!("board {:?} uses {stat:?}, which is not in stats", board.name)),
-        None => Ok(()),
+    let keys = || board.keys().map(|(stat, _)| stat);
+    let mut used = board.only_where.keys().map(String::as_str).chain(keys());
+    if let Some(stat) = used.find(|used| stats.iter().all(|stat| stat != used)) {
+        return Err(format!("board {:?} uses {stat:?}, which is not in stats", board.name));
     }
+    let checks = sort_keys(keys().collect()).and_then(|()| periods(board)).and(contest(board));
+    checks.map_err(|fault| format!("in board {:?}, {fault}", board.name))
+}
+
+fn sort_keys(stats: Vec<&str>) -> Check {
+    within("the number of sort keys", stats.len() as u64, 1..=MAX_SORT_KEYS)?;
+    let mut seen = BTreeSet::new();
+    let repeated = stats.into_iter().find(|stat| !seen.insert(*stat));
+    repeated.map_or(Ok(()), |stat| Err(format!("{stat:?} is a sort key twice")))
+}
+
+fn periods(board: &Board) -> Check {
+    let Board { period, cron, time_zone, starts, ends, .. } = board;
+    let zone =
+        TimeZone::get(time_zone).ok().filter(|zone| !zone.is_unknown()).ok_or_else(|| {
+            format!("time_zone {time_zone:?} is not an IANA name, like \"America/New_York\"")
+        })?;
+    let first = starts.unwrap_or(Timestamp::UNIX_EPOCH);
+    if let Some(cron) = cron {
+        if period.is_some() {
+            return Err("there is both a period and a cron; give one".into());
+        }
+        cron_turn_at(cron, first, zone).map_err(|error| {
+            format!("cron {cron:?} is not five fields that name a time that recurs: {error}")
+        })?;
+    }
+    match ends {
+        Some(ends) if *ends <= first => Err(format!("ends, {ends}, is not after {first}")),
+        _ => Ok(()),
+    }
+}
+
+fn contest(board: &Board) -> Check {
+    if let Some(top) = board.hold_flagged_top {
+        positive("hold_flagged_top", top.into())?;
+    }
+    let Some(challenge) = board.challenge else { return Ok(()) };
+    positive("challenge.attempts", challenge.attempts.into())?;
+    if board.period.is_none() && board.cron.is_none() && board.ends.is_none() {
+        return Err("a challenge must close; give period, cron or ends".into());
+    }
+    if board.min_level > Level::Offline {
+        return Err(
+            "min_level must be \"offline\", as a challenge's seed is known beforehand".into()
+        );
+    }
+    Ok(())
 }
 
 fn names<'a>(list: &str, most: usize, all: impl ExactSizeIterator<Item = &'a String>) -> Check {

@@ -15,6 +15,7 @@ CREATE TABLE players (
     id         INTEGER PRIMARY KEY,
     public_id  TEXT    NOT NULL UNIQUE,
     name       TEXT    NOT NULL,
+    banned_at  INTEGER,
     created_at INTEGER NOT NULL
 ) STRICT;
 
@@ -60,17 +61,22 @@ CREATE INDEX stocked_tickets_by_age ON tickets (player_id, issued_at) WHERE book
 
 -- Only an accepted run has a signature and a tape.
 CREATE TABLE runs (
-    id         INTEGER PRIMARY KEY, -- the order of storing
-    ticket_id  INTEGER NOT NULL UNIQUE REFERENCES tickets,
-    arrived_at INTEGER NOT NULL,
-    lateness   INTEGER,          -- milliseconds past its own length; null on a stocked ticket
-    frames     INTEGER NOT NULL,
-    sha256     BLOB    NOT NULL,
-    key_id     INTEGER REFERENCES server_keys,
-    signature  BLOB,             -- of its receipt
-    verdict    TEXT    NOT NULL, -- JSON
-    tape       BLOB              -- Zstandard
+    id          INTEGER PRIMARY KEY AUTOINCREMENT, -- the order of storing; never used again
+    ticket_id   INTEGER NOT NULL UNIQUE REFERENCES tickets,
+    player_id   INTEGER NOT NULL REFERENCES players, -- the ticket's
+    status      TEXT    NOT NULL DEFAULT 'ranked',   -- or 'held' or 'hidden'
+    arrived_at  INTEGER NOT NULL, -- when its request began
+    received_at INTEGER NOT NULL, -- when its last byte came
+    lateness    INTEGER,          -- milliseconds past its own length; null on a stocked ticket
+    frames      INTEGER NOT NULL,
+    sha256      BLOB    NOT NULL,
+    key_id      INTEGER REFERENCES server_keys,
+    signature   BLOB,             -- of its receipt
+    verdict     TEXT    NOT NULL, -- JSON
+    tape        BLOB              -- Zstandard
 ) STRICT;
+
+CREATE INDEX runs_by_player ON runs (player_id);
 
 -- What the boards made of each accepted run when it arrived.
 CREATE TABLE placings (
@@ -78,31 +84,64 @@ CREATE TABLE placings (
     boards TEXT    NOT NULL -- JSON
 ) STRICT;
 
+-- A board keeps its id when its definition changes.
 CREATE TABLE boards (
-    id             INTEGER PRIMARY KEY,
+    id             INTEGER PRIMARY KEY AUTOINCREMENT,
     game           TEXT    NOT NULL REFERENCES games,
     name           TEXT    NOT NULL,
     allowance_secs INTEGER NOT NULL, -- as in the definition
+    unfilled_from  INTEGER NOT NULL, -- it has yet to be offered the runs with ids from this
+    unfilled_until INTEGER NOT NULL, -- and below this
+    fan_out        INTEGER NOT NULL DEFAULT 64 CHECK (fan_out BETWEEN 4 AND 255), -- of its tallies
     definition     TEXT    NOT NULL, -- JSON
     UNIQUE (game, name)
 ) STRICT;
 
--- A board as if only runs of at least one level had been played.
-CREATE TABLE ladders (
-    id        INTEGER PRIMARY KEY,
-    board_id  INTEGER NOT NULL REFERENCES boards ON DELETE CASCADE,
-    min_level TEXT    NOT NULL,
-    UNIQUE (board_id, min_level)
+CREATE INDEX filling_boards ON boards (id) WHERE unfilled_from < unfilled_until;
+
+-- The runs that the operator took off a board. It goes by name, to outlive the board.
+CREATE TABLE wipes (
+    game         TEXT    NOT NULL REFERENCES games,
+    board        TEXT    NOT NULL,
+    issued_from  INTEGER NOT NULL,
+    issued_until INTEGER NOT NULL,
+    runs_until   INTEGER NOT NULL, -- only runs with ids below this
+    wiped_at     INTEGER NOT NULL
 ) STRICT;
 
--- Each player's best run on each ladder. All of it can be rebuilt from `runs`.
+CREATE INDEX wipes_by_board ON wipes (game, board);
+
+-- One period of a board, as if only runs of at least one level had been played. Whoever changes
+-- its entries or its tally updates this row first, which makes it their lock.
+CREATE TABLE ladders (
+    id        INTEGER PRIMARY KEY AUTOINCREMENT,
+    board_id  INTEGER REFERENCES boards ON DELETE SET NULL, -- null while it is being deleted
+    period    INTEGER NOT NULL, -- its start
+    min_level INTEGER NOT NULL, -- 0 is offline
+    changes   INTEGER NOT NULL DEFAULT 0,
+    total     INTEGER NOT NULL DEFAULT 0,
+    root      BLOB    NOT NULL, -- of its tally
+    UNIQUE (board_id, min_level, period)
+) STRICT;
+
+-- The nodes of each ladder's tally, a tree that counts its entries.
+CREATE TABLE tally_nodes (
+    id        INTEGER PRIMARY KEY,
+    ladder_id INTEGER NOT NULL REFERENCES ladders,
+    node      BLOB    NOT NULL
+) STRICT;
+
+CREATE INDEX tally_nodes_by_ladder ON tally_nodes (ladder_id);
+
+-- What each player's runs come to on each ladder. All of it can be rebuilt from `runs`.
 CREATE TABLE entries (
-    ladder_id  INTEGER NOT NULL REFERENCES ladders ON DELETE CASCADE,
-    player_id  INTEGER NOT NULL REFERENCES players,
-    sort_key   INTEGER NOT NULL, -- lower is better, whatever the board's order
-    arrived_at INTEGER NOT NULL, -- the run's
-    run_id     INTEGER NOT NULL REFERENCES runs,
-    PRIMARY KEY (ladder_id, player_id)
+    ladder_id INTEGER NOT NULL REFERENCES ladders,
+    position  BLOB    NOT NULL, -- the sort keys, then the run's arrival and id; lower is better
+    player_id INTEGER NOT NULL REFERENCES players,
+    run       TEXT    NOT NULL, -- its ticket's public id
+    level     INTEGER NOT NULL,
+    sums      BLOB,             -- where runs are added up: each sort key's exact sum
+    PRIMARY KEY (ladder_id, position)
 ) STRICT, WITHOUT ROWID;
 
-CREATE INDEX entries_by_rank ON entries (ladder_id, sort_key, arrived_at, run_id);
+CREATE UNIQUE INDEX entries_by_player ON entries (player_id, ladder_id);

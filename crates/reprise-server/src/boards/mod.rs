@@ -1,26 +1,28 @@
-//! Boards: each player's best run, in order.
+//! Boards: what each player's runs come to, in order.
+//!
+//! A board has a *ladder* for each period and each level. A ladder has an *entry* for each player,
+//! and a *tally* that counts the entries ahead of any position. All of it follows from the stored
+//! runs, in whatever order they are offered.
 
-mod entries;
+mod config;
+mod definitions;
+mod entry;
+mod fit;
 mod ladder;
+mod placing;
 mod position;
-mod ranking;
-mod routes;
+mod read;
+mod reconsider;
+mod tally;
+mod tools;
+mod upkeep;
+mod wipes;
 
-use reprise_replay::manifest::Board;
-
-pub(crate) use entries::{define, rank, strictest_allowance};
-pub(crate) use routes::routes;
-
-use crate::store::{Row, StoreResult};
-
-struct StoredBoard {
-    id: i64,
-    definition: Board,
-}
-
-impl StoredBoard {
-    /// Reads `id, definition`.
-    fn take(row: &mut Row) -> StoreResult<Self> {
-        Ok(Self { id: row.take()?, definition: row.take_json()? })
-    }
-}
+pub use config::BoardConfig;
+pub(crate) use definitions::{StoredBoard, define, find, of_game, strictest_allowance};
+pub(crate) use placing::{rank, would_hold};
+pub(crate) use read::{Cursor, Entry, Live, Standings, not_found, routes, standings};
+pub(crate) use reconsider::reconsider;
+pub use tools::Ladders;
+pub(crate) use upkeep::{begin_filling, keep_up_forever};
+pub(crate) use wipes::wipe;

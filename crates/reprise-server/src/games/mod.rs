@@ -39,6 +39,7 @@ pub(crate) async fn publish(app: &App, package: Package) -> Result<String, Serve
         }
     });
     app.catalog.keep(store.await?, game);
+    boards::begin_filling(app).await?;
     Ok(hash)
 }
 

@@ -34,6 +34,7 @@ pub(crate) enum Code {
     VersionNotFound,
     ViewNotFound,
     BoardNotFound,
+    PeriodNotFound,
     EntryNotFound,
     TicketNotFound,
     RunNotFound,
@@ -64,7 +65,9 @@ impl Code {
             Unauthenticated => StatusCode::UNAUTHORIZED,
             NotYourTicket | TooFast => StatusCode::FORBIDDEN,
             NotFound | GameNotFound | VersionNotFound | ViewNotFound | BoardNotFound
-            | EntryNotFound | TicketNotFound | RunNotFound | AppNotFound => StatusCode::NOT_FOUND,
+            | PeriodNotFound | EntryNotFound | TicketNotFound | RunNotFound | AppNotFound => {
+                StatusCode::NOT_FOUND
+            }
             MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
             RequestTimeout => StatusCode::REQUEST_TIMEOUT,
             TicketSpent => StatusCode::CONFLICT,

@@ -23,6 +23,7 @@ const SLACK_PERCENT: i128 = 2;
 pub(super) struct Candidate {
     pub fingerprint: Fingerprint,
     pub arrived_at: Millis,
+    pub received_at: Millis,
     pub lateness: Lateness,
     pub run: CheckedRun,
     tick_rate: Option<u32>,
@@ -67,7 +68,14 @@ pub(super) fn well_formed(
     let run = submission.check(manifest)?;
     let fingerprint = Fingerprint { frames: run.frames(), sha256 };
     let lateness = Lateness::of(ticket, run.frames(), manifest.tick_rate, received_at);
-    Ok(Candidate { fingerprint, arrived_at, lateness, run, tick_rate: manifest.tick_rate })
+    Ok(Candidate {
+        fingerprint,
+        arrived_at,
+        received_at,
+        lateness,
+        run,
+        tick_rate: manifest.tick_rate,
+    })
 }
 
 /// `ticket` and `held` are as they were at `read_at`.

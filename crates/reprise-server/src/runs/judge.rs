@@ -8,7 +8,7 @@ use reprise_receipt::{PublicKey, Receipt};
 use reprise_replay::{CheckedRun, Verified};
 
 use super::{
-    AcceptedRun, Verdict,
+    Verdict, accepted,
     admission::{Admitted, Candidate, first_verdict},
     compression::compress,
     queries::{self, Arrival, Evidence},
@@ -52,8 +52,15 @@ pub(super) async fn judge(
     turn: Turn,
 ) -> Result<Settled, Problem> {
     let Admitted { ticket, candidate, .. } = admitted;
-    let Candidate { fingerprint, arrived_at, lateness, run, .. } = candidate;
-    let arrival = Arrival { ticket: ticket.id, at: arrived_at, lateness, fingerprint };
+    let Candidate { fingerprint, arrived_at, received_at, lateness, run, .. } = candidate;
+    let arrival = Arrival {
+        ticket: ticket.id,
+        player: ticket.player,
+        at: arrived_at,
+        received_at,
+        lateness,
+        fingerprint,
+    };
     let worker = app.slots.run(ticket.player, {
         let app = app.clone();
         move || replay(&app, &ticket, arrival, run)
@@ -64,7 +71,7 @@ pub(super) async fn judge(
     let app = app.clone();
     let judged = tokio::spawn(async move {
         let settled = match worker.await.flatten() {
-            Ok(replayed) => store(&app, ticket.player, arrival, replayed).await,
+            Ok(replayed) => store(&app, arrival, replayed).await,
             Err(problem) => Err(note_failure(&app, &ticket, problem).await),
         };
         drop((memory, turn));
@@ -73,14 +80,9 @@ pub(super) async fn judge(
     judged.await.map_err(|_| worker_died())?
 }
 
-async fn store(
-    app: &App,
-    player: PlayerId,
-    arrival: Arrival,
-    replayed: Replayed,
-) -> Result<Settled, Problem> {
+async fn store(app: &App, arrival: Arrival, replayed: Replayed) -> Result<Settled, Problem> {
     let fuel = if let Replayed::Accepted(signed) = &replayed { signed.fuel } else { 0 };
-    let settled = app.store.write(move |sql| settle(sql, player, arrival, replayed)).await??;
+    let settled = app.store.write(move |sql| settle(sql, arrival, replayed)).await??;
     match &settled {
         Settled::Now(Verdict::Accepted(run)) => {
             app.metrics.accepted.inc();
@@ -144,7 +146,6 @@ fn worker_failed(cause: impl ToString) -> Problem {
 /// Spends the ticket and ranks the run, unless another submission won the race for it.
 fn settle(
     sql: &Sql,
-    player: PlayerId,
     arrival: Arrival,
     replayed: Replayed,
 ) -> StoreResult<Result<Settled, Problem>> {
@@ -153,7 +154,7 @@ fn settle(
         return Ok(first_verdict(winner, arrival.fingerprint).map(Settled::Earlier));
     }
     let verdict = match replayed {
-        Replayed::Accepted(signed) => Verdict::Accepted(accept(sql, player, arrival, *signed)?),
+        Replayed::Accepted(signed) => Verdict::Accepted(accept(sql, arrival, *signed)?),
         Replayed::Rejected { code, detail } => {
             let finding = Finding::Rejected { code, detail: detail.clone() };
             queries::insert(sql, arrival, &finding, None)?;
@@ -163,15 +164,14 @@ fn settle(
     Ok(Ok(Settled::Now(verdict)))
 }
 
-fn accept(sql: &Sql, player: PlayerId, arrival: Arrival, signed: Signed) -> StoreResult<Accepted> {
+fn accept(sql: &Sql, arrival: Arrival, signed: Signed) -> StoreResult<Accepted> {
     let Signed { receipt, key, evidence, .. } = signed;
     let (finished, stats) = (receipt.finished, receipt.stats.clone());
-    let proved = Proved { finished, stats: stats.clone(), level: receipt.level };
+    let proved = Proved { finished, stats, level: receipt.level };
     let id = queries::insert(sql, arrival, &Finding::Accepted(proved), Some(&evidence))?;
 
-    let (arrived_at, lateness) = (arrival.at, arrival.lateness);
-    let run = AcceptedRun { id, player, arrived_at, lateness, finished, stats };
-    let placings = boards::rank(sql, &receipt.game, &run)?;
+    let run = accepted(sql, id)?;
+    let placings = boards::rank(sql, &run)?;
     queries::insert_placings(sql, id, &placings)?;
     Ok(record::accepted(receipt, key, &evidence.signature, placings))
 }

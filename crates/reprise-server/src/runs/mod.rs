@@ -1,5 +1,6 @@
 //! Runs: the way from a submission to a stored verdict, and back out as a replay file.
 
+mod accepted;
 mod admission;
 mod compression;
 mod judge;
@@ -14,17 +15,18 @@ mod submit_route;
 mod turns;
 
 use reprise_protocol::Accepted;
-use reprise_replay::Stats;
 use utoipa_axum::routes;
 
+pub(crate) use accepted::{
+    AcceptedRun, RunStatus, accepted, accepted_of_player, accepted_within, next_id, set_status,
+};
 pub(crate) use lateness::Lateness;
-pub(crate) use queries::accepted_after;
 pub(crate) use slots::Slots;
 pub(crate) use source::{CarriedRun, Room, Source};
 pub(crate) use submit::submit;
 pub(crate) use turns::Turns;
 
-use crate::{app::Routes, config::Millis, http::Code, players::PlayerId};
+use crate::{app::Routes, http::Code};
 
 pub(crate) fn routes() -> Routes {
     Routes::new()
@@ -33,18 +35,8 @@ pub(crate) fn routes() -> Routes {
 }
 
 /// Grows in the order in which runs were stored.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct RunId(pub i64);
-
-/// What a board needs to know of a run.
-pub(crate) struct AcceptedRun {
-    pub id: RunId,
-    pub player: PlayerId,
-    pub arrived_at: Millis,
-    pub lateness: Lateness,
-    pub finished: bool,
-    pub stats: Stats,
-}
 
 /// What makes two submissions the same run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -3,8 +3,8 @@ use reprise_receipt::PublicKey;
 use reprise_replay::Seed;
 
 use super::{
-    AcceptedRun, Fingerprint, HeldRun, Lateness, RunId, Verdict,
-    record::{self, Finding, Proved, Subject},
+    Fingerprint, HeldRun, Lateness, RunId, Verdict,
+    record::{self, Finding, Subject},
 };
 use crate::{
     config::Millis,
@@ -18,7 +18,9 @@ use crate::{
 #[derive(Clone, Copy)]
 pub(super) struct Arrival {
     pub ticket: TicketId,
+    pub player: PlayerId,
     pub at: Millis,
+    pub received_at: Millis,
     pub lateness: Lateness,
     pub fingerprint: Fingerprint,
 }
@@ -42,15 +44,27 @@ pub(super) fn insert(
     finding: &Finding,
     evidence: Option<&Evidence>,
 ) -> StoreResult<RunId> {
-    let Arrival { ticket, at, lateness, fingerprint: Fingerprint { frames, sha256 } } = arrival;
+    let Arrival { ticket, player, at, received_at, lateness, fingerprint } = arrival;
     let key = evidence.map(|it| it.key.0);
     let signature = evidence.map(|it| it.signature.as_slice());
     let tape = evidence.map(|it| it.compressed_tape.as_slice());
     sql.value(
-        "INSERT INTO runs
-             (ticket_id, arrived_at, lateness, frames, sha256, key_id, signature, verdict, tape)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id",
-        &[&ticket.0, &at, &lateness.0, &frames, &sha256, &key, &signature, &Json(finding), &tape],
+        "INSERT INTO runs (ticket_id, player_id, arrived_at, received_at, lateness, frames, sha256,
+                           key_id, signature, verdict, tape)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) RETURNING id",
+        &[
+            &ticket.0,
+            &player.0,
+            &at,
+            &received_at,
+            &lateness.0,
+            &fingerprint.frames,
+            &fingerprint.sha256,
+            &key,
+            &signature,
+            &Json(finding),
+            &tape,
+        ],
     )
     .map(RunId)
 }
@@ -118,27 +132,6 @@ pub(super) fn tape(sql: &Sql, public_id: &str) -> StoreResult<Option<StoredTape>
         |row| {
             let ticket = TicketId(row.take()?);
             Ok(StoredTape { ticket, player: Player::take(row)?, compressed: row.take()? })
-        },
-    )
-}
-
-/// The next few accepted runs of a game, in the order of their ids.
-pub(crate) fn accepted_after(sql: &Sql, game: &str, after: RunId) -> StoreResult<Vec<AcceptedRun>> {
-    // CROSS JOIN keeps SQLite walking `runs` in order, where it would sort them all for each page.
-    sql.all(
-        "SELECT r.id, t.player_id, r.arrived_at, r.lateness, r.verdict
-         FROM runs r CROSS JOIN tickets t CROSS JOIN versions v
-         WHERE t.id = r.ticket_id AND v.id = t.version_id
-           AND v.game = $1 AND r.id > $2 AND r.tape IS NOT NULL
-         ORDER BY r.id LIMIT 1000",
-        &[&game, &after.0],
-        |row| {
-            let (id, player) = (RunId(row.take()?), PlayerId(row.take()?));
-            let (arrived_at, lateness) = (row.take()?, Lateness(row.take()?));
-            let Finding::Accepted(Proved { finished, stats, .. }) = row.take_json()? else {
-                return Err(rejected_with_tape());
-            };
-            Ok(AcceptedRun { id, player, arrived_at, lateness, finished, stats })
         },
     )
 }

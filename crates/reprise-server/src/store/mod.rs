@@ -11,7 +11,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use parking_lot::Mutex;
 use rusqlite::Connection;
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, watch};
 
 pub(crate) use sql::{Json, Row, Sql};
 use writer::{Backlog, Writer};
@@ -45,6 +45,7 @@ struct Connections {
     path: PathBuf,
     idle_readers: Mutex<Vec<Connection>>,
     scans: Arc<Semaphore>,
+    doorbell: watch::Sender<()>,
     // Last, so that it closes last and folds the write-ahead log into the file.
     writer: Writer,
 }
@@ -59,6 +60,7 @@ impl Store {
             path,
             idle_readers: Mutex::default(),
             scans: Arc::new(Semaphore::new(MAX_SCANS)),
+            doorbell: watch::Sender::new(()),
             writer: Writer::start(connection, backlog).map_err(StoreError::new)?,
         })))
     }
@@ -74,6 +76,14 @@ impl Store {
     /// another thread, so it runs in place.
     pub async fn lookup<T>(&self, query: impl FnOnce(&Sql) -> StoreResult<T>) -> StoreResult<T> {
         self.read_blocking(query)
+    }
+
+    /// A [`lookup`](Self::lookup) whose queries all see one snapshot.
+    pub async fn lookup_together<T>(
+        &self,
+        queries: impl FnOnce(&Sql) -> StoreResult<T>,
+    ) -> StoreResult<T> {
+        self.read_blocking(|sql| sqlite::in_snapshot(sql, queries))
     }
 
     /// Reads any amount, from one snapshot, off the async runtime.
@@ -104,6 +114,13 @@ impl Store {
         &self,
         transaction: impl FnOnce(&Sql) -> StoreResult<T> + Send + 'static,
     ) -> StoreResult<T> {
-        self.0.writer.write(transaction).await
+        let result = self.0.writer.write(transaction).await;
+        self.0.doorbell.send_replace(());
+        result
+    }
+
+    /// Rings after this server's commits. A listener also looks on a timer, for other servers'.
+    pub fn doorbell(&self) -> watch::Receiver<()> {
+        self.0.doorbell.subscribe()
     }
 }

@@ -10,7 +10,8 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::{StoreError, StoreResult};
 
 /// SQLite numbers these in their order of appearance, so they are bound by name.
-const PLACEHOLDERS: [&str; 9] = ["$1", "$2", "$3", "$4", "$5", "$6", "$7", "$8", "$9"];
+const PLACEHOLDERS: [&str; 14] =
+    ["$1", "$2", "$3", "$4", "$5", "$6", "$7", "$8", "$9", "$10", "$11", "$12", "$13", "$14"];
 
 pub(crate) struct Sql<'a>(pub(super) &'a Connection);
 

@@ -14,7 +14,9 @@ mod schema {
 }
 
 /// More than there are queries.
-const PREPARED_STATEMENTS: usize = 128;
+const PREPARED_STATEMENTS: usize = 256;
+/// For each connection: the inner pages of all that a rank among millions reads.
+const CACHE_KIB: i32 = 8 << 10;
 
 pub(super) fn path(database: &str) -> StoreResult<PathBuf> {
     let path = ["sqlite://", "sqlite:"].iter().find_map(|scheme| database.strip_prefix(scheme));
@@ -63,6 +65,7 @@ pub(super) fn open_reader(path: &Path) -> StoreResult<Connection> {
 fn open(path: &Path, flags: OpenFlags) -> StoreResult<Connection> {
     let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(path, flags)?;
+    connection.pragma_update(None, "cache_size", -CACHE_KIB)?;
     connection.set_prepared_statement_cache_capacity(PREPARED_STATEMENTS);
     Ok(connection)
 }
@@ -71,6 +74,8 @@ pub(super) fn in_snapshot<T>(
     sql: &Sql,
     queries: impl FnOnce(&Sql) -> StoreResult<T>,
 ) -> StoreResult<T> {
-    let _rolled_back_on_drop = sql.0.unchecked_transaction()?;
-    queries(sql)
+    sql.execute("BEGIN", &[])?;
+    let result = queries(sql);
+    let ended = sql.execute("COMMIT", &[]);
+    result.and_then(|found| ended.map(|_| found))
 }

@@ -39,6 +39,20 @@ export interface components {
              */
             daily_rows: number;
         };
+        Archive: {
+            /** @description The cursor of the next page; null on the last. */
+            next: string | null;
+            periods: components["schemas"]["ArchivedPeriod"][];
+        };
+        ArchivedPeriod: components["schemas"]["Period"] & {
+            /** @description Whether it takes no more runs. */
+            final: boolean;
+            /**
+             * Format: int64
+             * @description How many entries it has.
+             */
+            total: number;
+        };
         BindingRequest: {
             /**
              * @description In hex: the device's signature, for the purpose `device binding 1`, over the 32 bytes of
@@ -53,16 +67,53 @@ export interface components {
              * @description How much longer than its own length a run may take to arrive, and be `online` here.
              */
             allowance_secs: number;
+            /** @description Makes it a contest on one seed for each period. */
+            challenge?: components["schemas"]["Challenge"];
+            /** @description When the board starts afresh, as five fields of cron. Never together with `period`. */
+            cron?: string;
+            /**
+             * Format: date-time
+             * @description The end of the last period.
+             */
+            ends?: string;
             /** @description Leaves out runs that the player quit. */
             finished_only: boolean;
+            /**
+             * Format: int32
+             * @description How long after a period's end its runs may still arrive.
+             */
+            grace_secs: number;
+            /**
+             * Format: int32
+             * @description A flagged run that would rank this high or better is held for review.
+             */
+            hold_flagged_top?: number;
+            /** @description How a player's runs make their entry. */
+            keep: components["schemas"]["Keep"];
             /** @description Leaves out runs of a lower level. */
             min_level: components["schemas"]["Level"];
             /** @description The board's id in URLs. */
             name: string;
             /** @description Which end of it wins. */
             order: components["schemas"]["Order"];
+            /**
+             * Format: int32
+             * @description How long a run may be paused in all, and be `witnessed` here.
+             */
+            pause_budget_secs: number;
+            /** @description How often the board starts afresh. */
+            period?: components["schemas"]["Recurrence"];
+            /**
+             * Format: date-time
+             * @description The start of the first period.
+             */
+            starts?: string;
             /** @description The stat that is ranked. */
             stat: string;
+            /** @description What breaks a tie, in turn; may be empty. */
+            then: components["schemas"]["SortKey"][];
+            /** @description The IANA time zone of `period` or `cron`. */
+            time_zone: string;
             /** @description Takes only runs with these stats. */
             where: {
                 [key: string]: bigint;
@@ -86,25 +137,45 @@ export interface components {
             /** @description Oldest first. */
             devices: components["schemas"]["BoundDevice"][];
         };
+        /** @description The terms of a contest. */
+        Challenge: {
+            /**
+             * Format: int32
+             * @description How many tickets a player may draw in one period.
+             */
+            attempts: number;
+        };
         /**
          * @description The stable name of an error.
          * @enum {string}
          */
-        Code: "invalid_input" | "invalid_encoding" | "hash_mismatch" | "unauthenticated" | "not_your_ticket" | "too_fast" | "not_found" | "game_not_found" | "version_not_found" | "view_not_found" | "board_not_found" | "entry_not_found" | "ticket_not_found" | "run_not_found" | "app_not_found" | "method_not_allowed" | "request_timeout" | "ticket_spent" | "ticket_expired" | "version_retired" | "too_large" | "trapped" | "out_of_fuel" | "frames_after_end" | "result_mismatch" | "invalid_batch" | "rate_limited" | "busy" | "timed_out" | "worker_failed" | "unavailable";
-        /** @description A player's best run on a board. */
+        Code: "invalid_input" | "invalid_encoding" | "hash_mismatch" | "unauthenticated" | "not_your_ticket" | "too_fast" | "not_found" | "game_not_found" | "version_not_found" | "view_not_found" | "board_not_found" | "period_not_found" | "entry_not_found" | "ticket_not_found" | "run_not_found" | "app_not_found" | "method_not_allowed" | "request_timeout" | "ticket_spent" | "ticket_expired" | "version_retired" | "too_large" | "trapped" | "out_of_fuel" | "frames_after_end" | "result_mismatch" | "invalid_batch" | "rate_limited" | "busy" | "timed_out" | "worker_failed" | "unavailable";
+        /** @description What a player's runs come to on a board. */
         Entry: {
-            /** @description The run's level on this board. */
+            /** Format: date-time */
+            arrived_at: string;
+            /** @description The run's level on this board. Of runs that are added up, the lowest. */
             level: components["schemas"]["Level"];
+            /**
+             * Format: double
+             * @description The share of all entries that are not ahead of it, from 100 for the first to near 0.
+             */
+            percentile: number;
             player: components["schemas"]["Player"];
             /**
              * Format: int64
-             * @description Equal values share a rank: 1, 2, 2, 4.
+             * @description Entries that are equal in every sort key share a rank: 1, 2, 2, 4.
              */
             rank: number;
-            /** @description The run's id. */
+            /** @description The run's id. Of runs that are added up, the last to arrive. */
             run: string;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The value of the board's `stat`.
+             */
             value: bigint;
+            /** @description The value of each sort key: `value`, and then those of the board's `then`. */
+            values: bigint[];
         };
         Game: {
             boards: components["schemas"]["Board"][];
@@ -122,6 +193,11 @@ export interface components {
             has_view: boolean;
             version: string;
         };
+        History: {
+            /** @description The cursor of the next page, which may be empty; null when there is no more to look at. */
+            next: string | null;
+            runs: components["schemas"]["PastRun"][];
+        };
         /** @description A public key as a JSON Web Key (RFC 8037). */
         Jwk: {
             alg: string;
@@ -131,6 +207,11 @@ export interface components {
             kty: string;
             x: string;
         };
+        /**
+         * @description How a player's runs in a period make their entry.
+         * @enum {string}
+         */
+        Keep: "best" | "latest" | "sum";
         /**
          * @description What the server knows of how a run was played. Each level includes those below it.
          * @enum {string}
@@ -209,10 +290,53 @@ export interface components {
          * @enum {string}
          */
         Order: "desc" | "asc";
-        Page: {
-            entries: components["schemas"]["Entry"][];
-            /** @description The cursor of the next page; null on the last. */
-            next: string | null;
+        /** @description Some entries of a board, and the state of the period that they are in. */
+        Page: components["schemas"]["Standings"] & {
+            /** @description True while a new or changed board is being filled from the stored runs, and lacks some. */
+            filling: boolean;
+            /** @description Whether the period takes no more runs. */
+            final: boolean;
+            period: components["schemas"]["Period"];
+        };
+        PastRun: {
+            /** Format: date-time */
+            arrived_at: string;
+            finished: boolean;
+            /** Format: int32 */
+            frames: number;
+            id: string;
+            /** @description Its level on this board. */
+            level: components["schemas"]["Level"];
+            /**
+             * Format: date-time
+             * @description The start of its period.
+             */
+            period: string;
+            /** @description Why it does not count on the board, such as `period_final`; null if it does. */
+            reason: string | null;
+            stats: {
+                [key: string]: bigint;
+            };
+            /** @description The value of each of the board's sort keys. */
+            values: bigint[];
+        };
+        /** @description A stretch of time whose tickets' runs are ranked together. */
+        Period: {
+            /**
+             * Format: date-time
+             * @description The first instant after it; null if it never ends.
+             */
+            end: string | null;
+            /**
+             * Format: date-time
+             * @description The end of its grace, from when it takes no more runs; null if it never ends.
+             */
+            final_at: string | null;
+            /**
+             * Format: date-time
+             * @description Its first instant, and its name. An all-time board's one period starts in 1970.
+             */
+            start: string;
         };
         /** @description What one board made of a run. It has a standing or a reason, and never both. */
         Placing: {
@@ -227,6 +351,15 @@ export interface components {
             id: string;
             name: string;
         };
+        PlayerEntry: components["schemas"]["Entry"] & {
+            /** @description True while a new or changed board is being filled from the stored runs, and lacks some. */
+            filling: boolean;
+            /**
+             * Format: int64
+             * @description How many entries there are in all, in this period and at this level.
+             */
+            total: number;
+        };
         PlayerRequest: {
             /** @description 1 to 64 characters in any script. Without it the server makes one up. */
             name?: string | null;
@@ -240,6 +373,11 @@ export interface components {
             status: number;
             title: string;
         };
+        /**
+         * @description How often a board starts afresh, at midnight in its time zone.
+         * @enum {string}
+         */
+        Recurrence: "daily" | "weekly" | "monthly";
         RenameRequest: {
             name: string;
         };
@@ -317,6 +455,13 @@ export interface components {
             /** @description Every key that has signed receipts, newest first. */
             receipt_keys: components["schemas"]["Jwk"][];
         };
+        /** @description A further stat that a board sorts by. */
+        SortKey: {
+            /** @description Which end of it wins. */
+            order: components["schemas"]["Order"];
+            /** @description The stat's name. */
+            stat: string;
+        };
         /** @description A player's place on a board. */
         Standing: {
             /** @description Whether this run changed the player's entry. */
@@ -326,6 +471,19 @@ export interface components {
              * @description Equal values share a rank.
              */
             rank: number;
+        };
+        /** @description Some entries of a board, best first. */
+        Standings: {
+            entries: components["schemas"]["Entry"][];
+            /** @description The cursor of the next page; null on the last. */
+            next: string | null;
+            /** @description The cursor of the page before; null on the first. */
+            prev: string | null;
+            /**
+             * Format: int64
+             * @description How many entries there are in all, in this period and at this level.
+             */
+            total: number;
         };
         /** @description An app that may upload telemetry. */
         TelemetryApp: {

@@ -1,0 +1,43 @@
+//! Whether a board takes a run. It depends on what is stored of the run, and never on the time.
+
+use reprise_protocol::Level;
+use reprise_replay::manifest::{Board, Exclusion, Period};
+
+use crate::{
+    config::instant,
+    runs::{AcceptedRun, RunStatus},
+};
+
+/// A run of the kind that a board ranks.
+pub(super) struct Fit {
+    pub period: Period,
+    pub level: Level,
+    pub values: Vec<i64>,
+}
+
+impl Fit {
+    pub fn of(board: &Board, run: &AcceptedRun) -> Result<Self, Exclusion> {
+        let level = run.level_on(board);
+        let values = board.values_of(run.finished, &run.stats, level)?;
+        let period = board.period_at(instant(run.issued_at)).ok_or(Exclusion::NoPeriod)?;
+        Ok(Self { period, level, values })
+    }
+
+    /// The fit of a run that counts on the board, unless it was wiped.
+    pub fn counting(board: &Board, run: &AcceptedRun) -> Result<Self, Exclusion> {
+        let fit = Self::of(board, run)?;
+        fit.bar(run).map_or(Ok(fit), Err)
+    }
+
+    /// What keeps the run off the board all the same.
+    pub fn bar(&self, run: &AcceptedRun) -> Option<Exclusion> {
+        match run.status {
+            // By the last byte, or a request held open could wait to see the final standings.
+            _ if self.period.is_final(instant(run.received_at)) => Some(Exclusion::PeriodFinal),
+            _ if run.banned => Some(Exclusion::PlayerBanned),
+            RunStatus::Held => Some(Exclusion::RunHeld),
+            RunStatus::Hidden => Some(Exclusion::RunHidden),
+            RunStatus::Ranked => None,
+        }
+    }
+}
