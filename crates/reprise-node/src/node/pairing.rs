@@ -11,7 +11,7 @@ use reprise_seal::{Address, KeyPackage, Refusal, Signed};
 use super::Node;
 use crate::{
     Named,
-    peer::{Conversation, Kept, Peer},
+    peer::{Conversation, Kept, Peer, Role},
     records::Record,
     wire::{Control, decode},
 };
@@ -22,6 +22,8 @@ const CONFIRMATION: &[u8] = b"paired";
 const MAX_AHEAD: usize = 4;
 /// or this many bytes are on their way.
 const MAX_BYTES_AHEAD: u64 = 1 << 10;
+/// Nor can it keep the keys of many that were given up. After this many, a new conversation starts.
+const MAX_UNANSWERED: usize = 32;
 
 impl Node {
     /// The first step: a one-time key package for `peer`.
@@ -35,7 +37,9 @@ impl Node {
         let package = KeyPackage::read_valid(package, peer, self.time())?;
         let conversation = Conversation::start(&self.device, package, self.time())?;
         let welcome = conversation.handshake().cloned().ok_or(Refusal::Invalid)?;
-        self.start_afresh(peer.peer()).ok_or(Refusal::Invalid)?.add(conversation);
+        let peer = self.start_afresh(peer.peer()).ok_or(Refusal::Invalid)?;
+        peer.kept.role = Role::Small { unanswered: 0 };
+        peer.add(conversation);
         Ok(welcome)
     }
 
@@ -94,7 +98,7 @@ impl Node {
     /// Whether another message may be sealed. Between paired devices that takes a link, so that
     /// nothing is sealed under a date that is yet to be put right.
     pub(super) fn may_run_ahead(&mut self, id: PeerId) -> bool {
-        let Some(peer) = self.state.peers.get(&id).filter(|it| it.kept.is_paired) else {
+        let Some(peer) = self.state.peers.get(&id).filter(|it| it.kept.role != Role::Equal) else {
             return true;
         };
         // What the peer holds may be waiting for a message that has to be sealed again.
@@ -108,10 +112,30 @@ impl Node {
         may
     }
 
+    /// The count of messages that a small peer may have missed.
+    pub(super) fn unanswered_by(&mut self, id: PeerId) -> Option<&mut usize> {
+        match &mut self.state.peers.get_mut(&id)?.kept.role {
+            Role::Small { unanswered } => Some(unanswered),
+            Role::Equal | Role::Large => None,
+        }
+    }
+
+    /// Any other peer may have thousands, which are not worth counting.
+    pub(super) fn unsettled_at_small(&mut self, id: PeerId) -> usize {
+        if self.unanswered_by(id).is_some() { self.courier.sealed(id).count() } else { 0 }
+    }
+
+    pub(super) fn retire_if_far_ahead(&mut self, id: PeerId) -> Option<()> {
+        *self.unanswered_by(id).filter(|count| **count >= MAX_UNANSWERED)? = 0;
+        let conversations = &mut self.state.peers.get_mut(&id)?.kept.conversations;
+        conversations.iter_mut().for_each(|it| it.state.retired = true);
+        Some(())
+    }
+
     fn start_afresh(&mut self, id: PeerId) -> Option<&mut Peer> {
         let peer = self.state.peers.get_mut(&id)?;
         self.state.keyring.withdraw(&|package| peer.kept.given.iter().any(|it| it == package));
-        peer.kept = Kept { is_paired: true, ..Kept::default() };
+        peer.kept = Kept { role: Role::Large, ..Kept::default() };
         (peer.package, peer.restart) = Default::default();
         self.courier.unseal(id, |_| true);
         self.state.changed.insert(Record::Peer(id));

@@ -50,6 +50,7 @@ impl From<Refusal> for Unopened {
 impl Node {
     pub(super) fn seal_for(&mut self, peer: PeerId) {
         if self.courier.unsealed(peer).next().is_some() && self.may_run_ahead(peer) {
+            self.retire_if_far_ahead(peer);
             self.renew_keys(peer);
             self.start_conversation(peer);
             while self.has_room_to_seal(peer)
@@ -103,6 +104,7 @@ impl Node {
             (None, payload) => encode(&Sealed::Pair(&conversation.mls.seal(payload).ok()?)),
         };
         self.sealed += 1;
+        self.unanswered_by(peer).into_iter().for_each(|count| *count += 1);
         self.courier.seal(id, sealed).ok().map(drop)
     }
 
@@ -119,6 +121,7 @@ impl Node {
 
     pub(super) fn on_frame(&mut self, from: Address, link: LinkId, frame: &[u8]) {
         let (now, mut attempt) = (self.time(), None);
+        let unsettled = self.unsettled_at_small(from.peer());
         self.courier.handle_frame(self.now, link, frame, &mut |id, sealed| {
             let opened = match id.channel() {
                 Some(Channel::Side) if !self.config.joins_groups => Err(Unopened::Outsider),
@@ -129,6 +132,10 @@ impl Node {
                 Err(unopened) => unopened.opening(),
             }
         });
+        let answered = unsettled.saturating_sub(self.unsettled_at_small(from.peer()));
+        if let Some(count) = self.unanswered_by(from.peer()) {
+            *count = count.saturating_sub(answered);
+        }
         match attempt {
             Some(Ok(_)) => self.renew_keys(from.peer()),
             Some(Err(Unopened::Senseless(why) | Unopened::KeyGone(why))) => self.refuse(from, why),

@@ -45,8 +45,20 @@ pub(crate) struct Kept<M = Group> {
     pub given: Vec<ByteBuf>,
     /// Its own last-resort package, from when it was last a neighbour.
     pub last_resort: Option<ByteBuf>,
-    /// The two were paired, so one of them has little memory.
-    pub is_paired: bool,
+    pub role: Role,
+}
+
+/// What a peer is to this device.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Role {
+    Equal,
+    /// This device has little memory, and was paired with it.
+    Large,
+    /// It has little memory, and was paired with this device.
+    Small {
+        /// Messages that were sealed for it, and that it has not answered.
+        unanswered: usize,
+    },
 }
 
 impl<M> Default for Kept<M> {
@@ -56,7 +68,7 @@ impl<M> Default for Kept<M> {
             guard: Guard::default(),
             given: Vec::new(),
             last_resort: None,
-            is_paired: false,
+            role: Role::Equal,
         }
     }
 }
@@ -64,12 +76,12 @@ impl<M> Default for Kept<M> {
 impl Peer {
     /// A conversation that cannot be restored is lost, and mended as any other is.
     pub fn new(device: &Device, address: Address, saved: Kept<SavedGroup>) -> Self {
-        let Kept { conversations, guard, given, last_resort, is_paired } = saved;
+        let Kept { conversations, guard, given, last_resort, role } = saved;
         let restored = conversations.into_iter().flat_map(|it| Conversation::restore(device, it));
         Self {
             address,
             envelope: Envelope::between(device.identity(), address),
-            kept: Kept { conversations: restored.collect(), guard, given, last_resort, is_paired },
+            kept: Kept { conversations: restored.collect(), guard, given, last_resort, role },
             package: None,
             seek_pause: Duration::ZERO,
             restart: Default::default(),
@@ -79,11 +91,11 @@ impl Peer {
     }
 
     pub fn save(&mut self) -> Kept<SavedGroup> {
-        let (Kept { conversations, guard, given, last_resort, is_paired }, mut saved) =
+        let (Kept { conversations, guard, given, last_resort, role }, mut saved) =
             (&mut self.kept, Vec::new());
         conversations.retain_mut(|it| it.save().map(|it| saved.push(it)).is_some());
         let (guard, given, last_resort) = (guard.clone(), given.clone(), last_resort.clone());
-        Kept { conversations: saved, guard, given, last_resort, is_paired: *is_paired }
+        Kept { conversations: saved, guard, given, last_resort, role: *role }
     }
 
     pub fn conversation(&mut self, id: &[u8]) -> Option<&mut Conversation> {
