@@ -2,6 +2,7 @@
 
 mod chat;
 mod game;
+mod leaf;
 mod relay_settings;
 mod serve;
 mod settings;
@@ -28,6 +29,9 @@ enum Command {
     Game(game::Args),
     /// Exchange sealed text and files with other devices
     Chat(chat::Args),
+    /// Make a small device's secrets, and print its label
+    #[command(subcommand)]
+    Leaf(leaf::Command),
     /// Look after the apps that may upload telemetry
     Telemetry(telemetry::Args),
     /// Print a new token for the operator; the old one stops working
@@ -40,6 +44,7 @@ fn main() -> ExitCode {
         Command::Verify(args) => verify::run(args),
         Command::Game(args) => game::run(args),
         Command::Chat(args) => chat::run(args),
+        Command::Leaf(command) => leaf::run(command),
         Command::Telemetry(args) => telemetry::run(args),
         Command::Token(database) => token::run(database),
     };

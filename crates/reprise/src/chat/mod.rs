@@ -11,6 +11,8 @@ mod sending;
 mod terminal;
 mod wording;
 
+pub use home::private_file;
+
 use std::{
     collections::{BTreeSet, HashMap},
     fs,

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod chat;
+mod leaf;
 mod receipts;
 mod serve;
 mod telemetry;
