@@ -11,13 +11,13 @@ use serde::{Deserialize, Serialize};
 const PREFIX: Hrp = Hrp::parse_unchecked("rpl");
 
 /// Too long to guess, even for someone who has recorded a proof of it.
-pub(crate) type PairingSecret = [u8; 16];
+type PairingSecret = [u8; 16];
 
 /// A device's identity and its pairing secret. They are made once, and kept outside its store.
 #[derive(Clone)]
 pub struct Secrets {
     pub(crate) identity: Identity,
-    pub(crate) pairing: PairingSecret,
+    pairing: PairingSecret,
 }
 
 /// A device's address and its pairing secret. Whoever has it can pair with the device. As text it

@@ -12,7 +12,7 @@ use reprise_seal::{Address, Envelope, Identity, Refusal, Signature, Signed, Time
 use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 
-use crate::{Label, label::PairingSecret};
+use crate::Label;
 
 /// Version 1. It differs from the first byte of an envelope, and of a fragment.
 const GREETING: u8 = 0x51;
@@ -148,8 +148,8 @@ impl Hello {
         phone.verify(HELLO, &[&leaf.to_bytes(), &encode(self)], signature).map(|()| phone)
     }
 
-    pub(crate) fn proves(&self, secret: &PairingSecret, leaf: Address) -> bool {
-        let expected = mac(secret, &self.challenge, leaf, &self.phone);
+    pub(crate) fn proves(&self, label: &Label) -> bool {
+        let expected = mac(label, &self.challenge, &self.phone);
         matches!(self.intent, Intent::Pair(proof) if expected.verify_slice(&proof).is_ok())
     }
 
@@ -162,14 +162,15 @@ impl Hello {
 impl Intent {
     /// Shows that `phone` has the label, in answer to one challenge.
     pub fn pair(label: &Label, challenge: &Nonce, phone: Address) -> Self {
-        let proof = mac(&label.secret, challenge, label.address(), &phone.to_bytes());
+        let proof = mac(label, challenge, &phone.to_bytes());
         Self::Pair(proof.finalize().into_bytes().into())
     }
 }
 
-fn mac(secret: &PairingSecret, challenge: &Nonce, leaf: Address, phone: &[u8; 32]) -> Hmac<Sha256> {
-    let mut mac = Hmac::new_from_slice(secret).expect("a key may have any length");
-    mac.update(&[b"reprise leaf pairing 1", &challenge[..], &leaf.to_bytes(), phone].concat());
+fn mac(label: &Label, challenge: &Nonce, phone: &[u8; 32]) -> Hmac<Sha256> {
+    let leaf = label.address().to_bytes();
+    let mut mac = Hmac::new_from_slice(&label.secret).expect("a key may have any length");
+    mac.update(&[b"reprise leaf pairing 1", &challenge[..], &leaf, phone].concat());
     mac
 }
 

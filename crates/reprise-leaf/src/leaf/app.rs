@@ -17,7 +17,7 @@ type Result<T, S> = core::result::Result<T, Error<<S as Store>::Error>>;
 impl<S: Store, L: Link> Leaf<S, L> {
     /// What its phones write to.
     pub fn address(&self) -> Address {
-        self.address
+        self.label.address()
     }
 
     /// The phones that are paired with it, from the first.

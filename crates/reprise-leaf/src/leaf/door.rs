@@ -55,8 +55,8 @@ impl<S: Store, L: Link> Leaf<S, L> {
         } else if self.door.current(self.now) != Some(hello.challenge) {
             self.challenge();
         } else if self.door.may_check(self.now) {
-            match hello.verify(self.address, signed) {
-                Ok(phone) if phone != self.address => return self.answer_hello(hello, phone),
+            match hello.verify(self.address(), signed) {
+                Ok(phone) if phone != self.address() => return self.answer_hello(hello, phone),
                 refused => self.last_refusal = refused.err(),
             }
         }
@@ -92,7 +92,7 @@ impl<S: Store, L: Link> Leaf<S, L> {
     }
 
     fn pair(&mut self, hello: &Hello, phone: Address) -> Verdict<S::Error> {
-        if !hello.proves(&self.pairing_secret.0, self.address) {
+        if !hello.proves(&self.label) {
             return Ok(Err(Rebuff::WrongSecret));
         }
         let known = self.bond_with(phone);

@@ -10,12 +10,11 @@ use core::time::Duration;
 
 use reprise_courier::{Capacity, LinkId, Reassembly, Timestamp, store::Store};
 use reprise_node::{Input, Node};
-use reprise_seal::{Address, Refusal, Time, rand_core::CryptoRng};
+use reprise_seal::{Refusal, Time, rand_core::CryptoRng};
 
 use crate::{
-    Config, Error, Link, Secrets,
+    Config, Error, Label, Link, Secrets,
     calendar::Calendar,
-    label::PairingSecret,
     wire::{Greeting, PATIENCE, packets},
 };
 use connection::Connection;
@@ -41,8 +40,7 @@ pub struct Leaf<S, L> {
     node: Node,
     store: S,
     link: L,
-    address: Address,
-    pairing_secret: Secret,
+    label: Label,
     max_phones: usize,
     max_message_bytes: u32,
     reassembly_bytes: u64,
@@ -61,31 +59,22 @@ pub struct Leaf<S, L> {
     last_refusal: Option<Refusal>,
 }
 
-struct Secret(PairingSecret);
-
-impl core::fmt::Debug for Secret {
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        f.write_str("..")
-    }
-}
-
 impl<S: Store, L: Link> Leaf<S, L> {
     /// Carries on with whatever is in `store`. Keys are drawn from `rng`, so it must never repeat
     /// itself, from one boot to the next either.
     pub fn start(
         config: &Config,
-        Secrets { identity, pairing }: Secrets,
+        secrets: Secrets,
         rng: impl CryptoRng + Send + 'static,
         store: S,
         link: L,
     ) -> Result<Self, Error<S::Error>> {
         let now = Timestamp::default();
         let mut leaf = Self {
-            address: identity.address(),
-            node: Node::new(config.for_node(), identity, rng),
+            label: secrets.label(),
+            node: Node::new(config.for_node(), secrets.identity, rng),
             store,
             link,
-            pairing_secret: Secret(pairing),
             max_phones: config.max_phones,
             max_message_bytes: config.delivery.max_message_bytes,
             reassembly_bytes: config.reassembly_bytes(),

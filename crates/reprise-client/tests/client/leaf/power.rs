@@ -36,11 +36,12 @@ fn story(cut: Option<(u64, Tear)>) -> u64 {
     });
 
     world.pair();
-    for epoch in 1..=3 {
+    // The leaf updates its keys on the second day, and the phone on the third.
+    for epoch in [2, 3] {
+        world.pass(DAY + 60 * SECOND);
         world.converse(1);
         world.until(|world| world.leaf.connected().is_some());
         assert_eq!(world.leaf.epoch(), Some(epoch), "no conversation had to be mended");
-        world.pass(DAY + 60 * SECOND);
     }
 
     assert_eq!(world.boots, u64::from(cut.is_some()));

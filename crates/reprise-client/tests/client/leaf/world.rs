@@ -8,6 +8,7 @@ use std::{
 
 use chacha20::ChaCha20Rng;
 use reprise_client::{Failure, Label, Message, MessageId, Outcome, Timestamp, link::Packet};
+use reprise_courier::codec::{decode, encode};
 use reprise_leaf::{
     Config, Error, Link, Mtu, Secrets,
     flash::{FlashError, FlashStore, SimulatedFlash},
@@ -37,6 +38,13 @@ pub fn failed(reason: Failure, may_have_arrived: bool) -> Outcome {
 
 pub fn secrets(seed: u64) -> Secrets {
     Secrets::generate(&mut ChaCha20Rng::seed_from_u64(seed))
+}
+
+/// The leaf's address, and a secret that is one bit out.
+pub fn wrong_label() -> Label {
+    let (identity, mut secret): ([u8; 32], [u8; 16]) = decode(&secrets(0).to_bytes()).unwrap();
+    secret[15] ^= 1;
+    Secrets::from_bytes(&encode(&(identity, secret))).unwrap().label()
 }
 
 #[derive(Debug)]
