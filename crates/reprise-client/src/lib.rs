@@ -56,3 +56,8 @@ struct Manual;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/telemetry.md")]
 struct TelemetryManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/leaf.md")]
+#[doc = concat!("```\n", include_str!("../examples/sensor.rs"), "```")]
+struct LeafManual;

@@ -1,4 +1,5 @@
 //! The leaf, its flash and its link.
 
 mod flash;
+mod formats;
 mod serial;
