@@ -39,6 +39,7 @@ impl Config {
             old_epochs: 1,
             max_key_packages: 4,
             uses_carriers: false,
+            joins_groups: false,
             ..Default::default()
         }
     }

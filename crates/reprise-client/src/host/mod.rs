@@ -288,12 +288,11 @@ impl Host {
 
     /// For when the node has nothing to commit.
     fn commit_own_records(&mut self) -> Result<(), StoreError> {
-        let has_changes = !self.staged.is_empty() || self.leaves.has_changed();
-        if has_changes { self.commit(Batch::default()) } else { Ok(()) }
+        if self.staged.is_empty() { Ok(()) } else { self.commit(Batch::default()) }
     }
 
     fn commit(&mut self, batch: Batch) -> Result<(), StoreError> {
-        self.store.commit(self.staged.move_into(self.leaves.add_changes(batch)))?;
+        self.store.commit(self.staged.move_into(batch))?;
         self.health.on_committed();
         self.scrub_soon();
         Ok(())

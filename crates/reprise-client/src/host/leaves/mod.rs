@@ -24,7 +24,6 @@ pub(crate) const MAX_LEAVES: usize = 256;
 #[derive(Default)]
 pub(crate) struct Leaves {
     known: BTreeMap<Address, Known>,
-    has_changed: bool,
     /// One whose leaf has been forgotten stays, and is silent.
     lines: BTreeMap<LinkId, Line>,
     waiters: waiters::Waiters,
@@ -113,7 +112,7 @@ impl Host {
     }
 
     pub(super) fn leaves_wait(&self) -> Option<Duration> {
-        let (now, Leaves { known, lines, waiters, .. }) = (self.now(), &self.leaves);
+        let (now, Leaves { known, lines, waiters }) = (self.now(), &self.leaves);
         let in_use = lines.values().filter(|line| known.contains_key(&line.leaf));
         let waits = in_use.filter(|_| self.health.readable().is_ok()).map(|line| line.wait(now));
         waits.chain(waiters.first_timeout()).min()

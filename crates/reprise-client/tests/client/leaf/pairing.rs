@@ -12,6 +12,7 @@ use super::{
     phone::Phone,
     world::{DATES, DAY, DELIVERED, Plan, SECOND, World, failed, secrets, wrong_label},
 };
+use crate::failing_store::broken;
 
 fn new() -> World {
     World::new(Plan::at(DATES[1]))
@@ -109,6 +110,26 @@ fn a_pairing_outlasts_the_loss_of_any_packet_and_a_restart_there_of_either_end()
         world.until(|world| world.phone.is_paired());
         world.converse(1);
         assert_eq!((world.leaf.phones().count(), world.leaf.epoch()), (1, Some(1)), "{passed}");
+    }
+}
+
+#[test]
+fn a_pairing_outlasts_any_commit_that_fails_at_the_phone() {
+    for (mut left, lands) in (0..3).flat_map(|nth| [(nth, false), (nth, true)]) {
+        let mut world = new();
+        world.phone.pair(world.now, &world.label);
+        world.phone.store.commit_with(move |store, batch| {
+            left -= 1;
+            if left != -1 || lands {
+                store.commit(batch)?;
+            }
+            if left == -1 { Err(broken()) } else { Ok(()) }
+        });
+        world.until(|world| world.phone.is_paired());
+        world.converse(1);
+        let notices = world.phone.notices();
+        assert!(notices.contains(&Notice::StoreFailed(broken())));
+        assert!(!notices.iter().any(|notice| matches!(notice, Notice::Refused { .. })));
     }
 }
 

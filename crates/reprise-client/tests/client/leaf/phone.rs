@@ -11,10 +11,10 @@ use reprise_client::{
     Address, Client, Clock, Config, Error, Label, LeafError, Message, Named, Notice, Outcome,
     Pairing, Rebuff, Timestamp,
     link::{Link, LinkInfo, Mtu, Packet},
-    store::InMemory,
 };
 
 use super::world::DATES;
+use crate::failing_store::Faulty;
 
 /// A phone with one link to one leaf.
 pub trait Phone {
@@ -39,11 +39,11 @@ pub struct Production {
     pub client: Client,
     /// How far its clock is ahead of the world's, in milliseconds.
     pub ahead: i64,
-    pub config: Config,
+    pub store: Faulty,
+    config: Config,
     link: Link,
     info: LinkInfo,
     leaf: Address,
-    store: InMemory,
     clock: Arc<AtomicU64>,
 }
 
@@ -73,7 +73,7 @@ impl Phone for Production {
 
     fn new(now: Timestamp, leaf: Address, mtu: Mtu) -> Self {
         let (clock, store, mut config) =
-            (Arc::new(AtomicU64::new(now.0)), InMemory::default(), Config::default());
+            (Arc::new(AtomicU64::new(now.0)), Faulty::default(), Config::default());
         let shown = clock.clone();
         config.clock = Clock::new(move || Timestamp(shown.load(Ordering::Relaxed)));
         let client = Client::with_store(store.clone(), config.clone()).unwrap();
