@@ -114,8 +114,8 @@ fn a_pairing_outlasts_the_loss_of_any_packet_and_a_restart_there_of_either_end()
 }
 
 #[test]
-fn a_pairing_outlasts_any_commit_that_fails_at_the_phone() {
-    for (mut left, lands) in (0..3).flat_map(|nth| [(nth, false), (nth, true)]) {
+fn a_pairing_outlasts_a_failure_of_either_commit_at_the_phone() {
+    for (mut left, lands) in (0..2).flat_map(|nth| [(nth, false), (nth, true)]) {
         let mut world = new();
         world.phone.pair(world.now, &world.label);
         world.phone.store.commit_with(move |store, batch| {
