@@ -38,7 +38,8 @@ async fn anything_but_a_run_is_rejected() {
     let group = device.create_group(&[device.server]).unwrap();
     until(async || device.groups().unwrap()[0].members.len() == 2).await;
     device.send(group, Message::new("to all")).unwrap();
-    assert!(matches!(device.outcome().await, Outcome::Rejected { .. }));
+    let answer = b"not a member of the group".into();
+    assert_eq!(device.outcome().await, Outcome::Rejected { answer });
     assert_eq!((rows(&app, "courier_key_packages"), rows(&app, "courier_queue")), (1, 0));
 }
 
