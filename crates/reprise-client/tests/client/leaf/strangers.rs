@@ -92,6 +92,18 @@ fn a_proof_is_good_for_one_phone_and_one_challenge() {
 }
 
 #[test]
+fn nothing_of_an_earlier_connection_opens() {
+    in_vain(|world| {
+        let recording = world.recorded[0].clone();
+        world.reboot();
+        world.talk();
+        assert!(world.leaf.connected().is_some());
+        let answers = world.tell_leaf(recording);
+        assert!(!answers.is_empty() && answers.iter().all(|it| Greeting::decode(it).is_some()));
+    });
+}
+
+#[test]
 fn a_hello_that_is_held_back_for_a_minute_is_stale() {
     for (held, answer) in [(59, Some(Ok(()))), (60, None)] {
         let mut world: World = World::new(Plan::at(DATES[1]));
