@@ -54,6 +54,10 @@ pub use store::{StoreError, StoreKey};
 struct Manual;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/offline.md")]
+struct OfflineManual;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../docs/telemetry.md")]
 struct TelemetryManual;
 

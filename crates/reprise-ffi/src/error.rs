@@ -1,4 +1,4 @@
-use reprise_client::{Error, StoreError, telemetry};
+use reprise_client::{Error, StoreError, games, telemetry};
 
 pub(crate) type Result<T> = std::result::Result<T, RepriseError>;
 
@@ -33,6 +33,12 @@ pub enum RepriseError {
     /// The client is shut down, or the link is detached.
     #[error("{0}")]
     Closed(String),
+    /// There was no answer, or one that is not a Reprise server's.
+    #[error("{0}")]
+    Unreachable(String),
+    /// The server answered with an error, whose code is in the text.
+    #[error("{0}")]
+    Server(String),
 }
 
 impl From<Error> for RepriseError {
@@ -46,6 +52,20 @@ impl From<Error> for RepriseError {
             Error::InDoubt(_) => Self::InDoubt,
             Error::Io { .. } => Self::Io,
             Error::Closed => Self::Closed,
+            _ => Self::Refused,
+        };
+        kind(error.to_string())
+    }
+}
+
+impl From<games::Error> for RepriseError {
+    fn from(error: games::Error) -> Self {
+        let kind = match error {
+            games::Error::Client(error) => return error.into(),
+            games::Error::Unreachable(_) => Self::Unreachable,
+            games::Error::Server { .. } => Self::Server,
+            games::Error::InvalidInput(_) => Self::InvalidInput,
+            games::Error::AlreadyOpen => Self::InUse,
             _ => Self::Refused,
         };
         kind(error.to_string())

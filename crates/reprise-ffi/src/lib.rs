@@ -5,6 +5,7 @@
 
 mod client;
 mod error;
+mod games;
 mod link;
 mod names;
 mod notice;

@@ -5,7 +5,7 @@ use std::{
     time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
-use reprise_client::{Address, Failure, MessageId, Outcome, Stage};
+use reprise_client::{Address, Failure, MessageId, Outcome, Stage, Timestamp};
 
 /// The year 9999, past which Python has no dates.
 const LATEST_MILLIS: u64 = 253_370_764_800_000;
@@ -93,10 +93,12 @@ pub struct Pending {
 impl From<reprise_client::Pending> for Pending {
     fn from(pending: reprise_client::Pending) -> Self {
         let reprise_client::Pending { id, stage, attempts, may_have_arrived, .. } = pending;
-        let expires_at =
-            UNIX_EPOCH + Duration::from_millis(pending.expires_at.0.min(LATEST_MILLIS));
-        Self { id, stage, attempts, may_have_arrived, expires_at }
+        Self { id, stage, attempts, may_have_arrived, expires_at: system_time(pending.expires_at) }
     }
+}
+
+pub(crate) fn system_time(Timestamp(millis): Timestamp) -> SystemTime {
+    UNIX_EPOCH + Duration::from_millis(millis.min(LATEST_MILLIS))
 }
 
 /// What a message in the outbox is waiting for.

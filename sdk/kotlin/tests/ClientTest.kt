@@ -27,7 +27,7 @@ import kotlin.test.assertTrue
 
 private val HELLO = "hello".encodeToByteArray()
 
-private fun Devices.withServer(test: (url: String) -> Unit) {
+fun Devices.withServer(test: (url: String) -> Unit) {
     val serve = listOf(System.getenv("REPRISE_BIN"), "serve", "--listen", "127.0.0.1:0")
     val server = ProcessBuilder(serve).directory(folder).apply { environment().clear() }.start()
     try {
@@ -132,6 +132,8 @@ fun main() {
             Devices::aTransportThatThrowsLosesItsLink,
             Devices::errorsAreExceptionsAndClosingFreesTheStore,
             Devices::telemetryTakesTheAppsEventsAndTheClients,
+            Devices::aRunPlayedOfflineIsRankedLater,
+            Devices::aFalseChallengeIsDisproved,
         )
     for (test in tests) {
         println(test.name)

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
         InDoubt: "type[RepriseError]"
         Io: "type[RepriseError]"
         Closed: "type[RepriseError]"
+        Unreachable: "type[RepriseError]"
+        Server: "type[RepriseError]"
 
     class TransportError(Exception):
         Down: "type[TransportError]"

@@ -24,3 +24,13 @@ def test_the_manuals_example_runs(server: str, tmp_path: Path) -> None:
     example = manual.split("```python")[1].split("```")[0]
     printed = run("-c", example.replace("http://127.0.0.1:8080", server), cwd=tmp_path)
     assert printed == "hello\nTrue\n"
+
+
+def test_a_run_played_offline_is_ranked_later(server: str, tmp_path: Path) -> None:
+    lines = run(PROJECT / "examples/play_offline.py", server, cwd=tmp_path).splitlines()
+    assert lines == [
+        "Ready for 10 runs",
+        "The ticket is stocked",
+        "Waiting: 1",
+        "1. Alice, offline",
+    ]

@@ -7,7 +7,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use ureq::http::Method;
 
-use super::{Core, Error, Games, Result, api::from_text, bell::Bell, ledger, sorting};
+use super::{
+    Core, Error, Games, Result,
+    api::from_text,
+    bell::Bell,
+    ledger::{self, Ledger},
+    sorting,
+};
 use crate::{Address, link::Stop};
 
 pub(super) const ACCOUNT: &str = "games/account";
@@ -113,11 +119,13 @@ impl Core {
     }
 
     fn sign_up(&self, timeout: Option<Duration>) -> Result<Account> {
-        let Addressed { address } =
-            self.ask(|api| api.get(&["server"], &[]).within(timeout).json())?;
-        let NewPlayer { player, token } =
-            self.ask(|api| api.send(Method::POST, &["players"], json!({})).within(timeout).json())?;
-        let account = Account { server: address, token, player, is_bound: false };
+        let account = self.ask(|api| {
+            let Addressed { address } = api.get(&["server"], &[]).within(timeout).json()?;
+            let request = api.send(Method::POST, &["players"], json!({}));
+            let NewPlayer { player, token } = request.within(timeout).json()?;
+            Ok(Account { server: address, token, player, is_bound: false })
+        })?;
+        self.host.transact(|host| Ledger::edit(host, |ledger, _| ledger.forget_tickets()))?;
         self.keep_account(&mut self.account.stored.lock(), account.clone())?;
         self.account.made.ring();
         self.upkeep.ring();

@@ -82,6 +82,10 @@ impl Book {
         Self { edition, is_kept_up: true, asking_as: None, tickets: Vec::new(), last_refill: None }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.tickets.is_empty()
+    }
+
     /// The rest are not deleted, since it may be the clock that is wrong.
     pub fn usable(&self, server_time: i64) -> usize {
         self.tickets.partition_point(|stocked| server_time < stocked.use_by)

@@ -74,6 +74,11 @@ impl Ledger {
         Duration::from_millis(left.try_into().unwrap_or(0))
     }
 
+    /// Any from before a player is made are those of one whose record was damaged.
+    pub fn forget_tickets(&mut self) {
+        self.books.iter_mut().for_each(|book| *book = Book::new(book.edition.clone()));
+    }
+
     pub fn book(&mut self, edition: &Edition) -> Option<&mut Book> {
         self.books.iter_mut().find(|book| book.edition == *edition)
     }
@@ -87,7 +92,7 @@ impl Ledger {
         let others = self.books.iter_mut().filter(|other| other.edition.game == edition.game);
         others.for_each(|other| other.is_kept_up = false);
         if self.books.len() >= MAX_BOOKS {
-            self.books.remove(0);
+            self.books.remove(self.books.iter().position(Book::is_empty).unwrap_or(0));
         }
         self.books.push_mut(book)
     }

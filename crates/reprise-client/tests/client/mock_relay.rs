@@ -36,19 +36,23 @@ pub struct State {
     mail: HashMap<Address, VecDeque<Vec<u8>>>,
 }
 
+/// With its certificate in PEM.
+pub fn self_signed() -> (Arc<ServerConfig>, String) {
+    let own = rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap();
+    let key = PrivateKeyDer::Pkcs8(own.signing_key.serialize_der().into());
+    #[allow(deprecated, reason = "it is the client's provider")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let tls = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
+    let tls = tls.unwrap().with_no_client_auth();
+    (Arc::new(tls.with_single_cert(vec![own.cert.der().clone()], key).unwrap()), own.cert.pem())
+}
+
 impl MockRelay {
     pub fn start(with_tls: bool) -> Self {
         let socket = TcpListener::bind("127.0.0.1:0").unwrap();
-        let own = rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap();
-        let key = PrivateKeyDer::Pkcs8(own.signing_key.serialize_der().into());
-        #[allow(deprecated, reason = "it is the client's provider")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let tls =
-            ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
-        let tls = tls.unwrap().with_no_client_auth();
-        let tls = Arc::new(tls.with_single_cert(vec![own.cert.der().clone()], key).unwrap());
+        let (tls, certificate) = self_signed();
         let name = socket.local_addr().unwrap().to_string();
-        let relay = Self { name, certificate: own.cert.pem(), state: Arc::default() };
+        let relay = Self { name, certificate, state: Arc::default() };
 
         let accepting = relay.clone();
         thread::spawn(move || {

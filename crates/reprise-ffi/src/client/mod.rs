@@ -20,7 +20,7 @@ use crate::{
 /// make it.
 #[derive(uniffi::Object)]
 pub struct Client {
-    inner: reprise_client::Client,
+    pub(crate) inner: reprise_client::Client,
     pumps: Mutex<Vec<Pump>>,
 }
 

@@ -88,3 +88,19 @@ fn the_server_is_met_once_a_week_and_never_to_submit() {
         assert_eq!(device.proxy.requests("/v1/courier").len(), meetings);
     }
 }
+
+#[test]
+fn a_run_too_long_to_be_carried_waits_for_http() {
+    let world = World::new();
+    let mut device = world.device();
+    device.game = device.games.game_version("walker", &older_walker().version()).unwrap();
+    let device = device.gone_offline();
+    let (long, short) = (device.play(100_000), device.play(1));
+    device.await_setback();
+    device.client.use_server(&world.url).unwrap();
+    assert_eq!(device.accepted().id, short);
+    assert_eq!(device.games.waiting().unwrap()[0].progress, Progress::Waiting);
+
+    device.reconnect();
+    assert_eq!(device.accepted().id, long);
+}

@@ -1,4 +1,4 @@
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use reprise_client::games::{Ending, Error, Games, Options, Start};
 
@@ -156,4 +156,26 @@ fn a_network_that_swallows_requests_holds_up_neither_play_nor_closing() {
     run.submit([].into()).unwrap();
     until(|| !proxy.requests("/run").is_empty());
     client.close();
+}
+
+#[test]
+fn https_takes_only_a_certificate_that_is_trusted() {
+    let (world, client) = (World::new(), in_memory(alice()));
+    let (url, certificate) = with_tls(&world.url);
+    let open = |roots| Games::open_with(&client, &url, Options { roots, ..Options::default() });
+    let refused = open(None).unwrap().player().unwrap_err().to_string();
+    assert!(refused.contains("certificate"), "{refused}");
+    assert!(matches!(open(Some("none".into())), Err(Error::InvalidInput(_))));
+    open(Some(certificate)).unwrap().player().unwrap();
+}
+
+#[test]
+fn a_sign_up_that_fails_halfway_is_not_tried_again_at_once() {
+    let world = World::new();
+    let device = world.device();
+    device.proxy.spoil("/players", portal("502 Bad Gateway"));
+    let began = Instant::now();
+    assert_eq!(device.record(0).start(), Start::Practice);
+    until(|| device.proxy.requests("/players").len() >= 4);
+    assert!(began.elapsed() >= Duration::from_millis(500));
 }

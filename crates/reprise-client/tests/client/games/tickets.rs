@@ -4,8 +4,10 @@ use std::{
         Arc,
         atomic::{AtomicI64, Ordering::SeqCst},
     },
+    thread,
 };
 
+use parking_lot::Mutex;
 use reprise_client::{
     Clock, Timestamp,
     games::{Error, Start},
@@ -84,6 +86,23 @@ fn a_book_whose_answer_was_lost_costs_none_of_the_allowance() {
 }
 
 #[test]
+fn a_book_that_is_answered_twice_is_stocked_once() {
+    let (world, lock) = (World::new(), Arc::new(Mutex::new(())));
+    let device = world.device();
+    device.proxy.spoil("/ticket-books/", Network::Slow(lock.clone()));
+    thread::scope(|scope| {
+        let _held = lock.lock();
+        scope.spawn(|| device.games.stock_up(&device.game).unwrap());
+        // The background asks too.
+        until(|| device.proxy.requests("/ticket-books/").len() == 2);
+        device.proxy.spoil("/tickets", Network::Down);
+        assert_eq!(device.games.stock_up(&device.game).unwrap(), 10);
+        device.skip();
+    });
+    assert_eq!(device.tickets_left(), 9);
+}
+
+#[test]
 fn after_a_short_book_the_device_waits_as_long_as_it_was_told() {
     let world =
         World::with(|config| (config.rate_limits, config.tickets.stocked_per_day) = (true, 4));
@@ -118,4 +137,28 @@ fn a_clock_that_is_wrong_or_is_put_wrong_costs_no_ticket_and_no_run() {
         device.reconnect();
         assert_eq!(device.accepted().id, ticket);
     }
+}
+
+#[test]
+fn an_older_version_keeps_its_tickets_and_gets_no_more() {
+    let world = World::new();
+    let mut device = world.device();
+    let older = device.games.game_version("walker", &older_walker().version()).unwrap();
+    device.games.stock_up(&older).unwrap();
+    device.games.stock_up(&device.game).unwrap();
+    let books =
+        |device: &Device| BTreeSet::from_iter(device.proxy.requests("/ticket-books/")).len();
+    world.time.pass(2 * DAY, &device.client);
+    device.reconnect();
+    until(|| books(&device) >= 3);
+    device = device.gone_offline();
+    assert_eq!(books(&device), 3);
+
+    device = device.restart();
+    device.game = device.games.game_version("walker", &older.version).unwrap();
+    let ticket = device.play(3);
+    device.await_setback();
+    device.reconnect();
+    assert_eq!(device.accepted().id, ticket);
+    assert_eq!(device.games.replay(&ticket).unwrap().version, older.version);
 }

@@ -8,10 +8,12 @@ use std::{
 };
 
 pub use mortal::Mortal;
-pub use proxy::{Network, Proxy};
+pub use proxy::{Network, Proxy, with_tls};
 use reprise_client::{
     Client, Config, Notice,
-    games::{Accepted, BoardQuery, Ending, Game, Games, Options, Progress, Recording, Verdict},
+    games::{
+        Accepted, BoardQuery, Ending, Game, Games, InputBits, Options, Progress, Recording, Verdict,
+    },
 };
 use reprise_replay::Package;
 use reprise_server::{Clock, Server};
@@ -64,7 +66,9 @@ impl World {
         let runtime = runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
         let runtime = runtime.unwrap();
         let server = runtime.block_on(Server::bind(config)).unwrap();
-        runtime.block_on(server.publish(walker())).unwrap();
+        for package in [older_walker(), walker()] {
+            runtime.block_on(server.publish(package)).unwrap();
+        }
         let (url, take_slot) = (format!("http://{}", server.address()), server.slot_taker());
         runtime.spawn(server.run(std::future::pending()));
         let (take_slot, devices) = (Box::new(take_slot), AtomicU16::new(100));
@@ -176,6 +180,14 @@ impl Device {
 pub fn open_games(client: &Client, url: &str) -> Games {
     let options = Options { quick_timeout: PATIENCE, timeout: PATIENCE, ..Options::default() };
     Games::open_with(client, url, options).unwrap()
+}
+
+/// It is turn-based, and has room for a long tape.
+pub fn older_walker() -> Package {
+    let mut older = walker();
+    (older.manifest.tick_rate, older.manifest.input_bits) = (None, InputBits::new(64).unwrap());
+    older.manifest.limits.max_frames = 100_000;
+    older
 }
 
 pub fn walker() -> Package {

@@ -6,8 +6,9 @@ use std::{
 };
 
 use parking_lot::Mutex;
+use rustls::{ServerConnection, StreamOwned};
 
-use crate::support::holds;
+use crate::{mock_relay::self_signed, support::holds};
 
 /// What becomes of a request.
 #[derive(Debug, Clone, Default)]
@@ -19,6 +20,8 @@ pub enum Network {
     Deaf,
     /// It is swallowed, and the connection stays open.
     Silent,
+    /// It waits while the lock is held.
+    Slow(Arc<Mutex<()>>),
     /// Something else answers, with a status and headers, and a body.
     Answers(String, String),
 }
@@ -79,19 +82,18 @@ impl Proxy {
         let mut from_device = BufReader::new(device);
         loop {
             let request = read_message(&mut from_device)?;
-            let forward = || {
-                let mut server = TcpStream::connect(server)?;
-                server.write_all(&request)?;
-                read_message(&mut BufReader::new(server))
-            };
             match self.note(request.lines().next().unwrap()?) {
                 Network::Up if holds(&request, b"Sec-WebSocket-Key") => {
                     return tunnel(device, &request, server);
                 }
-                Network::Up => device.write_all(&forward()?)?,
+                Network::Up => device.write_all(&forward(&request, server)?)?,
                 Network::Down => return Ok(()),
-                Network::Deaf => return forward().map(drop),
+                Network::Deaf => return forward(&request, server).map(drop),
                 Network::Silent => {}
+                Network::Slow(lock) => {
+                    drop(lock.lock());
+                    device.write_all(&forward(&request, server)?)?;
+                }
                 Network::Answers(head, body) => {
                     let length = body.len();
                     let answer =
@@ -101,6 +103,30 @@ impl Proxy {
             }
         }
     }
+}
+
+/// An HTTPS address for the server, and the certificate that it shows.
+pub fn with_tls(server: &str) -> (String, String) {
+    let (listener, server) =
+        (TcpListener::bind("127.0.0.1:0").unwrap(), server.replace("http://", ""));
+    let (url, (tls, certificate)) =
+        (format!("https://{}", listener.local_addr().unwrap()), self_signed());
+    thread::spawn(move || {
+        for socket in listener.incoming().flatten() {
+            let tls = ServerConnection::new(tls.clone()).unwrap();
+            let mut device = BufReader::new(StreamOwned::new(tls, socket));
+            while let Ok(request) = read_message(&mut device) {
+                device.get_mut().write_all(&forward(&request, &server).unwrap()).unwrap();
+            }
+        }
+    });
+    (url, certificate)
+}
+
+fn forward(request: &[u8], server: &str) -> io::Result<Vec<u8>> {
+    let mut server = TcpStream::connect(server)?;
+    server.write_all(request)?;
+    read_message(&mut BufReader::new(server))
 }
 
 fn tunnel(device: &TcpStream, request: &[u8], server: &str) -> io::Result<()> {
