@@ -71,6 +71,9 @@ pub use message::{File, Message, Reservation, SendError};
 pub use outcome::{Failure, Outcome, Pending, Settled, Stage, Status};
 pub use wire::{Fragments, Reassembly};
 
-/// Without the `full` feature a file is refused, and inputs about holders and calls are ignored. Each
+/// Without the `full` feature a file is refused, and inputs about holders are ignored. Each
 /// way into that code tests this, so the optimiser drops it.
 const FULL: bool = cfg!(feature = "full");
+/// The same for inputs about calls, and about links.
+const CALLS: bool = cfg!(feature = "calls");
+const LINKS: bool = cfg!(feature = "links");

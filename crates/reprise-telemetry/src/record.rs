@@ -23,7 +23,7 @@ pub(crate) fn size(value: &impl Serialize) -> usize {
 
 pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
     let mut bytes = append(value, vec![VERSION]);
-    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    bytes.extend(crc32(&bytes).to_le_bytes());
     bytes.shrink_to_fit();
     bytes
 }
@@ -32,9 +32,16 @@ pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
 pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<Option<T>, NewerFormat> {
     let Some((checked, checksum)) = bytes.split_last_chunk() else { return Ok(None) };
     match checked {
-        _ if crc32fast::hash(checked) != u32::from_le_bytes(*checksum) => Ok(None),
+        _ if crc32(checked) != u32::from_le_bytes(*checksum) => Ok(None),
         [VERSION, value @ ..] => Ok(postcard::from_bytes(value).ok()),
         [version, ..] => Err(NewerFormat(*version)),
         [] => Ok(None),
+    }
+}
+
+fn crc32(bytes: &[u8]) -> u32 {
+    cfg_select! {
+        target_arch = "wasm32" => crc::Crc::<u32, crc::NoTable>::new(&crc::CRC_32_ISO_HDLC).checksum(bytes),
+        _ => crc32fast::hash(bytes),
     }
 }

@@ -7,7 +7,7 @@ use core::time::Duration;
 
 use super::{Courier, Output};
 use crate::{
-    FULL, MessageId, Outcome, PeerId,
+    CALLS, MessageId, Outcome, PeerId,
     clock::Instant,
     message::Calling,
     outbox::{Queue, Record},
@@ -50,7 +50,7 @@ const BUSY_DOUBLINGS: u32 = 1;
 impl Courier {
     /// Whether the host is making a call for this message.
     pub(super) fn is_calling(&self, id: MessageId) -> bool {
-        FULL && self.lines.get(&id.peer).is_some_and(|line| line.under_way == Some(id))
+        CALLS && self.lines.get(&id.peer).is_some_and(|line| line.under_way == Some(id))
     }
 
     pub(super) fn on_line(&mut self, peer: PeerId, is_open: bool) {
@@ -102,12 +102,12 @@ impl Courier {
     }
 
     pub(super) fn next_call_at(&self) -> Option<Instant> {
-        FULL.then(|| self.waiting_calls().map(|(at, ..)| at).min())?
+        CALLS.then(|| self.waiting_calls().map(|(at, ..)| at).min())?
     }
 
     /// The least tried goes first, so that one which always fails holds up no other.
     fn due_call(&self) -> Option<MessageId> {
-        if !FULL {
+        if !CALLS {
             return None;
         }
         let due = self.waiting_calls().filter(|&(at, ..)| at <= self.clock.now());

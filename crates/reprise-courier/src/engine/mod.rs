@@ -24,7 +24,7 @@ use sealing::Open;
 pub use sealing::{Leaving, Opening};
 
 use crate::{
-    Config, FULL, LinkId, MessageId, PeerId, Reservation, Timestamp,
+    CALLS, Config, FULL, LINKS, LinkId, MessageId, PeerId, Reservation, Timestamp,
     clock::{Clock, Instant},
     codec,
     collections::{Map, Set},
@@ -119,6 +119,11 @@ impl Courier {
             Input::Tick => {}
             Input::Committed => self.on_committed(),
             Input::CommitFailed => self.on_commit_failed(),
+            Input::LineUp(_) | Input::LineDown(_) | Input::Called(..) if !CALLS => {}
+            Input::LineUp(peer) => self.on_line(peer, true),
+            Input::LineDown(peer) => self.on_line(peer, false),
+            Input::Called(id, result) => self.on_called(id, result),
+            _ if !LINKS => {}
             Input::LinkUp(link, info) => self.on_link_up(link, info, None),
             Input::LinkCosts(link, cost) => self.on_link_costs(link, cost),
             Input::LinkDown(link) => self.on_link_down(link),
@@ -132,9 +137,6 @@ impl Courier {
             Input::Holding(link, id) => self.on_holding(link, id),
             Input::Held(link, id) => self.on_held(link, id),
             Input::NotHeld(link, id) => self.on_not_held(link, id),
-            Input::LineUp(peer) => self.on_line(peer, true),
-            Input::LineDown(peer) => self.on_line(peer, false),
-            Input::Called(id, result) => self.on_called(id, result),
             Input::ChunkRead(request, bytes) => self.on_chunk_read(request, bytes),
             Input::ChunkPostponed(request) => self.offer_chunk(request, None),
             Input::FileHashed(blob, sha256) => self.on_file_hashed(blob, sha256),
@@ -154,11 +156,13 @@ impl Courier {
         if core::mem::take(&mut self.timers_due) {
             self.fire_timers();
         }
-        self.dispatch();
+        if LINKS {
+            self.dispatch();
+        }
         self.prepare_call();
         let commit = self.begin_commit().map(Output::Commit);
         let news = commit.or_else(|| self.state.after_commit.pop_front());
-        news.or_else(|| self.call()).or_else(|| self.transmit(wrap))
+        news.or_else(|| self.call()).or_else(|| LINKS.then(|| self.transmit(wrap))?)
     }
 
     /// When to send an [`Input::Tick`] if nothing else has happened.

@@ -5,7 +5,7 @@ use core::{ops::RangeInclusive, time::Duration};
 
 use super::Courier;
 use crate::{
-    Config, FULL, Failure, Holder, LinkId, LinkInfo, MessageId, Outcome, PeerId,
+    Config, FULL, Failure, Holder, LINKS, LinkId, LinkInfo, MessageId, Outcome, PeerId,
     clock::Instant,
     id::Class,
     outbox::{Phase, Queue, Record, Rest, Step},
@@ -75,7 +75,7 @@ impl Courier {
                     self.settle(id, |_| Outcome::Sent);
                 }
                 _ if record.expires_at <= now => self.fail(id, Failure::Expired),
-                Phase::Active { link, step, .. } if step != Step::Refused => {
+                Phase::Active { link, step, .. } if LINKS && step != Step::Refused => {
                     self.time_out(id, link)
                 }
                 _ => self.make_due(id),
