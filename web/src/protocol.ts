@@ -8,7 +8,8 @@ import * as v from "valibot";
 export interface StageSetup {
   manifest: Manifest;
   module: ArrayBuffer;
-  viewUrl: string;
+  /** The source of its view script. */
+  view: string;
   /** The run to show. Without one, the stage is for playing. */
   replay?: Take;
 }
@@ -54,6 +55,7 @@ export const stageEvent = v.variant("type", [
   v.object({ type: v.literal("ready"), controls }),
   v.object({ type: v.literal("paused") }),
   v.object({ type: v.literal("mute-key") }),
+  v.object({ type: v.literal("so-far"), recording }),
   v.object({ type: v.literal("ended"), recording, finished: v.boolean() }),
   v.object({ type: v.literal("progress"), frame, paused: v.boolean(), stats }),
   v.object({ type: v.literal("failed"), message: textUpTo(300), recording: v.optional(recording) }),

@@ -31,7 +31,7 @@ test("the bundled game is played by keys, ranked, and watched to the same stats"
   }
   await page.keyboard.press("Escape");
   await button(page, "End run and submit").click();
-  await page.getByText("Your best run takes rank 1.").waitFor();
+  await page.getByRole("dialog").getByText("Your best run takes rank 1.").waitFor();
   expect(await page.getByText("checksum").count()).toBe(0);
 
   const { version, boards } = await client.game("asteroids");

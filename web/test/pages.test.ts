@@ -28,7 +28,7 @@ test("a board pages both ways, has a tab per board, and marks the player's exact
   for (let n = 1n; n <= 55n; n++) await rival(url, "echo", `Rival ${n}`, [n]);
   const page = await visit(url);
   await button(page, "Play").click();
-  await page.getByText("rank 1").waitFor();
+  await page.getByRole("dialog").getByText("rank 1").waitFor();
   await page.getByRole("link", { name: "Full board" }).click();
 
   const ranks = async () => (await page.locator("tbody .rank").allTextContents()).map(Number);

@@ -8,6 +8,7 @@ import {
   shownStats,
   useBrowser,
 } from "./support/browser.ts";
+import { gateway } from "./support/gateway.ts";
 import { serve, walker } from "./support/server.ts";
 import { frameShown, startWalking, stumble, walkUntil } from "./support/walking.ts";
 
@@ -16,17 +17,17 @@ const visit = useBrowser();
 test("by keyboard alone, a newcomer plays, dies, is ranked, takes a name and watches", async () => {
   const { url, client } = await serve(await walker());
   const page = await visit(url);
-  const writes: string[] = [];
-  page.on("request", (request) => request.method() !== "GET" && writes.push(request.url()));
+  const draws: string[] = [];
+  page.on("request", (request) => request.url().endsWith("/tickets") && draws.push(request.url()));
   await page.reload();
   await page.getByText("No runs yet").waitFor();
   await phase(page, "ready");
-  expect(writes, "nothing is drawn before play starts").toEqual([]);
+  expect(draws, "no fresh ticket is drawn before play starts").toEqual([]);
 
   await startWalking(page);
   await walkUntil(page, 30);
   await stumble(page);
-  await page.getByText("Your best run takes rank 1.").waitFor();
+  await page.getByRole("dialog").getByText("Your best run takes rank 1.").waitFor();
   const [entry] = (await client.board("walker", "main")).entries;
   const replay = await client.replay(entry?.run ?? "");
   expect(replay).toMatchObject({ finished: true, frames: await frameShown(page) });
@@ -66,7 +67,7 @@ test("a pause holds the game, hands the keyboard back and forth, and can end the
   await phase(page, "paused");
   const pausedAt = await frameShown(page);
   await button(page, "End run and submit").click();
-  await page.getByText("rank 1").waitFor();
+  await page.getByRole("dialog").getByText("rank 1").waitFor();
   const [entry] = (await client.board("walker", "main")).entries;
   expect(await client.replay(entry?.run ?? "")).toMatchObject({
     finished: false,
@@ -93,6 +94,7 @@ test("on a phone at a plain-http address, the run fills the screen and touch pla
   const { url } = await serve(await walker());
   const page = await visit(url.replace("127.0.0.1", LAN_HOST), PHONE);
   expect(await page.evaluate(() => "subtle" in crypto)).toBe(false);
+  await page.getByText("This browser cannot keep runs").waitFor();
 
   await button(page, "Play").tap();
   await walkUntil(page, 5);
@@ -104,21 +106,25 @@ test("on a phone at a plain-http address, the run fills the screen and touch pla
   await button(page, "Resume").tap();
   await phase(page, "playing");
   await page.locator("iframe").tap();
-  await page.getByText("rank 1").waitFor();
+  await page.getByRole("dialog").getByText("rank 1").waitFor();
   const pageWidth = () => page.evaluate(() => document.documentElement.scrollWidth);
   expect(await pageWidth()).toBe(PHONE.viewport.width);
 
+  const player = await page.locator(".playing-as").textContent();
   await page.getByRole("link", { name: "Watch this run" }).tap();
+  await page.reload();
+  await expect.poll(() => page.locator(".playing-as").textContent()).toBe(player);
   await page.getByRole("slider").waitFor();
   expect(await pageWidth()).toBe(PHONE.viewport.width);
 });
 
 test("a player whom the server has forgotten plays on as a new one", async () => {
-  const { url } = await serve(await walker());
-  const page = await visit(url, { expectedErrors: /401/ });
-  await page.evaluate(() => localStorage.setItem("reprise.token", "from-another-database"));
+  const network = await gateway((await serve(await walker())).url);
+  const page = await visit(network.url, { expectedErrors: /401/ });
+  await page.getByText("Ready for 10 runs offline.").waitFor();
+  network.leadTo((await serve(await walker())).url);
   await page.reload();
   await startWalking(page);
   await stumble(page);
-  await page.getByText("rank 1").waitFor();
+  await page.getByRole("dialog").getByText("rank 1").waitFor();
 });

@@ -7,8 +7,8 @@ const visit = useBrowser();
 /** Lists, as its controls, what came of each way of looking for the token. */
 const NOSY_VIEW = `
   const looks = {
-    own: () => localStorage.getItem("reprise.token"),
-    parent: () => parent.localStorage.getItem("reprise.token"),
+    own: () => indexedDB.open("reprise " + location.origin),
+    parent: () => parent.indexedDB,
     page: () => parent.document.body.textContent,
   };
   const attempt = (look) => { try { return String(look()); } catch (error) { return error.name; } };
@@ -19,13 +19,22 @@ test("a view script cannot read the player's token", async () => {
   const { url } = await serve({ ...(await walker()), view: NOSY_VIEW });
   const page = await visit(url);
   await button(page, "Play").click();
-  await page.getByText("rank 1").waitFor();
-  expect(await page.evaluate(() => localStorage.getItem("reprise.token"))).toBeTruthy();
+  await page.getByRole("dialog").getByText("rank 1").waitFor();
 
   await page.reload();
   await phase(page, "ready");
   const found = await page.locator(".controls dd").allTextContents();
   expect(found.slice(0, 3)).toEqual(Array(3).fill("SecurityError"));
+});
+
+test("a stage whose policy a proxy has dropped runs no view script", async () => {
+  const { url } = await serve({ ...(await walker()), view: NOSY_VIEW });
+  const page = await visit(url);
+  await page.route("**/stage.html", async (route) => {
+    await route.fulfill({ contentType: "text/html", body: await (await route.fetch()).text() });
+  });
+  await page.reload();
+  await page.getByRole("alert").getByText("without its content security policy").waitFor();
 });
 
 /** A view that swaps the recording in the stage's message for `recording`. */
@@ -58,7 +67,7 @@ test("when a module traps, the frames before the trap are ranked", async () => {
   const page = await visit(url, { expectedErrors: /env\.sin/ });
   await button(page, "Play").click();
   await page.getByText("it called the import env.sin").waitFor();
-  await page.getByText("rank 1").waitFor();
+  await page.getByRole("dialog").getByText("rank 1").waitFor();
   const [entry] = (await client.board("walker-imports", "main")).entries;
   expect(await client.replay(entry?.run ?? "")).toMatchObject({ frames: 5 });
 });

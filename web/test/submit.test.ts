@@ -3,8 +3,8 @@ import type { Route } from "playwright-core";
 import { expect, test } from "vitest";
 import { output, REPRISE, scratchFolder } from "./support/binaries.ts";
 import { button, FAILED_REQUESTS, SIDEWAYS_PHONE, useBrowser } from "./support/browser.ts";
-import { serve, walker } from "./support/server.ts";
-import { startWalking, stumble } from "./support/walking.ts";
+import { rival, serve, walker } from "./support/server.ts";
+import { startWalking, states, stumble } from "./support/walking.ts";
 
 const visit = useBrowser();
 const SUBMISSIONS = "**/v1/tickets/*/run";
@@ -17,20 +17,21 @@ function busy(route: Route, retryAfter: number) {
   });
 }
 
-test("a run that a busy server turned away outlasts a new run and a reload, which sends it", async () => {
+test("a run that a busy server turned away can be exported, and goes with the next run", async () => {
   const { url, manifests } = await serve(await walker());
   const page = await visit(url, { expectedErrors: FAILED_REQUESTS });
   const sent: string[] = [];
   page.on("request", (request) => request.method() === "PUT" && sent.push(request.url()));
-  const waiting = page.getByText("The server is busy. Trying again in 1 s");
+  const waiting = page.getByText("The server is busy. Trying again");
   await page.route(SUBMISSIONS, (route) => busy(route, sent.length === 1 ? 1 : 60));
 
   const drawn = page.waitForResponse("**/tickets");
   await startWalking(page);
   await Promise.all([waiting.waitFor(), stumble(page)]);
-  await page.getByText("Every replay slot is taken. Your run is kept on this device.").waitFor();
+  await page.getByText("The server is busy. It is kept on this device").waitFor();
   const { expires_at } = await (await drawn).json();
-  expect(await page.locator(".kept time").getAttribute("datetime")).toBe(expires_at);
+  const shown = await page.locator(".submission time").getAttribute("datetime");
+  expect(Date.parse(shown ?? "") / 60_000).toBeCloseTo(Date.parse(expires_at) / 60_000, 0);
 
   const file = join(await scratchFolder(), "kept.json");
   const [download] = await Promise.all([
@@ -45,12 +46,8 @@ test("a run that a busy server turned away outlasts a new run and a reload, whic
   await page.getByRole("dialog").focus();
   await startWalking(page);
   await stumble(page);
-  await page.getByText("rank 1").waitFor();
-
-  await page.reload();
-  await page.getByRole("region", { name: "Earlier runs" }).getByText("Verified").waitFor();
+  await expect.poll(() => states(page)).toEqual(["ranked", "ranked"]);
   expect(sent.map((ticket) => ticket === sent[0])).toEqual([true, true, false, true]);
-  expect(await page.evaluate(() => Object.keys(localStorage))).toEqual(["reprise.token"]);
 });
 
 test("on a phone held sideways, a kept run and its verdict leave every button whole", async () => {
@@ -60,11 +57,11 @@ test("on a phone held sideways, a kept run and its verdict leave every button wh
     page.getByRole("dialog").evaluate((screen) => screen.scrollHeight - screen.clientHeight);
   await page.route(SUBMISSIONS, (route) => busy(route, 60), { times: 1 });
   for (const name of ["Play", "Pause", "End run and submit"]) await button(page, name).tap();
-  await button(page, "Send again").waitFor();
+  await button(page, "Download replay").waitFor();
   expect(await hiddenHeight()).toBe(0);
 
-  await button(page, "Send again").tap();
-  await page.getByText("rank 1").waitFor();
+  await page.evaluate(() => dispatchEvent(new Event("online")));
+  await page.getByRole("dialog").getByText("rank 1").waitFor();
   expect(await hiddenHeight()).toBe(0);
 });
 
@@ -80,13 +77,13 @@ test("a 201 that is lost on the way back makes one run, with one verdict", async
 
   await startWalking(page);
   await stumble(page);
-  await page.getByText("Your best run takes rank 1.").waitFor();
+  await page.getByRole("dialog").getByText("Your best run takes rank 1.").waitFor();
   const verdict = answers[0]?.verdict;
   expect(answers).toEqual([201, 200].map((status) => ({ status, verdict })));
   expect((await client.board("walker", "main")).entries).toMatchObject([{ run: verdict?.id }]);
 });
 
-test("a view that meddles with the simulation is refused, with the cause", async () => {
+test("a view that meddles with the simulation is refused, and its tape kept until discarded", async () => {
   const game = await walker();
   const view = game.view?.replace(
     "reset:",
@@ -97,6 +94,23 @@ test("a view that meddles with the simulation is refused, with the cause", async
   await startWalking(page);
   await stumble(page);
   await page.locator(".refused", { hasText: "result_mismatch" }).waitFor();
-  expect(await button(page, "Send again").count()).toBe(0);
+  await page.getByRole("link", { name: "Runs", exact: true }).click();
+  await page.reload();
+  await expect.poll(() => states(page)).toEqual(["refused"]);
+  await Promise.all([page.waitForEvent("download"), button(page, "Download replay").click()]);
+  page.once("dialog", (dialog) => dialog.accept());
+  await button(page, "Discard").click();
+  await page.getByText("Nothing played here yet.").waitFor();
   expect((await client.board("walker", "main")).entries).toEqual([]);
+});
+
+test("the rank shown is on the game's first board, whatever the others are called", async () => {
+  const game = await walker();
+  const boards = `[[boards]]\nname = "main"\nstat = "score"\n[[boards]]\nname = "least"\nstat = "score"\norder = "asc"\nfinished_only = false`;
+  const { url } = await serve({ ...game, toml: `${game.toml}\n${boards}` });
+  await rival(url, "walker", "Alice", []);
+  const page = await visit(url);
+  await startWalking(page);
+  await stumble(page);
+  await page.getByRole("dialog").getByText("Your best run takes rank 1.").waitFor();
 });

@@ -10,11 +10,14 @@ use crate::{target_dir, tools};
 const EMBEDDED: &str = "crates/reprise-server/generated";
 const API_TYPES: &str = "sdk/js/src/api/schema.ts";
 /// A small stack keeps a game's memory to a few pages, which are quick to set up for each run.
-const WASM_FLAGS: &str = "-C target-feature=+simd128 -C link-arg=-zstack-size=65536";
+const GAME_FLAGS: &str = "-C target-feature=+simd128 -C link-arg=-zstack-size=65536";
+/// The linker's default of 1 MiB would be paid for by each instance in each tab.
+const BROWSER_FLAGS: &str = "-C link-arg=-zstack-size=262144";
 
 pub fn run(sh: &Shell) -> Result<()> {
     tools::npm_packages(sh)?;
     build_game(sh, "asteroids")?;
+    build_browser_module(sh)?;
     Ok(cmd!(sh, "npm run build").run()?)
 }
 
@@ -28,19 +31,29 @@ pub fn check(sh: &Shell) -> Result<()> {
 }
 
 fn build_game(sh: &Shell, game: &str) -> Result<()> {
-    let toolchain = tools::wasm_toolchain(sh)?;
-    let (cargo, target) = (toolchain.join("cargo"), target_dir(sh).join("wasm"));
-    cmd!(sh, "{cargo} rustc --locked --package {game} --lib --crate-type cdylib --profile game")
-        .args(["--target", tools::WASM_TARGET, "--target-dir"])
-        .arg(&target)
-        .env("RUSTC", toolchain.join("rustc"))
-        .env("RUSTFLAGS", WASM_FLAGS)
-        .run()?;
-
-    let module = target.join(tools::WASM_TARGET).join(format!("game/{game}.wasm"));
+    let module = build_module(sh, game, "game", GAME_FLAGS)?;
     let folder = sh.create_dir(format!("{EMBEDDED}/games/{game}"))?;
     sh.write_file(folder.join(format!("{game}.wasm")), sh.read_binary_file(module)?)?;
     Ok(sh.copy_file(format!("games/{game}/game.toml"), folder)?)
+}
+
+/// The site serves it, and the SDK's package copies it from there.
+fn build_browser_module(sh: &Shell) -> Result<()> {
+    let module = build_module(sh, "reprise-browser", "browser", BROWSER_FLAGS)?;
+    Ok(sh.write_file(format!("{EMBEDDED}/site/reprise.wasm"), sh.read_binary_file(module)?)?)
+}
+
+fn build_module(sh: &Shell, package: &str, profile: &str, flags: &str) -> Result<PathBuf> {
+    let toolchain = tools::wasm_toolchain(sh)?;
+    let (cargo, target) = (toolchain.join("cargo"), target_dir(sh).join("wasm"));
+    cmd!(sh, "{cargo} rustc --locked --package {package} --lib --crate-type cdylib")
+        .args(["--profile", profile, "--target", tools::WASM_TARGET, "--target-dir"])
+        .arg(&target)
+        .env("RUSTC", toolchain.join("rustc"))
+        .env("RUSTFLAGS", flags)
+        .run()?;
+    let name = package.replace('-', "_");
+    Ok(target.join(tools::WASM_TARGET).join(format!("{profile}/{name}.wasm")))
 }
 
 fn generated_files(sh: &Shell) -> Result<BTreeMap<PathBuf, Vec<u8>>> {

@@ -10,16 +10,17 @@ use crate::{
     http::{Code, Problem},
 };
 
-const PAGE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
-    img-src 'self'; connect-src 'self'; frame-src 'self'; base-uri 'none'; form-action 'none'; \
-    frame-ancestors 'none'";
+const PAGE_POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; \
+    style-src 'self'; img-src 'self'; connect-src 'self'; frame-src 'self'; manifest-src 'self'; \
+    base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
-/// The stage runs a game's own script. `sandbox` gives it an origin that owns no storage, even if
-/// it is opened outside its frame, so the player's token is out of its reach.
+/// The stage runs a game's own script. `sandbox` gives it an origin that owns no storage, so the
+/// player's token is out of its reach. No service worker serves such an origin, so to work offline
+/// it has its script and its styles inline, and is handed the game's script as data.
 const STAGE_POLICY: &str = "sandbox allow-scripts; default-src 'none'; \
-    script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self' data: blob:; \
-    media-src data: blob:; connect-src 'self'; base-uri 'none'; form-action 'none'; \
-    frame-ancestors 'self'";
+    script-src 'unsafe-inline' data: 'wasm-unsafe-eval'; style-src 'unsafe-inline'; \
+    img-src 'self' data: blob:; media-src data: blob:; connect-src 'self'; base-uri 'none'; \
+    form-action 'none'; frame-ancestors 'self'";
 
 /// Answers whatever no route of the API took.
 pub(crate) async fn serve(method: Method, uri: Uri) -> Result<Response, Problem> {

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { memoryStore } from "@reprise/sdk";
 import { expect, test } from "vitest";
+import { memoryKeyring } from "../src/api/identity.ts";
 import { accepted, json, problem, type Reply, RUN, scripted } from "./support/network.ts";
 
 const WALKER = { name: "walker", version: "v1" };
@@ -31,7 +31,7 @@ test("stats past 2^53 are exact both ways", async () => {
 });
 
 test("looking around makes no player, and two first tickets make one", async () => {
-  const { client, requests } = scripted([signedUp, ticket], { store: memoryStore() });
+  const { client, requests } = scripted([signedUp, ticket], { keyring: memoryKeyring() });
   expect(await client.player()).toBeUndefined();
   await Promise.all([client.ticket(WALKER), client.ticket(WALKER)]);
   const draw = { line: "POST /v1/games/walker/tickets", token: "new", body: '{"version":"v1"}' };
@@ -57,12 +57,12 @@ test("a replaced token is kept, and is the player's again once the server knows 
 });
 
 test("a tab that loses the race to sign up plays as the winner", async () => {
-  const store = memoryStore();
-  const overtaken: Reply = (request) => {
-    store.set("reprise.token", "other-tab");
+  const keyring = memoryKeyring();
+  const overtaken: Reply = async (request) => {
+    await keyring.change(() => ["other-tab"]);
     return signedUp(request);
   };
-  const { client, requests } = scripted([overtaken, ticket], { store });
+  const { client, requests } = scripted([overtaken, ticket], { keyring });
   await client.ticket(WALKER);
   expect(requests[1]?.token).toBe("other-tab");
 });

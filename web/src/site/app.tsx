@@ -2,10 +2,13 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { Notice } from "./components/notice.tsx";
 import { useHash } from "./hooks/navigation.ts";
 import { PlayerProvider, usePlayer } from "./hooks/player.tsx";
+import { useRuns } from "./hooks/runs.ts";
+import { useUpdate } from "./hooks/update.ts";
 import { BoardPage } from "./pages/board.tsx";
 import { GamesPage } from "./pages/games.tsx";
 import { PlayPage } from "./pages/play.tsx";
 import { ReplayPage } from "./pages/replay.tsx";
+import { RunsPage } from "./pages/runs.tsx";
 import { href, parseRoute, type Route } from "./routes.ts";
 
 export function App() {
@@ -19,6 +22,7 @@ export function App() {
   return (
     <PlayerProvider>
       <Masthead />
+      <UpdateBanner />
       <main ref={main} tabIndex={-1}>
         <Page key={hash} route={parseRoute(hash)} />
       </main>
@@ -29,6 +33,7 @@ export function App() {
 
 function Masthead() {
   const { player } = usePlayer();
+  const waiting = useRuns().filter(({ state }) => state === "waiting").length;
   return (
     <header class="masthead">
       <a class="wordmark" href="#/">
@@ -37,6 +42,15 @@ function Masthead() {
       </a>
       <nav aria-label="Site">
         <a href={href.games}>Games</a>
+        <a href={href.runs}>
+          Runs
+          {waiting > 0 && (
+            <span class="count">
+              {waiting}
+              <span class="visually-hidden"> waiting</span>
+            </span>
+          )}
+        </a>
       </nav>
       {player && (
         <p class="playing-as">
@@ -47,12 +61,27 @@ function Masthead() {
   );
 }
 
+function UpdateBanner() {
+  const update = useUpdate();
+  if (!update) return null;
+  return (
+    <p class="update" role="status">
+      A new version of this site is ready. Your tickets and runs stay as they are.{" "}
+      <button type="button" class="link" onClick={update}>
+        Update
+      </button>
+    </p>
+  );
+}
+
 function Page({ route }: { route: Route }) {
   switch (route.page) {
     case "home":
       return <GamesPage skipToOnlyGame />;
     case "games":
       return <GamesPage />;
+    case "runs":
+      return <RunsPage />;
     case "play":
       return <PlayPage name={route.game} />;
     case "board":

@@ -12,8 +12,19 @@ export function formatNumber(value: bigint | number): string {
   return numbers.format(value);
 }
 
-export function formatMoment(rfc3339: string): string {
-  return moments.format(new Date(rfc3339));
+export function formatMoment(ms: number): string {
+  return moments.format(ms);
+}
+
+/** In the language of the words around it. */
+const ages = new Intl.RelativeTimeFormat("en");
+
+export function formatAge(ms: number): string {
+  const minutes = Math.floor(ms / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return ages.format(-minutes, "minute");
+  const hours = Math.floor(minutes / 60);
+  return hours < 24 ? ages.format(-hours, "hour") : ages.format(-Math.floor(hours / 24), "day");
 }
 
 /** The stats that are meant for players. */

@@ -1,13 +1,16 @@
-import { browserStore, Client, type Manifest, Submissions } from "@reprise/sdk";
+import { type Manifest, Reprise } from "@reprise/sdk";
 import type { StageSetup } from "../protocol.ts";
+import { sentence } from "./format.ts";
 
-export const client = new Client({ url: location.origin, store: browserStore() });
-export const submissions = new Submissions(client);
-/** The runs that earlier visits left without a verdict. */
-export const leftOver = submissions.list().map(({ run }) => run);
+export const reprise = await Reprise.open({ url: location.origin }).catch((error) => {
+  document.body.textContent = sentence(error);
+  throw error;
+});
+export const { client } = reprise;
 
 /** What the stage needs of a game version, unless that version has nothing to show. */
 export async function stageSetup(manifest: Manifest): Promise<StageSetup | undefined> {
   if (!manifest.has_view) return undefined;
-  return { manifest, module: await client.module(manifest), viewUrl: client.viewUrl(manifest) };
+  const [module, view] = await Promise.all([client.module(manifest), client.view(manifest)]);
+  return { manifest, module, view };
 }

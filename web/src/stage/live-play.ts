@@ -1,4 +1,4 @@
-import { GameInstance, runLoop, Session } from "@reprise/sdk";
+import { GameInstance, runLoop, SAVE_INTERVAL_MS, Session } from "@reprise/sdk";
 import { MUTE_KEY, PAUSE_KEYS, plainKey } from "../keys.ts";
 import type { Act, Props } from "./act.ts";
 
@@ -10,10 +10,16 @@ export async function livePlay({ cartridge, view, tell }: Props): Promise<Act> {
   let stopLoop = runLoop({ game: backdrop, tick() {}, pause() {} }, view);
   let session: Session | undefined;
 
+  const save = () => session && tell({ type: "so-far", recording: session.recording() });
+  const saving = setInterval(() => session?.state === "playing" && save(), SAVE_INTERVAL_MS);
+
   async function start(seed: string) {
     const run = new Session(await GameInstance.start(cartridge, seed), view);
     run.onChange = (state) => {
-      if (state === "paused") tell({ type: "paused" });
+      if (state === "paused") {
+        tell({ type: "paused" });
+        save();
+      }
       if (state === "ended") {
         tell({ type: "ended", recording: run.recording(), finished: run.game.over });
         session = undefined;
@@ -45,6 +51,7 @@ export async function livePlay({ cartridge, view, tell }: Props): Promise<Act> {
     },
     abandon() {
       stopLoop();
+      clearInterval(saving);
       return session?.inputs();
     },
   };

@@ -14,7 +14,7 @@ addEventListener("message", function receiveSetup(event: MessageEvent<StageSetup
   void open(event.data, port);
 });
 
-async function open({ manifest, module, viewUrl, replay }: StageSetup, port: MessagePort) {
+async function open({ manifest, module, view: source, replay }: StageSetup, port: MessagePort) {
   let act: Act | undefined;
   const tell = (event: StageEvent) => port.postMessage(event);
   const fail = (error: unknown) => {
@@ -24,7 +24,7 @@ async function open({ manifest, module, viewUrl, replay }: StageSetup, port: Mes
   addEventListener("error", (event) => fail(event.error ?? event.message));
 
   try {
-    const [compiled, createView] = await Promise.all([WebAssembly.compile(module), load(viewUrl)]);
+    const [compiled, createView] = await Promise.all([WebAssembly.compile(module), load(source)]);
     const view = createView({
       root: document.body.appendChild(document.createElement("main")),
       manifest,
@@ -49,8 +49,10 @@ async function open({ manifest, module, viewUrl, replay }: StageSetup, port: Mes
   }
 }
 
-async function load(viewUrl: string): Promise<CreateView> {
-  const script = await import(viewUrl);
+async function load(source: string): Promise<CreateView> {
+  // Only the server's policy makes this a sandbox, and a proxy could drop it.
+  if (origin !== "null") throw new Error("the stage came without its content security policy");
+  const script = await import(`data:text/javascript;charset=utf-8,${encodeURIComponent(source)}`);
   if (typeof script.default === "function") return script.default;
   throw new TypeError("the view script's default export is not a function");
 }

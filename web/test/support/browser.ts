@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import {
   type Browser,
+  type BrowserContext,
   type BrowserContextOptions,
   chromium,
   type Locator,
@@ -26,30 +27,58 @@ function findChromium(): string {
   return path;
 }
 
+function launchOptions() {
+  return {
+    executablePath: findChromium(),
+    args: [
+      "--disable-background-networking",
+      "--disable-component-update",
+      "--disable-sync",
+      "--disable-quic",
+      "--no-first-run",
+      "--no-proxy-server",
+      `--host-resolver-rules=MAP ${LAN_HOST} 127.0.0.1`,
+    ],
+  };
+}
+
+const VISITOR = { locale: "en-US", reducedMotion: "reduce" } as const;
+
+/** A browser of its own, on a profile that outlasts it. It fails its test on an uncaught error. */
+export async function openProfile(folder: string): Promise<BrowserContext> {
+  const context = await chromium.launchPersistentContext(folder, {
+    ...launchOptions(),
+    ...VISITOR,
+  });
+  const errors: string[] = [];
+  context.on("weberror", (error) => errors.push(String(error.error())));
+  onTestFinished(async () => {
+    await context.close();
+    expect(errors).toEqual([]);
+  });
+  return context;
+}
+
+export async function openTab(context: BrowserContext, url: string): Promise<Page> {
+  const page = await context.newPage();
+  await page.goto(url);
+  return page;
+}
+
 /** One browser for a test file. Each visit is a newcomer's, and fails its test on a console error. */
 export function useBrowser() {
   let browser: Browser;
   beforeAll(async () => {
-    browser = await chromium.launch({
-      executablePath: findChromium(),
-      args: [
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--disable-quic",
-        "--no-first-run",
-        "--no-proxy-server",
-        `--host-resolver-rules=MAP ${LAN_HOST} 127.0.0.1`,
-      ],
-    });
+    browser = await chromium.launch(launchOptions());
   });
   afterAll(() => browser?.close());
 
   return async function visit(url: string, options: VisitOptions = {}): Promise<Page> {
     const { expectedErrors, ...device } = options;
     const context = await browser.newContext({
-      locale: "en-US",
-      reducedMotion: "reduce",
+      ...VISITOR,
+      // A test's routes do not see what a service worker answers.
+      serviceWorkers: "block",
       ...device,
     });
     const page = await context.newPage();

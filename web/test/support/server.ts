@@ -23,7 +23,11 @@ export async function walker(file = "walker.toml"): Promise<GameFiles> {
 
 /** The real server, for one test. With no games given, it serves the bundled one. */
 export async function serve(...games: GameFiles[]) {
-  const folder = await scratchFolder();
+  return serveFrom(await scratchFolder(), games);
+}
+
+/** With the `folder` of one that has stopped, it is that server started again. */
+export async function serveFrom(folder: string, games: GameFiles[]) {
   const manifests = await Promise.all(games.map((game, index) => write(folder, index, game)));
   const database = join(folder, "test.db");
   const server = spawn(REPRISE, [
@@ -52,7 +56,7 @@ export async function serve(...games: GameFiles[]) {
     });
     exited.then(() => reject(new Error(`the server exited:\n${log}`)), reject);
   });
-  return { url, stop, database, manifests, client: new Client({ url }) };
+  return { url, stop, folder, database, manifests, client: new Client({ url }) };
 }
 
 async function write(folder: string, index: number, { toml, wasm, view }: GameFiles) {

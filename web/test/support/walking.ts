@@ -25,3 +25,14 @@ export async function stumble(page: Page): Promise<void> {
   await page.keyboard.press("Space");
   await phase(page, "ended");
 }
+
+/** Plays one short run to its end. */
+export async function walk(page: Page): Promise<void> {
+  await startWalking(page);
+  await stumble(page);
+}
+
+/** The state that the page shows of each of this device's runs, newest first. */
+export function states(page: Page): Promise<string[]> {
+  return page.locator(".runs .state").allTextContents();
+}

@@ -9,7 +9,11 @@ async fn the_site_runs_under_a_strict_policy_and_the_stage_in_a_sandbox() {
     for (path, sandboxed) in [("/", false), ("/stage.html", true), ("/stage.html/", true)] {
         let page = app.get(path).await;
         let policy = page.header("content-security-policy");
-        assert!(policy.contains("default-src 'none'") && !policy.contains("'unsafe-"), "{policy}");
+        assert!(
+            policy.contains("default-src 'none'") && !policy.contains("'unsafe-eval"),
+            "{policy}"
+        );
+        assert_eq!(policy.contains("'unsafe-inline'"), sandboxed, "{path}");
         assert_eq!(policy.contains("sandbox allow-scripts;"), sandboxed, "{path}");
         assert_eq!(page.header("content-type"), "text/html");
     }
@@ -35,7 +39,7 @@ async fn a_page_of_any_origin_can_use_the_api() {
 
     let refused = Reply::to(app.request(Method::PUT, path)).await.expect(401);
     assert_eq!(refused.header("access-control-expose-headers"), "retry-after, date");
-    for reply in [preflight, refused, app.get("/stage.js").await] {
+    for reply in [preflight, refused, app.get("/site.js").await] {
         assert_eq!(reply.header("access-control-allow-origin"), "*");
     }
 }

@@ -57,6 +57,12 @@ export const ticket = v.object({
   expires_at: text,
 });
 
+export const ticketBook = v.object({
+  tickets: v.array(ticket),
+  size: count,
+  renew_after_secs: count,
+});
+
 const placing = v.object({
   board: text,
   standing: v.nullable(v.object({ rank: count, improved: v.boolean() })),

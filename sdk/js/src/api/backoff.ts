@@ -3,7 +3,7 @@ import { ApiError, ConnectionError, type RequestError } from "./errors.ts";
 const FIRST_WAIT_MS = 1_000;
 const LONGEST_WAIT_MS = 4_000;
 /** 1 + 2 + 4 + 4 s: about as long as a player will look at a spinner. */
-const BUDGET_MS = 11_000;
+export const QUICK_BACKOFF_MS = 11_000;
 
 /** All that the backoff knows of the outside world. */
 export interface Retrying {
@@ -30,7 +30,7 @@ export interface Wait {
  * of the budget, unless the server asked for more than that.
  */
 export function nextWait(earlier: number[], random: number, retryAfterMs = 0): number | undefined {
-  const left = earlier.reduce((budget, wait) => budget - wait, BUDGET_MS);
+  const left = earlier.reduce((budget, wait) => budget - wait, QUICK_BACKOFF_MS);
   if (left <= 0 || retryAfterMs > left) return undefined;
   const nominal = Math.min(FIRST_WAIT_MS * 2 ** earlier.length, LONGEST_WAIT_MS);
   const jittered = Math.round(nominal * (0.5 + random / 2));

@@ -1,20 +1,21 @@
 import { sha256 } from "@noble/hashes/sha2";
 import { base64, hex } from "@scure/base";
 import type { RecordedRun } from "../run.ts";
-import { memoryStore, type Store } from "../store.ts";
 import * as answers from "./answers.ts";
 import { type Retrying, realRetrying, type Wait, withBackoff } from "./backoff.ts";
 import { ApiError } from "./errors.ts";
 import { Http, path } from "./http.ts";
-import { Identity } from "./identity.ts";
+import { Identity, type Keyring, memoryKeyring } from "./identity.ts";
 import type {
   BoardPage,
   Entry,
   GameInfo,
+  Level,
   Manifest,
   Player,
   Replay,
   Ticket,
+  TicketBook,
   Verdict,
 } from "./types.ts";
 
@@ -24,20 +25,27 @@ const TIMEOUT_MS = 20_000;
 export interface ClientOptions {
   /** The server, such as `https://scores.example`. */
   url: string;
-  /** Holds the player's token; one store serves one server. The default forgets it on exit. */
-  store?: Store;
+  /** Holds the player's token; one keyring serves one server. The default forgets it on exit. */
+  keyring?: Keyring;
   /** How long a request may hang before it counts as a lost connection. */
   timeoutMs?: number;
   fetch?: typeof fetch;
   retrying?: Retrying;
 }
 
-export interface WaitListener {
+export interface Patience {
+  /** Makes one attempt, with no backoff. */
+  once?: boolean;
   /** Called as each wait of the backoff begins. */
   onWait?(wait: Wait): void;
 }
 
-export interface Page {
+export interface Filter {
+  /** Shows a board as if only runs of at least this level had been played. */
+  level?: Level;
+}
+
+export interface Page extends Filter {
   limit?: number;
   /** The `next` of the page before. */
   cursor?: string;
@@ -45,17 +53,15 @@ export interface Page {
 
 /** A Reprise server, as one player sees it. */
 export class Client {
-  readonly store: Store;
   readonly #http: Http;
   readonly #identity: Identity;
   readonly #retrying: Retrying;
 
   constructor(options: ClientOptions) {
     const { url, timeoutMs = TIMEOUT_MS, fetch = globalThis.fetch } = options;
-    this.store = options.store ?? memoryStore();
     this.#retrying = options.retrying ?? realRetrying;
     this.#http = new Http({ url, fetch, timeoutMs, now: this.#retrying.now });
-    this.#identity = new Identity(this.#http, this.store);
+    this.#identity = new Identity(this.#http, options.keyring ?? memoryKeyring());
   }
 
   /** This device's player, if the server knows one. A ticket or a name makes one. */
@@ -87,12 +93,13 @@ export class Client {
     return this.#http.bytes(`${versionPath(manifest)}/module`);
   }
 
-  viewUrl(manifest: Manifest): string {
-    return this.#http.url(`${versionPath(manifest)}/view`);
+  /** The source of a version's view script. */
+  async view(manifest: Manifest): Promise<string> {
+    return new TextDecoder().decode(await this.#http.bytes(`${versionPath(manifest)}/view`));
   }
 
   /** A ticket for the version that this device holds. Draw it when play starts. */
-  ticket({ name, version }: Version, { onWait }: WaitListener = {}): Promise<Ticket> {
+  ticket({ name, version }: Version, patience: Patience = {}): Promise<Ticket> {
     const call = {
       method: "POST",
       path: path`/v1/games/${name}/tickets`,
@@ -102,30 +109,44 @@ export class Client {
       ...(await this.#http.json({ ...call, token }, answers.ticket)),
       token,
     });
-    return withBackoff(() => this.#identity.asPlayer(draw), this.#retrying, onWait);
+    return this.#persist(() => this.#identity.asPlayer(draw), patience);
+  }
+
+  /** Tickets to keep, for a device that holds `held`. The same `book` gives the same tickets. */
+  ticketBook({ name, version }: Version, book: string, held: number): Promise<TicketBook> {
+    const call = {
+      method: "PUT",
+      path: path`/v1/games/${name}/ticket-books/${book}`,
+      body: { version, held },
+    } as const;
+    return this.#identity.asPlayer(async (token) => {
+      const answer = await this.#http.json({ ...call, token }, answers.ticketBook);
+      return { ...answer, tickets: answer.tickets.map((ticket) => ({ ...ticket, token })) };
+    });
   }
 
   /** Sending a run again is always safe. It goes as the player who drew its ticket. */
-  async submit(run: RecordedRun, { onWait }: WaitListener = {}): Promise<Verdict> {
+  async submit(run: RecordedRun, patience: Patience = {}): Promise<Verdict> {
     const { ticket, frames, tape, claimed } = run;
     const body = { frames, tape, sha256: hex.encode(sha256(base64.decode(tape))), claimed };
     const call = { method: "PUT", path: path`/v1/tickets/${ticket.id}/run`, body } as const;
-    const token = ticket.token ?? this.#identity.token;
-    const send = () => this.#http.json({ ...call, token }, answers.verdict);
-    return withBackoff(send, this.#retrying, onWait);
+    const token = ticket.token ?? (await this.#identity.token());
+    return this.#persist(() => this.#http.json({ ...call, token }, answers.verdict), patience);
   }
 
-  board(game: string, board: string, { limit, cursor }: Page = {}): Promise<BoardPage> {
-    const query = new URLSearchParams({
-      ...(limit !== undefined && { limit: String(limit) }),
-      ...(cursor !== undefined && { cursor }),
-    });
-    return this.#http.json({ path: `${boardPath(game, board)}?${query}` }, answers.boardPage);
+  board(game: string, board: string, { limit, cursor, level }: Page = {}): Promise<BoardPage> {
+    const call = { path: boardPath(game, board) + query({ limit, cursor, level }) };
+    return this.#http.json(call, answers.boardPage);
   }
 
   /** A player's entry on a board, if they have one. */
-  async standing(game: string, board: string, playerId: string): Promise<Entry | undefined> {
-    const call = { path: boardPath(game, board) + path`/players/${playerId}` };
+  async standing(
+    game: string,
+    board: string,
+    playerId: string,
+    { level }: Filter = {},
+  ): Promise<Entry | undefined> {
+    const call = { path: boardPath(game, board) + path`/players/${playerId}` + query({ level }) };
     try {
       return await this.#http.json(call, answers.entry);
     } catch (error) {
@@ -137,12 +158,29 @@ export class Client {
   replay(runId: string): Promise<Replay> {
     return this.#http.json({ path: path`/v1/runs/${runId}/replay` }, answers.replay);
   }
+
+  /** Posts a batch of telemetry with an app's key, and never with the player's token. */
+  uploadTelemetry(key: string, batch: Uint8Array) {
+    const call = { method: "POST", path: "/v1/telemetry", token: key, body: batch } as const;
+    return this.#http.status({ ...call, mediaType: "application/vnd.reprise.telemetry" });
+  }
+
+  #persist<T>(attempt: () => Promise<T>, { once, onWait }: Patience): Promise<T> {
+    return once ? attempt() : withBackoff(attempt, this.#retrying, onWait);
+  }
 }
 
-type Version = Pick<Manifest, "name" | "version">;
+export type Version = Pick<Manifest, "name" | "version">;
 
 function versionPath({ name, version }: Version): string {
   return path`/v1/games/${name}/versions/${version}`;
+}
+
+function query(fields: Record<string, string | number | undefined>): string {
+  const given = Object.entries(fields).filter(([, value]) => value !== undefined);
+  return given.length
+    ? `?${new URLSearchParams(given.map(([name, value]) => [name, `${value}`]))}`
+    : "";
 }
 
 function boardPath(game: string, board: string): string {

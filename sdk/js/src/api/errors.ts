@@ -1,7 +1,16 @@
 import type { ProblemCode } from "./types.ts";
 
-/** A ticket ages, and a server may get back the database that knows its player. */
-const MAY_HEAL: ProblemCode[] = ["too_fast", "unauthenticated", "not_your_ticket"];
+/** With every 422, the contract's last words on a run. Any other code may heal. */
+const FINAL: ProblemCode[] = [
+  "ticket_not_found",
+  "not_your_ticket",
+  "too_large",
+  "invalid_input",
+  "invalid_encoding",
+  "hash_mismatch",
+  "ticket_spent",
+  "ticket_expired",
+];
 
 /** The server's own refusal. `message` is the problem's detail. */
 export class ApiError extends Error {
@@ -26,7 +35,7 @@ export class ApiError extends Error {
 
   /** Sending the same run again can never help. */
   get final(): boolean {
-    return !this.transient && this.status < 500 && !MAY_HEAL.includes(this.code);
+    return this.status === 422 || FINAL.includes(this.code);
   }
 }
 

@@ -20,7 +20,9 @@ export interface Call {
   method?: "POST" | "PUT" | "PATCH";
   path: string;
   token?: string;
+  /** Sent as JSON, unless it is bytes. */
   body?: object;
+  mediaType?: string;
 }
 
 interface Answer {
@@ -41,7 +43,7 @@ export class Http {
     this.#options = options;
   }
 
-  url(path: string): string {
+  #url(path: string): string {
     return this.#options.url.replace(/\/+$/, "") + path;
   }
 
@@ -52,23 +54,34 @@ export class Http {
     return value;
   }
 
+  /** A captive portal answers 200 to anything, with a page. */
   async bytes(path: string): Promise<ArrayBuffer> {
     const answer = await this.#exchange({ path }, this.#options.timeoutMs * DOWNLOAD_PATIENCE);
-    if (!answer.response.ok) throw this.#failure(answer);
+    const { ok, headers } = answer.response;
+    if (!ok || headers.get("content-type")?.startsWith("text/html")) throw this.#failure(answer);
     return answer.bytes;
   }
 
-  async #exchange({ method, path, token, body }: Call, timeoutMs: number): Promise<Answer> {
+  /** For a caller that judges the answer itself. */
+  async status(call: Call): Promise<{ status: number; retryAfterMs?: number }> {
+    const { status, headers } = (await this.#exchange(call, this.#options.timeoutMs)).response;
+    return { status, retryAfterMs: retryAfterMs(headers, this.#options.now()) };
+  }
+
+  async #exchange(call: Call, timeoutMs: number): Promise<Answer> {
+    const { method, path, token, mediaType = "application/json" } = call;
     const { fetch } = this.#options;
-    const text = body && stringifyJson(body);
+    const body = encoded(call.body);
     const headers = {
       ...(token && { authorization: `Bearer ${token}` }),
-      ...(text && { "content-type": "application/json" }),
+      ...(body && { "content-type": mediaType }),
     };
-    const uploadMs = Math.floor((text?.length ?? 0) / SLOWEST_UPLOAD_BYTES_PER_MS);
+    const uploadMs = Math.floor((body?.length ?? 0) / SLOWEST_UPLOAD_BYTES_PER_MS);
     const signal = AbortSignal.timeout(timeoutMs + uploadMs);
+    // What is sent goes to the server or to nobody, wherever a captive portal points.
+    const redirect = body ? "error" : "follow";
     try {
-      const response = await fetch(this.url(path), { method, headers, body: text, signal });
+      const response = await fetch(this.#url(path), { method, headers, body, signal, redirect });
       return { response, bytes: await response.arrayBuffer() };
     } catch (cause) {
       const what = signal.aborted ? "did not answer in time" : "could not be reached";
@@ -85,6 +98,10 @@ export class Http {
     const message = `the answer (HTTP ${status}) did not come from a Reprise server`;
     return new ConnectionError(message, { retryAfterMs: after });
   }
+}
+
+function encoded(body: object | undefined): string | Uint8Array<ArrayBuffer> | undefined {
+  return body instanceof Uint8Array ? new Uint8Array(body) : body && stringifyJson(body);
 }
 
 function read<T>({ bytes }: Answer, shape: v.GenericSchema<unknown, T>): T | undefined {

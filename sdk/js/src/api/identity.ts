@@ -1,10 +1,28 @@
-import type { Store } from "../store.ts";
+import { inTurn } from "../waiting.ts";
 import * as answers from "./answers.ts";
 import { ApiError } from "./errors.ts";
 import type { Http } from "./http.ts";
 
-const TOKEN_KEY = "reprise.token";
-const FORMER_TOKENS_KEY = "reprise.former-tokens";
+/** Where a device keeps its tokens: the player's, and then those that it replaced. */
+export interface Keyring {
+  tokens(): Promise<string[]>;
+  /** Replaces them in one atomic step, and gives the result. */
+  change(change: (tokens: string[]) => string[]): Promise<string[]>;
+  /** Runs `work` while no other user of the keyring does, as far as that can be waited for. */
+  alone<T>(work: () => Promise<T>): Promise<T>;
+}
+
+export function memoryKeyring(initial: string[] = []): Keyring {
+  let tokens = initial;
+  return {
+    tokens: async () => tokens,
+    async change(change) {
+      tokens = change(tokens);
+      return tokens;
+    },
+    alone: inTurn(),
+  };
+}
 
 type Call<T> = (token: string) => Promise<T>;
 
@@ -14,25 +32,33 @@ type Call<T> = (token: string) => Promise<T>;
  */
 export class Identity {
   readonly #http: Http;
-  readonly #store: Store;
-  #signingUp: Promise<string> | undefined;
+  readonly #keyring: Keyring;
 
-  constructor(http: Http, store: Store) {
+  constructor(http: Http, keyring: Keyring) {
     this.#http = http;
-    this.#store = store;
+    this.#keyring = keyring;
   }
 
-  get token(): string | undefined {
-    return this.#store.get(TOKEN_KEY);
+  async token(): Promise<string | undefined> {
+    return (await this.#keyring.tokens())[0];
   }
 
   /** Calls with the latest of this device's tokens that the server knows, if there is one. */
   async asKnownPlayer<T>(call: Call<T>): Promise<T | undefined> {
-    const current = this.token;
-    for (const token of this.#tokens()) {
+    return this.#withFirstKnown(await this.#keyring.tokens(), call);
+  }
+
+  async asPlayer<T>(call: Call<T>): Promise<T> {
+    const tokens = await this.#keyring.tokens();
+    const answer = await this.#withFirstKnown(tokens, call);
+    return answer ?? call(await this.#keyring.alone(() => this.#replace(tokens[0])));
+  }
+
+  async #withFirstKnown<T>(tokens: string[], call: Call<T>): Promise<T | undefined> {
+    for (const token of tokens) {
       try {
         const answer = await call(token);
-        if (token !== current) this.#adopt(token);
+        if (token !== tokens[0]) await this.#keyring.change((all) => ledBy(token, all));
         return answer;
       } catch (error) {
         if (!(error instanceof ApiError && error.code === "unauthenticated")) throw error;
@@ -41,36 +67,19 @@ export class Identity {
     return undefined;
   }
 
-  async asPlayer<T>(call: Call<T>): Promise<T> {
-    const stale = this.token;
-    return (await this.asKnownPlayer(call)) ?? call(await this.#replace(stale));
-  }
-
+  /** Another tab may sign up before or during this, and may already hold a ticket. It wins. */
   async #replace(stale: string | undefined): Promise<string> {
-    this.#signingUp ??= this.#signUp(stale).finally(() => {
-      this.#signingUp = undefined;
-    });
-    return this.#signingUp;
-  }
-
-  async #signUp(stale: string | undefined): Promise<string> {
+    const current = await this.token();
+    if (current !== undefined && current !== stale) return current;
     const call = { method: "POST", path: "/v1/players", body: {} } as const;
     const { token } = await this.#http.json(call, answers.newPlayer);
-    // Another tab may have signed up meanwhile, and may already hold a ticket.
-    const stored = this.token;
-    if (stored !== undefined && stored !== stale) return stored;
-    this.#adopt(token);
-    return token;
+    const [winner = token] = await this.#keyring.change((all) =>
+      all[0] === current ? ledBy(token, all) : all,
+    );
+    return winner;
   }
+}
 
-  #tokens(): string[] {
-    const former = this.#store.get(FORMER_TOKENS_KEY)?.split(" ") ?? [];
-    return [this.token, ...former].filter((token) => token !== undefined);
-  }
-
-  #adopt(token: string): void {
-    const former = this.#tokens().filter((other) => other !== token);
-    if (former.length > 0) this.#store.set(FORMER_TOKENS_KEY, former.join(" "));
-    this.#store.set(TOKEN_KEY, token);
-  }
+function ledBy(token: string, tokens: string[]): string[] {
+  return [token, ...tokens.filter((other) => other !== token)];
 }

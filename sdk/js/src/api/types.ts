@@ -6,6 +6,7 @@ export type Board = Schemas["Board"];
 export type BoardPage = Schemas["Page"];
 export type Entry = Schemas["Entry"];
 export type GameInfo = Schemas["Game"];
+export type Level = Schemas["Level"];
 export type Manifest = Schemas["GameVersion"];
 export type Player = Schemas["Player"];
 export type Replay = Schemas["Replay"];
@@ -16,6 +17,7 @@ export type Ticket = Schemas["Ticket"] & {
   /** The secret of the player who drew it, and who alone can spend it. */
   token?: string;
 };
+export type TicketBook = Omit<Schemas["TicketBook"], "tickets"> & { tickets: Ticket[] };
 export type Verdict = Schemas["Accepted"];
 
 /** A newer server may have codes that this SDK does not know. */

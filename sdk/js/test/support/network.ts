@@ -1,4 +1,5 @@
-import { Client, type ClientOptions, memoryStore, type RecordedRun } from "@reprise/sdk";
+import { Client, type ClientOptions, type RecordedRun } from "@reprise/sdk";
+import { memoryKeyring } from "../../src/api/identity.ts";
 
 export const NOW = Date.parse("2030-01-01T00:00:00Z");
 
@@ -48,7 +49,7 @@ export function scripted(replies: Reply[], { random = () => 1, ...options }: Opt
   const waits: number[] = [];
   const client = new Client({
     url: "https://reprise.invalid/",
-    store: signedIn(),
+    keyring: memoryKeyring(["old"]),
     retrying: { random, now: () => NOW, sleep: async (ms) => void waits.push(ms) },
     async fetch(url, init) {
       const request = new Request(url, init);
@@ -64,10 +65,4 @@ export function scripted(replies: Reply[], { random = () => 1, ...options }: Opt
     ...options,
   });
   return { client, requests, waits };
-}
-
-export function signedIn() {
-  const store = memoryStore();
-  store.set("reprise.token", "old");
-  return store;
 }

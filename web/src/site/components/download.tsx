@@ -1,14 +1,23 @@
 /** Long enough for a browser that first asks where to save. */
 const URL_LIFETIME_MS = 60_000;
 
-export function DownloadReplay({ name, text }: { name: string; text(): string }) {
-  const download = () => {
-    const href = URL.createObjectURL(new Blob([text()], { type: "application/json" }));
+interface Props {
+  name: string;
+  /** `undefined` if the run has gone meanwhile. */
+  text(): string | Promise<string | undefined>;
+  look?: "button" | "link";
+}
+
+export function DownloadReplay({ name, text, look = "button" }: Props) {
+  const download = async () => {
+    const file = await text();
+    if (file === undefined) return;
+    const href = URL.createObjectURL(new Blob([file], { type: "application/json" }));
     Object.assign(document.createElement("a"), { href, download: `${name}.replay.json` }).click();
     setTimeout(() => URL.revokeObjectURL(href), URL_LIFETIME_MS);
   };
   return (
-    <button type="button" class="button" onClick={download}>
+    <button type="button" class={look} onClick={download}>
       Download replay
     </button>
   );

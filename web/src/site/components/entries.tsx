@@ -3,6 +3,7 @@ import { formatNumber, label } from "../format.ts";
 import { usePlayer } from "../hooks/player.tsx";
 import { href } from "../routes.ts";
 import { Icon } from "./icon.tsx";
+import { LevelBadge } from "./level.tsx";
 
 interface Props {
   board: Board;
@@ -53,6 +54,7 @@ function Row({ entry }: { entry: Entry }) {
         <span class="who">
           <bdi>{entry.player.name}</bdi>
           {isOwn && <span class="tag">you</span>}
+          <LevelBadge level={entry.level} />
         </span>
       </th>
       <td class="value">{formatNumber(entry.value)}</td>

@@ -8,12 +8,15 @@ interface Props {
   interactive: boolean;
 }
 
+/**
+ * The stage's own content security policy sandboxes it. A frame with the `sandbox` attribute would
+ * pass the service worker by, so it gets that only once it has loaded, for wherever it goes next.
+ */
 export function StageFrame({ stage, title, interactive }: Props) {
   return (
     <iframe
       ref={stage.frame}
       title={title}
-      sandbox="allow-scripts"
       allow="gamepad; autoplay"
       src="/stage.html"
       inert={!interactive}

@@ -2,6 +2,7 @@ import type { Board } from "@reprise/sdk";
 import { sentence } from "../format.ts";
 import { useBoard } from "../hooks/board.ts";
 import { href } from "../routes.ts";
+import { LastSeen } from "./age.tsx";
 import { Entries } from "./entries.tsx";
 import { Busy } from "./notice.tsx";
 
@@ -17,6 +18,7 @@ export function TopRuns({ game, board }: { game: string; board: Board }) {
         <a href={href.board(game, board.name)}>Full board</a>
       </header>
       {load.state === "loading" && <Busy>Loading</Busy>}
+      {load.state === "loaded" && <LastSeen at={load.value.seenAt} />}
       {load.state === "loaded" && <Entries board={board} {...load.value} />}
       {load.state === "failed" && (
         <p class="empty">

@@ -1,8 +1,9 @@
 import type { Player } from "@reprise/sdk";
 import { type ComponentChildren, createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
+import { recall } from "../last-seen.ts";
 import { client } from "../server.ts";
-import { useAcceptedCount } from "./submissions.ts";
+import { useAcceptedRuns } from "./runs.ts";
 
 interface CurrentPlayer {
   /** Absent until this device has played. */
@@ -14,10 +15,13 @@ const PlayerContext = createContext<CurrentPlayer>({ setPlayer() {} });
 
 export function PlayerProvider({ children }: { children: ComponentChildren }) {
   const [player, setPlayer] = useState<Player>();
-  const accepted = useAcceptedCount();
+  const accepted = useAcceptedRuns();
   useEffect(() => {
     // Each page says for itself when the server is down.
-    client.player().then(setPlayer, () => {});
+    recall("player", () => client.player()).then(
+      ({ value }) => setPlayer(value),
+      () => {},
+    );
   }, [accepted]);
   return <PlayerContext.Provider value={{ player, setPlayer }}>{children}</PlayerContext.Provider>;
 }

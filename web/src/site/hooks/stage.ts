@@ -2,7 +2,6 @@ import type { RefObject } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import * as v from "valibot";
 import { type StageCommand, type StageEvent, type StageSetup, stageEvent } from "../../protocol.ts";
-import { client } from "../server.ts";
 
 const MUTED_KEY = "reprise.muted";
 
@@ -20,17 +19,20 @@ export function useStage(setup: StageSetup, onEvent: (event: StageEvent) => void
   const frame = useRef<HTMLIFrameElement>(null);
   const [{ port1: port, port2: stagePort }] = useState(() => new MessageChannel());
   const connected = useRef(false);
-  const [muted, setMuted] = useState(() => client.store.get(MUTED_KEY) === "true");
+  const [muted, setMuted] = useState(
+    () => ifAllowed(() => localStorage.getItem(MUTED_KEY)) === "true",
+  );
 
   const send = (command: StageCommand) => port.postMessage(command);
   const toggleMute = () => {
-    client.store.set(MUTED_KEY, String(!muted));
+    ifAllowed(() => localStorage.setItem(MUTED_KEY, String(!muted)));
     setMuted(!muted);
   };
   const connect = () => {
     // A second load means that the game's script navigated its frame away.
     if (connected.current) return onEvent({ type: "failed", message: "the game left its stage" });
     connected.current = true;
+    frame.current?.sandbox.add("allow-scripts");
     // An opaque origin cannot be named as the target. The setup holds nothing private.
     frame.current?.contentWindow?.postMessage(setup, "*", [stagePort]);
   };
@@ -45,4 +47,13 @@ export function useStage(setup: StageSetup, onEvent: (event: StageEvent) => void
   useEffect(() => () => port.close(), []);
 
   return { frame, connect, send, muted, toggleMute };
+}
+
+/** Storage throws where it is forbidden or full. */
+function ifAllowed<T>(access: () => T): T | undefined {
+  try {
+    return access();
+  } catch {
+    return undefined;
+  }
 }

@@ -1,19 +1,23 @@
-import type { Board, GameInfo } from "@reprise/sdk";
+import type { Board, GameInfo, Level } from "@reprise/sdk";
+import { Fragment } from "preact";
 import { useState } from "preact/hooks";
+import { LastSeen } from "../components/age.tsx";
 import { Entries } from "../components/entries.tsx";
+import { LEVEL_MEANINGS, LevelBadge } from "../components/level.tsx";
 import { NameForm } from "../components/name-form.tsx";
 import { Notice, Unloaded } from "../components/notice.tsx";
 import { label } from "../format.ts";
 import { useBoard } from "../hooks/board.ts";
 import { useLoad } from "../hooks/load.ts";
 import { useTitle } from "../hooks/title.ts";
+import { gameInfo } from "../library.ts";
 import { href } from "../routes.ts";
-import { client } from "../server.ts";
 
 export function BoardPage({ gameName, boardName }: { gameName: string; boardName: string }) {
-  const load = useLoad(() => client.game(gameName), [gameName]);
+  const load = useLoad(() => gameInfo(gameName), [gameName]);
+  const [level, setLevel] = useState<Level>();
   if (load.state !== "loaded") return <Unloaded load={load} />;
-  const game = load.value;
+  const game = load.value.value;
   const board = game.boards.find(({ name }) => name === boardName);
   if (!board) {
     return (
@@ -42,17 +46,47 @@ export function BoardPage({ gameName, boardName }: { gameName: string; boardName
           </a>
         ))}
       </nav>
-      <Pages game={game} board={board} />
+      {board.min_level === "offline" && <LevelFilter level={level} choose={setLevel} />}
+      <Pages key={level} game={game} board={board} level={level} />
+      <Legend />
       <NameForm />
     </div>
   );
 }
 
-function Pages({ game, board }: { game: GameInfo; board: Board }) {
+function LevelFilter({ level, choose }: { level?: Level; choose(level?: Level): void }) {
+  return (
+    <fieldset class="level-filter" aria-label="Level">
+      <button type="button" aria-pressed={!level} onClick={() => choose(undefined)}>
+        All runs
+      </button>
+      <button type="button" aria-pressed={level === "online"} onClick={() => choose("online")}>
+        Online only
+      </button>
+    </fieldset>
+  );
+}
+
+function Legend() {
+  return (
+    <dl class="legend">
+      {(["online", "offline"] as const).map((level) => (
+        <Fragment key={level}>
+          <dt>
+            <LevelBadge level={level} />
+          </dt>
+          <dd>{LEVEL_MEANINGS[level]}</dd>
+        </Fragment>
+      ))}
+    </dl>
+  );
+}
+
+function Pages({ game, board, level }: { game: GameInfo; board: Board; level?: Level }) {
   useTitle(`${game.title}: ${label(board.name)}`);
   // A cursor leads only forwards, so the way back is remembered.
   const [trail, setTrail] = useState<string[]>([]);
-  const load = useBoard(game.name, board.name, { cursor: trail.at(-1) });
+  const load = useBoard(game.name, board.name, { cursor: trail.at(-1), level });
   if (load.state !== "loaded") return <Unloaded load={load} />;
   const next = load.value.cursor === trail.at(-1) ? load.value.next : null;
 
@@ -62,6 +96,7 @@ function Pages({ game, board }: { game: GameInfo; board: Board }) {
         <header>
           <h2>{rule(board)}</h2>
         </header>
+        <LastSeen at={load.value.seenAt} />
         <Entries board={board} {...load.value} />
       </section>
       {(trail.length > 0 || load.value.next || load.value.cursor) && (
@@ -84,10 +119,11 @@ function Turn({ text, to, go }: { text: string; to: string[] | null; go(trail: s
   );
 }
 
-function rule({ order, stat, finished_only, where }: Board): string {
+function rule({ order, stat, finished_only, min_level, where }: Board): string {
   return [
     `${order === "desc" ? "Highest" : "Lowest"} ${label(stat)}`,
     ...(finished_only ? ["finished runs only"] : []),
+    ...(min_level === "online" ? ["online runs only"] : []),
     ...Object.entries(where).map(([name, value]) => `${label(name)} ${value}`),
   ].join(", ");
 }

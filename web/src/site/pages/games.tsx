@@ -1,16 +1,16 @@
 import type { GameInfo } from "@reprise/sdk";
 import { useEffect } from "preact/hooks";
-import { KeptRuns } from "../components/kept-runs.tsx";
 import { Unloaded } from "../components/notice.tsx";
 import { PunchedTape } from "../components/punched-tape.tsx";
 import { useLoad } from "../hooks/load.ts";
 import { useTitle } from "../hooks/title.ts";
+import { recall } from "../last-seen.ts";
 import { href } from "../routes.ts";
 import { client } from "../server.ts";
 
 export function GamesPage({ skipToOnlyGame = false }) {
-  const load = useLoad(() => client.games(), []);
-  const games = load.state === "loaded" ? load.value : [];
+  const load = useLoad(() => recall("games", () => client.games()), []);
+  const games = load.state === "loaded" ? load.value.value : [];
   const only = skipToOnlyGame && games.length === 1 ? games[0] : undefined;
   useEffect(() => only && location.replace(href.play(only.name)), [only]);
 
@@ -31,7 +31,6 @@ function Catalogue({ games }: { games: GameInfo[] }) {
           and no taking anyone’s word for it.
         </p>
       </header>
-      <KeptRuns />
       {games.length === 0 && <p class="empty">This server has no games yet.</p>}
       <ul class="catalogue">
         {games.map((game) => (

@@ -1,37 +1,35 @@
 import type { Manifest } from "@reprise/sdk";
 import type { ComponentChildren } from "preact";
 import type { StageSetup } from "../../protocol.ts";
-import { KeptRuns } from "../components/kept-runs.tsx";
 import { Unloaded } from "../components/notice.tsx";
 import { TopRuns } from "../components/top-runs.tsx";
 import { useLoad } from "../hooks/load.ts";
 import { useTitle } from "../hooks/title.ts";
+import { buildToPlay } from "../library.ts";
 import { boardFor } from "../play/board-for.ts";
 import { Cabinet } from "../play/cabinet.tsx";
 import { usePlay } from "../play/phase.ts";
-import { client, stageSetup } from "../server.ts";
+import { RecentRuns } from "../runs/recent.tsx";
 
 export function PlayPage({ name }: { name: string }) {
-  const load = useLoad(async () => {
-    const manifest = await client.manifest(name, (await client.game(name)).version);
-    return { manifest, setup: await stageSetup(manifest) };
-  }, [name]);
+  const load = useLoad(() => buildToPlay(name), [name]);
   if (load.state !== "loaded") return <Unloaded load={load} />;
-  const { manifest, setup } = load.value;
-  return setup ? <Playable setup={setup} /> : <Unplayable manifest={manifest} />;
+  const { value: build, seenAt } = load.value;
+  if (!build.setup) return <Unplayable manifest={build.manifest} />;
+  return <Playable setup={build.setup} wasReachable={seenAt === undefined} />;
 }
 
-function Playable({ setup }: { setup: StageSetup }) {
+function Playable({ setup, wasReachable }: { setup: StageSetup; wasReachable: boolean }) {
   const { manifest } = setup;
-  const play = usePlay(setup);
+  const play = usePlay(setup, wasReachable);
   const { phase } = play;
   const ended = phase.is === "ended" ? phase : undefined;
   const board =
-    (ended && boardFor(manifest, ended.finished, ended.run.claimed)) ?? manifest.boards[0];
+    (ended && boardFor(manifest, ended.finished, ended.recording.claimed)) ?? manifest.boards[0];
   return (
     <Layout manifest={manifest} stage={<Cabinet manifest={manifest} play={play} />}>
-      <KeptRuns except={ended?.run} />
       {board && <TopRuns key={board.name} game={manifest.name} board={board} />}
+      <RecentRuns game={manifest.name} />
     </Layout>
   );
 }

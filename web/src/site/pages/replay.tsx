@@ -1,6 +1,6 @@
 import { type Manifest, type Replay, stringifyJson } from "@reprise/sdk";
 import { DownloadReplay } from "../components/download.tsx";
-import { Icon } from "../components/icon.tsx";
+import { Verified } from "../components/level.tsx";
 import { Unloaded } from "../components/notice.tsx";
 import { StatList } from "../components/stat-list.tsx";
 import { TopRuns } from "../components/top-runs.tsx";
@@ -53,9 +53,7 @@ function Certificate({
   useTitle(`${replay.player.name} plays ${manifest.title}`);
   return (
     <section class="certificate" aria-label="Verified result">
-      <p class="seal">
-        <Icon name="check" /> Verified by replay
-      </p>
+      <Verified level={replay.level} />
       <h2>
         <bdi>{replay.player.name}</bdi>
       </h2>

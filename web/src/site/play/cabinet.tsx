@@ -34,7 +34,7 @@ export function Cabinet({ manifest, play }: { manifest: Manifest; play: Play }) 
     <section class={inRun ? "cabinet in-run" : "cabinet"} data-phase={phase.is}>
       <header class="cabinet-bar">
         <h1>{manifest.title}</h1>
-        {playing && <span class="recording">Recording</span>}
+        {playing && <Badge practice={phase.run.kind === "practice"} />}
         {playing && <IconButton icon="pause" label="Pause" onClick={play.pause} />}
         <MuteButton stage={stage} />
       </header>
@@ -54,6 +54,14 @@ export function Cabinet({ manifest, play }: { manifest: Manifest; play: Play }) 
         )}
       </div>
     </section>
+  );
+}
+
+function Badge({ practice }: { practice: boolean }) {
+  return (
+    <span class={practice ? "recording practice" : "recording"}>
+      {practice ? "Practice" : "Recording"}
+    </span>
   );
 }
 

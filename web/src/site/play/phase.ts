@@ -1,39 +1,47 @@
-import {
-  type Control,
-  type RecordedRun,
-  type Recording,
-  Tape,
-  type Ticket,
-  type Wait,
-} from "@reprise/sdk";
+import { type Control, type LiveRun, type Recording, Tape } from "@reprise/sdk";
 import { useRef, useState } from "preact/hooks";
 import type { StageEvent, StageSetup } from "../../protocol.ts";
 import { sentence } from "../format.ts";
 import { useLeaveGuard } from "../hooks/navigation.ts";
 import { type Stage, useStage } from "../hooks/stage.ts";
-import { client, submissions } from "../server.ts";
+import { reprise } from "../server.ts";
+import { type Outlook, useOutlook } from "./outlook.tsx";
+
+const STORE_RETRY_MS = 2_000;
+
+export interface Ended {
+  is: "ended";
+  run: LiveRun;
+  recording: Recording;
+  finished: boolean;
+  crash?: string;
+  /** Why it could not be stored yet. */
+  unsaved?: string;
+}
 
 export type Phase =
   | { is: "loading" }
   | { is: "ready"; trouble?: string }
-  | { is: "starting"; wait?: Wait }
-  | { is: "playing" | "paused"; ticket: Ticket }
-  | { is: "ended"; run: RecordedRun; finished: boolean; crash?: string }
+  | { is: "starting" }
+  | { is: "playing" | "paused"; run: LiveRun }
+  | Ended
   | { is: "broken"; crash: string };
 
 export interface Play {
   phase: Phase;
   stage: Stage;
   controls: Control[];
+  outlook: Outlook;
   start(): void;
   pause(): void;
   resume(): void;
   end(): void;
 }
 
-/** A game's way from its title screen to a submitted run. An event out of turn is ignored. */
-export function usePlay(setup: StageSetup): Play {
+/** A game's way from its title screen to a stored run. An event out of turn is ignored. */
+export function usePlay(setup: StageSetup, wasReachable: boolean): Play {
   const { manifest } = setup;
+  const outlook = useOutlook(manifest, wasReachable);
   const [controls, setControls] = useState<Control[]>([]);
   const [phase, show] = useState<Phase>({ is: "loading" });
   // Events can come faster than renders.
@@ -43,43 +51,73 @@ export function usePlay(setup: StageSetup): Play {
     show(next);
   };
 
-  function submit(ticket: Ticket, recording: Recording, finished: boolean, crash?: string) {
+  function crash(message: string) {
+    const now = latest.current;
+    if (now.is === "ended") return enter({ ...now, crash: message });
+    if ("run" in now) now.run.abandon();
+    enter({ is: "broken", crash: message });
+  }
+
+  /** The stage runs a game's own script, and may send anything. */
+  function isTape(recording: Recording): boolean {
     try {
       Tape.decode(recording.tape, recording.frames, manifest.input_bits);
+      return true;
     } catch (error) {
-      return enter({ is: "broken", crash: sentence(error) });
+      crash(sentence(error));
+      return false;
     }
-    const run = { ...recording, game: manifest.name, ticket };
-    void submissions.submit(run);
-    enter({ is: "ended", run, finished, crash });
+  }
+
+  async function store(run: LiveRun, recording: Recording) {
+    const unsaved = await run.finish(recording).then(() => undefined, sentence);
+    const now = latest.current;
+    if (now.is === "ended" && now.run === run) enter({ ...now, unsaved });
+    if (unsaved) setTimeout(() => store(run, recording), STORE_RETRY_MS);
+  }
+
+  function finish(ended: Ended) {
+    if (!isTape(ended.recording)) return;
+    enter(ended);
+    void store(ended.run, ended.recording);
   }
 
   const stage = useStage(setup, (event: StageEvent) => {
     const now = latest.current;
-    const ticket = "ticket" in now ? now.ticket : undefined;
+    const run = now.is === "playing" || now.is === "paused" ? now.run : undefined;
     if (event.type === "ready" && now.is === "loading") {
       setControls(event.controls);
       enter({ is: "ready" });
-    } else if (event.type === "paused" && ticket) {
-      enter({ is: "paused", ticket });
-    } else if (event.type === "ended" && ticket) {
-      submit(ticket, event.recording, event.finished);
+    } else if (event.type === "paused" && run) {
+      enter({ is: "paused", run });
+    } else if (event.type === "so-far" && run && isTape(event.recording)) {
+      // The next one may fit, and the run's end has room reserved.
+      run.save(event.recording).catch(() => {});
+    } else if (event.type === "ended" && run) {
+      finish({ is: "ended", run, recording: event.recording, finished: event.finished });
     } else if (event.type === "failed") {
-      const crash = sentence(event.message);
-      if (ticket && event.recording?.frames) submit(ticket, event.recording, false, crash);
-      else enter(now.is === "ended" ? { ...now, crash } : { is: "broken", crash });
+      const { recording, message } = event;
+      if (!run || !recording?.frames) return crash(sentence(message));
+      finish({ is: "ended", run, recording, finished: false, crash: sentence(message) });
     }
   });
 
   async function start() {
     if (latest.current.is !== "ready" && latest.current.is !== "ended") return;
-    const whileStarting = (next: Phase) => latest.current.is === "starting" && enter(next);
+    const isStarting = () => latest.current.is === "starting";
+    const whileStarting = (next: Phase) => isStarting() && enter(next);
     enter({ is: "starting" });
     try {
-      const onWait = (wait: Wait) => whileStarting({ is: "starting", wait });
-      const ticket = await client.ticket(manifest, { onWait });
-      stage.send({ type: "start", seed: ticket.seed });
-      whileStarting({ is: "playing", ticket });
+      const run = await reprise.start(manifest);
+      outlook.setReachable(run.kind === "fresh");
+      // Nobody should learn only afterwards that a run did not count.
+      if (run.kind === "practice" && !outlook.practice) {
+        return whileStarting({ is: "ready", trouble: sentence(run.cause) });
+      }
+      // The player may have left for another page meanwhile.
+      if (!stage.frame.current || !isStarting()) return run.abandon();
+      stage.send({ type: "start", seed: run.seed });
+      enter({ is: "playing", run });
     } catch (error) {
       whileStarting({ is: "ready", trouble: sentence(error) });
     }
@@ -88,18 +126,11 @@ export function usePlay(setup: StageSetup): Play {
   function resume() {
     if (latest.current.is !== "paused") return;
     stage.send({ type: "resume" });
-    enter({ is: "playing", ticket: latest.current.ticket });
+    enter({ is: "playing", run: latest.current.run });
   }
 
   const end = () => stage.send({ type: "end" });
-  useLeaveGuard("ticket" in phase, end);
-  return {
-    phase,
-    stage,
-    controls,
-    start,
-    resume,
-    pause: () => stage.send({ type: "pause" }),
-    end,
-  };
+  const pause = () => stage.send({ type: "pause" });
+  useLeaveGuard(phase.is === "playing" || phase.is === "paused", end);
+  return { phase, stage, controls, outlook, start, resume, pause, end };
 }

@@ -1,30 +1,33 @@
-import type { Board, Manifest, Verdict } from "@reprise/sdk";
+import type { Manifest } from "@reprise/sdk";
 import { NameForm } from "../components/name-form.tsx";
 import { StatList } from "../components/stat-list.tsx";
-import { SubmissionStatus } from "../components/submission.tsx";
 import { formatNumber, label, shownStats } from "../format.ts";
-import { useLoad } from "../hooks/load.ts";
-import { usePlayer } from "../hooks/player.tsx";
-import { useSubmissions } from "../hooks/submissions.ts";
+import { useRuns } from "../hooks/runs.ts";
 import { href } from "../routes.ts";
-import { client } from "../server.ts";
+import { DownloadRun, Standing } from "../runs/status.tsx";
+import { Submission } from "../runs/submission.tsx";
 import { boardFor } from "./board-for.ts";
 import { MainButton, ReloadButton } from "./buttons.tsx";
-import type { Phase } from "./phase.ts";
+import { OutlookNote } from "./outlook.tsx";
+import type { Ended, Play } from "./phase.ts";
 
-interface Props {
+export function Result({
+  manifest,
+  ended,
+  play,
+}: {
   manifest: Manifest;
-  ended: Extract<Phase, { is: "ended" }>;
-  playAgain(): void;
-}
-
-export function Result({ manifest, ended: { run, finished, crash }, playAgain }: Props) {
-  const submission = useSubmissions().find((candidate) => candidate.run === run);
-  const verdict = submission?.state === "accepted" ? submission.verdict : undefined;
-  const stats = verdict?.stats ?? run.claimed;
+  ended: Ended;
+  play: Play;
+}) {
+  const { recording, finished, crash, unsaved } = ended;
+  const run = useRuns().find(({ id }) => id === ended.run.id);
+  const verdict = run?.state === "accepted" ? run.verdict : undefined;
+  const stats = verdict?.stats ?? recording.claimed;
   const board = boardFor(manifest, verdict?.finished ?? finished, stats);
   const names = shownStats(manifest);
   const headline = names.find((name) => name === board?.stat) ?? names[0];
+  const isHeld = run && !verdict && run.state !== "playing" && !("sending" in run && run.sending);
 
   return (
     <div class="screen result">
@@ -41,39 +44,38 @@ export function Result({ manifest, ended: { run, finished, crash }, playAgain }:
         )}
       </div>
       <div>
-        {submission && <SubmissionStatus submission={submission} />}
+        <div class={`submission ${run?.state ?? ""}`} role="status">
+          {ended.run.kind === "practice" ? (
+            <p>That was practice, and is not ranked.</p>
+          ) : unsaved ? (
+            <p class="trouble">
+              {unsaved} Keep this page open: the run is stored as soon as it can be.
+            </p>
+          ) : (
+            <Submission run={run} />
+          )}
+        </div>
         <p class="standing" role="status">
-          {verdict && board && <Standing game={manifest.name} board={board} verdict={verdict} />}
-          {verdict && !board && "No board takes this run."}
+          {verdict && <Standing verdict={verdict} manifest={manifest} />}
         </p>
         <div class="actions">
-          {crash ? <ReloadButton /> : <MainButton onClick={playAgain}>Play again</MainButton>}
+          {crash ? (
+            <ReloadButton />
+          ) : (
+            <MainButton onClick={play.start}>
+              {play.outlook.practice ? "Practise" : "Play again"}
+            </MainButton>
+          )}
           {verdict && (
             <a class="button" href={href.replay(verdict.id)}>
               Watch this run
             </a>
           )}
+          {isHeld && <DownloadRun run={run} />}
         </div>
+        {(!verdict || play.outlook.practice) && <OutlookNote outlook={play.outlook} quiet />}
         {verdict && <NameForm />}
       </div>
     </div>
-  );
-}
-
-function Standing({ game, board, verdict }: { game: string; board: Board; verdict: Verdict }) {
-  const { player } = usePlayer();
-  const load = useLoad(
-    async () => player && client.standing(game, board.name, player.id),
-    [player?.id, verdict.id],
-  );
-  const entry = load.state === "loaded" && load.value;
-  if (!entry) return null;
-  const rank = <strong>rank {formatNumber(entry.rank)}</strong>;
-  return entry.run === verdict.id ? (
-    <>Your best run takes {rank}.</>
-  ) : (
-    <>
-      Your best, {formatNumber(entry.value)}, holds {rank}.
-    </>
   );
 }

@@ -1,8 +1,8 @@
 import type { Manifest } from "@reprise/sdk";
 import { Busy } from "../components/notice.tsx";
-import { Waiting } from "../components/submission.tsx";
 import { MainButton, ReloadButton } from "./buttons.tsx";
 import { Controls } from "./controls.tsx";
+import { OutlookNote } from "./outlook.tsx";
 import type { Play } from "./phase.ts";
 import { Result } from "./result.tsx";
 
@@ -16,11 +16,7 @@ export function Screen({ manifest, play }: { manifest: Manifest; play: Play }) {
     case "starting":
       return (
         <div id="screen-title" class="screen" role="status">
-          {phase.is === "starting" && phase.wait ? (
-            <Waiting wait={phase.wait} />
-          ) : (
-            <Busy>Get ready</Busy>
-          )}
+          <Busy>Get ready</Busy>
         </div>
       );
     case "ready":
@@ -30,10 +26,13 @@ export function Screen({ manifest, play }: { manifest: Manifest; play: Play }) {
           {manifest.description && <p class="lede">{manifest.description}</p>}
           {phase.trouble && (
             <p class="trouble" role="alert">
-              The run could not start. {phase.trouble}
+              A ranked run could not start. {phase.trouble}
             </p>
           )}
-          <MainButton onClick={play.start}>Play</MainButton>
+          <MainButton onClick={play.start}>
+            {play.outlook.practice ? "Practise" : "Play"}
+          </MainButton>
+          <OutlookNote outlook={play.outlook} />
           <Controls controls={play.controls} />
         </div>
       );
@@ -44,14 +43,14 @@ export function Screen({ manifest, play }: { manifest: Manifest; play: Play }) {
           <div class="actions">
             <MainButton onClick={play.resume}>Resume</MainButton>
             <button type="button" class="button" onClick={play.end}>
-              End run and submit
+              {phase.run.kind === "practice" ? "End practice" : "End run and submit"}
             </button>
           </div>
           <Controls controls={play.controls} />
         </div>
       );
     case "ended":
-      return <Result manifest={manifest} ended={phase} playAgain={play.start} />;
+      return <Result manifest={manifest} ended={phase} play={play} />;
     case "broken":
       return (
         <div class="screen" role="alert">

@@ -1,0 +1,81 @@
+import { intoRoom } from "./outbox/room.ts";
+import * as rows from "./outbox/rows.ts";
+import type { Runs } from "./outbox/runs.ts";
+import { randomBytes } from "./random.ts";
+import type { Recording } from "./run.ts";
+import type { RunRow, Store } from "./storage/tables.ts";
+import type { Lock } from "./tabs/locks.ts";
+import { every, ignore, SECOND } from "./waiting.ts";
+
+/** The most that a crash loses. */
+export const SAVE_INTERVAL_MS = 3 * SECOND;
+
+/** A run that has its seed, and is not over. */
+export type LiveRun = {
+  seed: string;
+  /** Stores what has been played, to be submitted if this tab never finishes the run. */
+  save(recording: Recording): Promise<void>;
+  /** Saves every few seconds, until the run is over. */
+  autosave(recording: () => Recording): void;
+  /** Resolves once the run is stored, and so will be sent. If it rejects, it can be called again. */
+  finish(recording: Recording): Promise<void>;
+  /** Gives the run up as a crash would: what was last saved is submitted. */
+  abandon(): void;
+} & (
+  | { kind: "fresh" | "stocked"; id: string }
+  /** There was no ticket, so nothing is stored or ranked. `cause` is why none could be drawn. */
+  | { kind: "practice"; id?: undefined; cause: unknown }
+);
+
+export function practice(cause: unknown): LiveRun {
+  const seed = String(new DataView(randomBytes(8).buffer).getBigUint64(0));
+  const nothing = async () => {};
+  const idle = { save: nothing, autosave: ignore, finish: nothing, abandon: ignore };
+  return { kind: "practice", cause, seed, ...idle };
+}
+
+interface Play {
+  name: string;
+  lock: Lock;
+  store: Store;
+  runs: Runs;
+  closed: AbortSignal;
+}
+
+export function ranked(kind: "fresh" | "stocked", row: RunRow, play: Play): LiveRun {
+  const { name, lock, store, runs, closed } = play;
+  const { id, seed } = row.ticket;
+  const over = new AbortController();
+  let isFinished = false;
+
+  function abandon() {
+    over.abort();
+    lock.release();
+  }
+  closed.addEventListener("abort", abandon, { signal: over.signal });
+
+  const save = (recording: Recording) =>
+    runs.change(async (stored) => {
+      const current = await stored.get("runs", id);
+      if (current?.standing.state === "playing") rows.record(stored, row, recording);
+    });
+
+  async function finish(recording: Recording) {
+    if (isFinished) return;
+    if (over.signal.aborted) throw new Error("the run was abandoned, or the SDK closed");
+    await intoRoom(store, name, () =>
+      runs.change(async (stored) => {
+        // It is missing if the site's data was cleared in mid-run.
+        const { standing } = (await stored.get("runs", id)) ?? row;
+        if (standing.state === "playing") rows.record(stored, rows.waiting(row), recording);
+        stored.delete("rooms", name);
+      }),
+    );
+    isFinished = true;
+    abandon();
+  }
+
+  const autosave = (recording: () => Recording) =>
+    every(SAVE_INTERVAL_MS, over.signal, () => void save(recording()).catch(ignore));
+  return { kind, id, seed, save, autosave, finish, abandon };
+}

@@ -1,0 +1,9 @@
+/** The browser's storage could not be read or written. Nothing of the attempt was stored. */
+export class StorageError extends Error {
+  override readonly name: string = "StorageError";
+}
+
+/** There is no room on this device. The same call works once there is. */
+export class StorageFullError extends StorageError {
+  override readonly name = "StorageFullError";
+}

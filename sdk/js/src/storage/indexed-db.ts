@@ -1,0 +1,114 @@
+import { ignore, SECOND, within } from "../waiting.ts";
+import type { Database, Writing } from "./database.ts";
+import { StorageError, StorageFullError } from "./errors.ts";
+
+/** Opening waits for every tab that has an older format open, and a frozen one never lets go. */
+const OPENING_PATIENCE_MS = 10 * SECOND;
+
+export interface Layout<Tables> {
+  name: string;
+  /** A database of a later format is neither read nor changed. */
+  format: number;
+  tables: (keyof Tables & string)[];
+}
+
+/** `undefined` where IndexedDB is missing or forbidden, or holds a later format. */
+export async function indexedDatabase<Tables>(
+  layout: Layout<Tables>,
+): Promise<Database<Tables> | undefined> {
+  let connection: Promise<IDBDatabase> | undefined;
+  const forget = () => {
+    connection = undefined;
+  };
+
+  /** The browser closes a connection when the site's data is cleared. */
+  function connect(): Promise<IDBDatabase> {
+    connection ??= open(layout, forget).catch((error) => {
+      forget();
+      throw error;
+    });
+    return connection;
+  }
+
+  async function transact<T>(
+    mode: IDBTransactionMode,
+    work: (stored: Writing<Tables>) => T | Promise<T>,
+  ): Promise<T> {
+    try {
+      const database = await connect();
+      return await complete(
+        database.transaction(layout.tables, mode, { durability: "strict" }),
+        work,
+      );
+    } catch (error) {
+      throw error instanceof DOMException ? typed(error) : error;
+    }
+  }
+
+  if (!(await within(OPENING_PATIENCE_MS, connect()).catch(ignore))) return undefined;
+  return {
+    read: (work) => transact("readonly", work),
+    write: (work) => transact("readwrite", work),
+    close: () => void connection?.then((database) => database.close(), ignore),
+  };
+}
+
+async function open<Tables>({ name, format, tables }: Layout<Tables>, onClose: () => void) {
+  const request = indexedDB.open(name, format);
+  request.onupgradeneeded = () => {
+    const missing = tables.filter((table) => !request.result.objectStoreNames.contains(table));
+    for (const table of missing) request.result.createObjectStore(table);
+  };
+  const database = await answer(request);
+  database.onclose = onClose;
+  database.onversionchange = () => {
+    database.close();
+    onClose();
+  };
+  return database;
+}
+
+function complete<Tables, T>(
+  transaction: IDBTransaction,
+  work: (stored: Writing<Tables>) => T | Promise<T>,
+): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const result = (async () => work(tablesOf<Tables>(transaction)))();
+    transaction.oncomplete = () => resolve(result);
+    transaction.onabort = () => reject(transaction.error ?? new DOMException("it was aborted"));
+    result
+      .catch((error) => {
+        reject(transaction.error ?? error);
+        transaction.abort();
+      })
+      .catch(ignore);
+  });
+}
+
+function tablesOf<Tables>(transaction: IDBTransaction): Writing<Tables> {
+  const store = (table: keyof Tables) => transaction.objectStore(String(table));
+  const keys = async (table: keyof Tables) => (await answer(store(table).getAllKeys())).map(String);
+  return {
+    get: (table, key) => answer(store(table).get(key)),
+    keys,
+    async entries(table) {
+      const [names, rows] = await Promise.all([keys(table), answer(store(table).getAll())]);
+      return names.map((name, at) => [name, rows[at]]);
+    },
+    put: (table, key, row) => void store(table).put(row, key),
+    delete: (table, key) => void store(table).delete(key),
+  };
+}
+
+function answer<T>(request: IDBRequest<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+}
+
+function typed(cause: DOMException): StorageError {
+  return cause.name === "QuotaExceededError"
+    ? new StorageFullError("this browser has no room left for the site", { cause })
+    : new StorageError(`this browser's storage failed: ${cause.message}`, { cause });
+}

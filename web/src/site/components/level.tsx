@@ -1,0 +1,27 @@
+import type { Level } from "@reprise/sdk";
+import { Icon } from "./icon.tsx";
+
+export const LEVEL_MEANINGS: Record<Level, string> = {
+  online: "Its seed was drawn as it began, and it arrived as it ended.",
+  offline: "Its seed was issued beforehand, or it arrived late.",
+};
+
+export function LevelBadge({ level }: { level: Level }) {
+  return (
+    <span class={`level ${level}`} title={`An ${level} run. ${LEVEL_MEANINGS[level]}`}>
+      <Icon name={level} />
+      <span>{level}</span>
+    </span>
+  );
+}
+
+export function Verified({ level }: { level: Level }) {
+  return (
+    <p class="verified">
+      <span class="seal">
+        <Icon name="check" /> Verified by replay
+      </span>
+      <LevelBadge level={level} />
+    </p>
+  );
+}

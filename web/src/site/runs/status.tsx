@@ -1,0 +1,68 @@
+import type { Manifest, Run, Verdict } from "@reprise/sdk";
+import { DownloadReplay } from "../components/download.tsx";
+import { formatMoment, formatNumber, label, sentence } from "../format.ts";
+import { reprise } from "../server.ts";
+
+type In<State> = Extract<Run, { state: State }>;
+
+/** Why a run has no rank, and what will become of it. */
+export function Explanation({ run }: { run: In<"waiting" | "refused" | "expired"> }) {
+  if (run.state === "expired") return <>Its ticket ran out before the server had it.</>;
+  if (run.state === "refused") {
+    return (
+      <>
+        {sentence(run.problem.detail)} <code>{run.problem.code}</code>
+      </>
+    );
+  }
+  return (
+    <>
+      {troubleOf(run)}{" "}
+      {reprise.keepsRuns
+        ? "It is kept on this device, and sent by itself."
+        : "It is kept only while this page is open."}{" "}
+      Its ticket lasts until{" "}
+      <time dateTime={new Date(run.expiresAt).toISOString()}>{formatMoment(run.expiresAt)}</time>.
+    </>
+  );
+}
+
+export function troubleOf({ trouble }: In<"waiting">): string {
+  if (trouble?.code === "connection_lost") return "No connection.";
+  if (trouble?.code === "busy") return "The server is busy.";
+  return trouble ? sentence(trouble.detail) : "";
+}
+
+interface StandingProps {
+  verdict: Verdict;
+  manifest: Manifest;
+  /** For a run whose rank may have changed since. */
+  past?: boolean;
+}
+
+/** Where the player stood when the run arrived, on the first of the game's boards that took it. */
+export function Standing({ verdict: { boards }, manifest, past }: StandingProps) {
+  const inOrder = manifest.boards.flatMap(({ name }) =>
+    boards.filter(({ board }) => board === name),
+  );
+  const placing = [...inOrder, ...boards].find(({ standing }) => standing);
+  if (!placing?.standing) {
+    const isTooLow = boards.some(({ reason }) => reason === "level_too_low");
+    return <>{isTooLow ? "Only online runs are ranked here." : "No board takes this run."}</>;
+  }
+  const { rank, improved } = placing.standing;
+  const verbs = past
+    ? ["Took", "Your best held"]
+    : ["Your best run takes", "Your best still holds"];
+  return (
+    <>
+      {verbs[improved ? 0 : 1]} <strong>rank {formatNumber(rank)}</strong>
+      {placing !== inOrder[0] && ` on ${label(placing.board)}`}.
+    </>
+  );
+}
+
+export function DownloadRun({ run, look }: { run: Run; look?: "link" }) {
+  const text = () => reprise.runs.replayFile(run.id);
+  return <DownloadReplay name={`${run.game}-${run.id}`} text={text} look={look} />;
+}
