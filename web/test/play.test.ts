@@ -120,9 +120,10 @@ test("on a phone at a plain-http address, the run fills the screen and touch pla
 
 test("a player whom the server has forgotten plays on as a new one", async () => {
   const network = await gateway((await serve(await walker())).url);
+  const forgetful = await serve(await walker());
   const page = await visit(network.url, { expectedErrors: /401/ });
   await page.getByText("Ready for 10 runs offline.").waitFor();
-  network.leadTo((await serve(await walker())).url);
+  network.leadTo(forgetful.url);
   await page.reload();
   await startWalking(page);
   await stumble(page);

@@ -23,11 +23,15 @@ test("a run that a busy server turned away can be exported, and goes with the ne
   const sent: string[] = [];
   page.on("request", (request) => request.method() === "PUT" && sent.push(request.url()));
   const waiting = page.getByText("The server is busy. Trying again");
-  await page.route(SUBMISSIONS, (route) => busy(route, sent.length === 1 ? 1 : 60));
+  await page.route(SUBMISSIONS, async (route) => {
+    if (sent.length === 1) return busy(route, 1);
+    await waiting.waitFor();
+    return busy(route, 600);
+  });
 
   const drawn = page.waitForResponse("**/tickets");
   await startWalking(page);
-  await Promise.all([waiting.waitFor(), stumble(page)]);
+  await stumble(page);
   await page.getByText("The server is busy. It is kept on this device").waitFor();
   const { expires_at } = await (await drawn).json();
   const shown = await page.locator(".submission time").getAttribute("datetime");

@@ -9,7 +9,7 @@ import { seemsOffline } from "../tabs/chances.ts";
 
 /** How the latest call for a waiting run goes. It is not stored. */
 export interface Progress {
-  /** A request is out, or the quick backoff is about to make another. */
+  /** A request is out, or is about to be. */
   sending: boolean;
   /** Why the last request brought no verdict. */
   trouble?: Problem;

@@ -4,7 +4,7 @@ import type { Writing } from "../storage/database.ts";
 import type { Problem, RunRow, Store, Tables } from "../storage/tables.ts";
 import type { News } from "../tabs/news.ts";
 import { ignore } from "../waiting.ts";
-import type { Progress } from "./call.ts";
+import { isJustFinished, type Progress } from "./call.ts";
 import * as rows from "./rows.ts";
 
 export type RunNews = { is: "changed" } | { is: "progress"; id: string; progress: Progress };
@@ -123,9 +123,10 @@ export class Runs {
 }
 
 /** The ticket stays behind: it holds the player's token. */
-function describe({ ticket, standing, ...played }: RunRow, progress?: Progress): Run {
+function describe(row: RunRow, progress?: Progress): Run {
+  const { ticket, standing, ...played } = row;
   const facts = { ...played, id: ticket.id, version: ticket.version, expiresAt: ticket.lastsUntil };
   if (standing.state === "playing") return { ...facts, state: "playing" };
   if (standing.state !== "waiting") return { ...facts, ...standing };
-  return { ...facts, state: "waiting", sending: false, ...progress };
+  return { ...facts, state: "waiting", sending: isJustFinished(row), ...progress };
 }
