@@ -1,13 +1,15 @@
 use std::{
+    collections::BTreeMap,
     net::{Ipv4Addr, SocketAddr},
     num::NonZeroU16,
     sync::Arc,
     time::Duration,
 };
 
+use ipnet::IpNet;
 use jiff::Timestamp;
 
-use crate::{BoardConfig, RelayConfig, TicketConfig};
+use crate::{AllowedOrigin, BoardConfig, Rates, RelayConfig, Studio, TicketConfig};
 
 /// Milliseconds since the Unix epoch.
 pub(crate) type Millis = i64;
@@ -31,6 +33,14 @@ pub struct Config {
     pub replay_slots: NonZeroU16,
     /// Whether requests are limited per address and per player.
     pub rate_limits: bool,
+    /// What those limits are.
+    pub rates: Rates,
+    /// The proxies whose `X-Forwarded-For` is believed.
+    pub trusted_proxies: Vec<IpNet>,
+    /// The web pages that may use each game. Any may use a game that is not here.
+    pub origins: BTreeMap<String, Vec<AllowedOrigin>>,
+    /// Whose JSON Web Tokens sign a player in.
+    pub studios: Vec<Studio>,
     /// How many tickets a player gets, and for how long.
     pub tickets: TicketConfig,
     /// How boards are filled and watched.
@@ -66,6 +76,10 @@ impl Default for Config {
             database: "reprise.db".into(),
             replay_slots: cores.and_then(|n| n.try_into().ok()).unwrap_or(NonZeroU16::MIN),
             rate_limits: true,
+            rates: Rates::default(),
+            trusted_proxies: Vec::new(),
+            origins: BTreeMap::new(),
+            studios: Vec::new(),
             tickets: TicketConfig::default(),
             boards: BoardConfig::default(),
             module_cache_bytes: 256 << 20,

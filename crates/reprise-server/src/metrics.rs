@@ -111,6 +111,7 @@ async fn render(app: AppState) -> impl IntoResponse {
     families.extend(metrics.relay.gather(&app).await);
     families.extend(metrics.carried.gather(&app).await);
     families.extend(metrics.ingest.gather());
+    families.extend(app.hasher.gather());
     let text = TextEncoder.encode_to_string(&families);
     ([(header::CONTENT_TYPE, TEXT_FORMAT)], text.unwrap_or_default())
 }

@@ -1,5 +1,6 @@
 //! The one binary.
 
+mod access_settings;
 mod chat;
 mod game;
 mod leaf;

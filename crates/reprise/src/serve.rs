@@ -28,6 +28,11 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     let packages = load_games(&settings.games)?;
 
     let mut config = settings.config()?;
+    for game in config.origins.keys() {
+        if packages.iter().all(|package| package.manifest.name != *game) {
+            tracing::warn!(game, "[origins] names a game that is not published at this start");
+        }
+    }
     fit_to_open_files(&mut config.relay);
     let server = Server::bind(config).await?;
     for package in packages {

@@ -1,6 +1,8 @@
-//! Each setting is a flag, a variable and a key of the config file, and they win in that order.
+//! A setting is a flag, a variable and a key of the config file, and they win in that order. Those
+//! with a structure are only in the file.
 
 use std::{
+    collections::BTreeMap,
     net::SocketAddr,
     num::{NonZeroU16, NonZeroU32},
     path::{Path, PathBuf},
@@ -8,10 +10,14 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use clap::{ValueEnum, builder::BoolishValueParser};
-use reprise_server::Config;
+use reprise_server::{AllowedOrigin, Config, Rates};
 use serde::Deserialize;
 
-use crate::{relay_settings::RelaySettings, ticket_settings::TicketSettings};
+use crate::{
+    access_settings::{Proxy, StudioSettings},
+    relay_settings::RelaySettings,
+    ticket_settings::TicketSettings,
+};
 
 /// Each slot reserves 8 GiB of address space, and a machine has only so much.
 const MAX_SLOTS: u16 = 1_024;
@@ -46,6 +52,24 @@ pub struct Settings {
         value_parser = BoolishValueParser::new(), hide_possible_values = true,
     )]
     no_rate_limits: Option<bool>,
+
+    /// Believe X-Forwarded-For from this address or network; may be repeated [default: none]
+    #[arg(
+        long = "trusted-proxy",
+        env = "REPRISE_TRUSTED_PROXY",
+        value_name = "CIDR",
+        value_delimiter = ','
+    )]
+    trusted_proxies: Vec<Proxy>,
+
+    #[arg(skip)]
+    rates: Rates,
+
+    #[arg(skip)]
+    origins: BTreeMap<String, Vec<AllowedOrigin>>,
+
+    #[arg(skip)]
+    studios: Vec<StudioSettings>,
 
     /// The memory kept for compiled games [default: 256]
     #[arg(long, env = "REPRISE_MODULE_CACHE_MIB", value_name = "N")]
@@ -104,6 +128,14 @@ impl Settings {
             games: if self.games.is_empty() { file.games } else { self.games },
             replay_slots: self.replay_slots.or(file.replay_slots),
             no_rate_limits: self.no_rate_limits.or(file.no_rate_limits),
+            trusted_proxies: if self.trusted_proxies.is_empty() {
+                file.trusted_proxies
+            } else {
+                self.trusted_proxies
+            },
+            rates: file.rates,
+            origins: file.origins,
+            studios: file.studios,
             module_cache_mib: self.module_cache_mib.or(file.module_cache_mib),
             telemetry_days: self.telemetry_days.or(file.telemetry_days),
             log_format: self.log_format.or(file.log_format),
@@ -119,6 +151,7 @@ impl Settings {
         for game in &mut file.games {
             *game = folder.join(&game);
         }
+        file.studios.iter_mut().for_each(|studio| studio.resolve_in(folder));
         if let Some(database) = file.database.as_mut().filter(|database| !database.contains(':')) {
             *database = folder.join(&database).display().to_string();
         }
@@ -136,6 +169,10 @@ impl Settings {
             database: self.database.clone().unwrap_or(default.database),
             replay_slots,
             rate_limits: self.no_rate_limits != Some(true),
+            rates: self.rates,
+            trusted_proxies: self.trusted_proxies.iter().map(|proxy| proxy.0).collect(),
+            origins: self.origins.clone(),
+            studios: self.studios.iter().map(StudioSettings::load).collect::<Result<_>>()?,
             tickets: self.tickets.config()?,
             module_cache_bytes: cache_bytes.unwrap_or(default.module_cache_bytes),
             relay: self.relay.config()?,

@@ -11,18 +11,27 @@ CREATE TABLE server_keys (
     UNIQUE (purpose, generation)
 ) STRICT;
 
+-- The ids of players and tickets are never used again: a request may outlast a deleted player.
 CREATE TABLE players (
-    id         INTEGER PRIMARY KEY,
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
     public_id  TEXT    NOT NULL UNIQUE,
     name       TEXT    NOT NULL,
+    skeleton   TEXT,    -- what the name looks like
     banned_at  INTEGER,
     created_at INTEGER NOT NULL
 ) STRICT;
 
+CREATE INDEX players_by_look ON players (skeleton, name) WHERE skeleton IS NOT NULL;
+
 CREATE TABLE tokens (
-    sha256    BLOB    PRIMARY KEY,
-    player_id INTEGER NOT NULL REFERENCES players
+    sha256     BLOB    PRIMARY KEY,
+    player_id  INTEGER NOT NULL REFERENCES players ON DELETE CASCADE,
+    public_id  TEXT    NOT NULL,
+    label      TEXT,
+    created_at INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
+
+CREATE INDEX tokens_by_player ON tokens (player_id, created_at);
 
 CREATE TABLE versions (
     id           INTEGER PRIMARY KEY,
@@ -42,9 +51,9 @@ CREATE TABLE games (
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE tickets (
-    id            INTEGER PRIMARY KEY,
+    id            INTEGER PRIMARY KEY AUTOINCREMENT,
     public_id     TEXT    NOT NULL UNIQUE,
-    player_id     INTEGER NOT NULL REFERENCES players,
+    player_id     INTEGER NOT NULL REFERENCES players ON DELETE CASCADE,
     version_id    INTEGER NOT NULL REFERENCES versions,
     seed          INTEGER NOT NULL, -- the unsigned seed's bits
     issued_at     INTEGER NOT NULL,
@@ -55,6 +64,7 @@ CREATE TABLE tickets (
     cooling_until INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
+CREATE INDEX tickets_by_player ON tickets (player_id);
 CREATE INDEX unspent_tickets ON tickets (player_id, expires_at, version_id, book) WHERE NOT spent;
 CREATE INDEX stocked_tickets_by_book ON tickets (player_id, book) WHERE book IS NOT NULL;
 CREATE INDEX stocked_tickets_by_age ON tickets (player_id, issued_at) WHERE book IS NOT NULL;
@@ -62,8 +72,8 @@ CREATE INDEX stocked_tickets_by_age ON tickets (player_id, issued_at) WHERE book
 -- Only an accepted run has a signature and a tape.
 CREATE TABLE runs (
     id          INTEGER PRIMARY KEY AUTOINCREMENT, -- the order of storing; never used again
-    ticket_id   INTEGER NOT NULL UNIQUE REFERENCES tickets,
-    player_id   INTEGER NOT NULL REFERENCES players, -- the ticket's
+    ticket_id   INTEGER NOT NULL UNIQUE REFERENCES tickets ON DELETE CASCADE,
+    player_id   INTEGER NOT NULL REFERENCES players ON DELETE CASCADE, -- the ticket's
     status      TEXT    NOT NULL DEFAULT 'ranked',   -- or 'held' or 'hidden'
     arrived_at  INTEGER NOT NULL, -- when its request began
     received_at INTEGER NOT NULL, -- when its last byte came
@@ -80,7 +90,7 @@ CREATE INDEX runs_by_player ON runs (player_id);
 
 -- What the boards made of each accepted run when it arrived.
 CREATE TABLE placings (
-    run_id INTEGER PRIMARY KEY REFERENCES runs,
+    run_id INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
     boards TEXT    NOT NULL -- JSON
 ) STRICT;
 

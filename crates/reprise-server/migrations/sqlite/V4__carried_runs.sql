@@ -1,7 +1,7 @@
 CREATE TABLE devices (
     id        INTEGER PRIMARY KEY AUTOINCREMENT, -- never reused, so neither is (id, version)
     address   BLOB    NOT NULL UNIQUE,
-    player_id INTEGER NOT NULL REFERENCES players,
+    player_id INTEGER NOT NULL REFERENCES players ON DELETE CASCADE,
     bound_at  INTEGER NOT NULL,
     used_at   INTEGER NOT NULL,
     version   INTEGER NOT NULL DEFAULT 0         -- of its rows in `courier_records`

@@ -23,17 +23,27 @@ impl AnswerBytes {
 
     /// Counts a large answer until its last byte is written or its connection is gone.
     pub async fn hold(&self, response: Response) -> Result<Response, Problem> {
-        let size = response.body().size_hint().lower();
-        if size <= UNCOUNTED_BYTES {
+        if response.body().size_hint().lower() <= UNCOUNTED_BYTES {
             return Ok(response);
         }
-        let busy = || Code::Busy.because("too many large answers are being sent");
-        let size = u32::try_from(size).map_err(|_| busy())?;
-        let _room = self.0.clone().try_acquire_many_owned(size).map_err(|_| busy())?;
         let (head, body) = response.into_parts();
         let bytes = to_bytes(body, usize::MAX).await.map_err(|_| busy())?;
-        Ok(Response::from_parts(head, Bytes::from_owner(Counted { bytes, _room }).into()))
+        Ok(Response::from_parts(head, self.count(bytes)?.into()))
     }
+
+    /// The same for one piece of an answer that is streamed.
+    pub fn count(&self, bytes: Bytes) -> Result<Bytes, Problem> {
+        if bytes.len() as u64 <= UNCOUNTED_BYTES {
+            return Ok(bytes);
+        }
+        let size = u32::try_from(bytes.len()).map_err(|_| busy())?;
+        let _room = self.0.clone().try_acquire_many_owned(size).map_err(|_| busy())?;
+        Ok(Bytes::from_owner(Counted { bytes, _room }))
+    }
+}
+
+fn busy() -> Problem {
+    Code::Busy.because("too many large answers are being sent")
 }
 
 struct Counted {

@@ -1,5 +1,6 @@
 //! Any origin may read any answer: a token is sent by the script that holds it, never by the
 //! browser alone. The stage, which has no origin, needs the same of the site's files.
+//! What a page may not use is refused outright, in `origins`, and it can read why.
 //!
 //! These are constants, where a general CORS layer would build a map for every request.
 
@@ -10,7 +11,7 @@ use axum::{
 
 pub(super) fn preflight() -> Response {
     let headers = [
-        (header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST, PUT, PATCH"),
+        (header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST, PUT, PATCH, DELETE"),
         (header::ACCESS_CONTROL_ALLOW_HEADERS, "authorization, content-type"),
         (header::ACCESS_CONTROL_MAX_AGE, "86400"),
     ];

@@ -38,7 +38,7 @@ impl<T: DeserializeOwned> FromRequest<Arc<App>> for SmallJson<T> {
     }
 }
 
-/// The other end of the connection, as far as one subscriber can be told from another.
+/// The client, behind any trusted proxies, as far as one subscriber can be told from another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Peer(IpAddr);
 

@@ -2,7 +2,7 @@
 
 use std::{
     io,
-    net::SocketAddr,
+    net::{IpAddr, SocketAddr},
     pin::{Pin, pin},
     sync::Arc,
     time::Duration,
@@ -17,6 +17,7 @@ use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
 };
+use ipnet::IpNet;
 use tokio::{
     net::{TcpListener, TcpSocket, TcpStream},
     sync::{Semaphore, watch},
@@ -24,7 +25,7 @@ use tokio::{
 };
 use tokio_io_timeout::TimeoutWriter;
 
-use super::Peer;
+use super::{Peer, forwarded};
 use crate::Config;
 
 /// Past this many, new ones wait in the kernel's queue. One that is upgraded gives up its place.
@@ -41,6 +42,7 @@ pub(crate) struct Listener {
     address: SocketAddr,
     read_timeout: Duration,
     write_timeout: Duration,
+    proxies: Arc<[IpNet]>,
 }
 
 impl Listener {
@@ -51,7 +53,8 @@ impl Listener {
         socket.bind(address)?;
         let socket = socket.listen(ACCEPT_QUEUE)?;
         let &Config { read_timeout, write_timeout, .. } = config;
-        Ok(Self { address: socket.local_addr()?, socket, read_timeout, write_timeout })
+        let proxies = config.trusted_proxies.as_slice().into();
+        Ok(Self { address: socket.local_addr()?, socket, read_timeout, write_timeout, proxies })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -67,14 +70,15 @@ impl Listener {
             .writev(true)
             .max_buf_size(MAX_BUFFER_BYTES);
         let room = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
-        let write_timeout = self.write_timeout;
-        let connection = Connection { http, router, write_timeout, stopping: stopping.clone() };
+        let (write_timeout, proxies) = (self.write_timeout, self.proxies.clone());
+        let connection =
+            Connection { http, router, write_timeout, proxies, stopping: stopping.clone() };
         let accept = async {
             while let Ok(seat) = room.clone().acquire_owned().await {
-                let (stream, peer) = self.accept().await;
+                let (stream, from) = self.accept().await;
                 let connection = connection.clone();
                 tokio::spawn(async move {
-                    connection.answer(stream, peer).await;
+                    connection.answer(stream, from).await;
                     drop(seat);
                 });
             }
@@ -90,10 +94,10 @@ impl Listener {
         }
     }
 
-    async fn accept(&self) -> (TcpStream, Peer) {
+    async fn accept(&self) -> (TcpStream, IpAddr) {
         loop {
             match self.socket.accept().await {
-                Ok((stream, address)) => return (stream, Peer::new(address.ip())),
+                Ok((stream, address)) => return (stream, address.ip()),
                 // Most likely the process is out of file descriptors, until a connection closes.
                 Err(error) => tracing::warn!(%error, "cannot accept a connection"),
             }
@@ -107,14 +111,16 @@ struct Connection {
     http: http1::Builder,
     router: Router,
     write_timeout: Duration,
+    proxies: Arc<[IpNet]>,
     stopping: watch::Receiver<bool>,
 }
 
 impl Connection {
-    async fn answer(mut self, stream: TcpStream, peer: Peer) {
+    async fn answer(mut self, stream: TcpStream, from: IpAddr) {
         let _ = stream.set_nodelay(true);
         let router = TowerToHyperService::new(self.router);
         let service = service_fn(move |mut request: Request<_>| {
+            let peer = Peer::new(forwarded::client(from, request.headers(), &self.proxies));
             request.extensions_mut().insert(peer);
             router.call(request)
         });

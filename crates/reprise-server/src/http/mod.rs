@@ -4,9 +4,12 @@ mod answers;
 mod body;
 mod cors;
 mod extract;
+mod forwarded;
 mod listener;
+mod origins;
 mod problem;
 mod rate_limits;
+mod rates;
 
 use std::sync::Arc;
 
@@ -28,8 +31,10 @@ pub(crate) use answers::AnswerBytes;
 pub(crate) use body::{parse_object, read_body};
 pub(crate) use extract::{Names, Peer, SmallJson};
 pub(crate) use listener::Listener;
+pub use origins::AllowedOrigin;
 pub(crate) use problem::{Code, Problem};
-pub(crate) use rate_limits::RateLimits;
+pub(crate) use rate_limits::{Guesser, RateLimits};
+pub use rates::{Rate, Rates};
 
 use crate::{
     app::{App, AppState, Routes},
@@ -78,7 +83,7 @@ async fn around_every_request(app: AppState, peer: Peer, request: Request, next:
     let mut response = match allowed {
         // A browser would report a refused preflight as a lost connection, without `Retry-After`.
         _ if in_api && method == Method::OPTIONS => cors::preflight(),
-        Ok(()) if in_api => app.answer_bytes.hold(next.run(request).await).await.into_response(),
+        Ok(()) if in_api => answer_in_api(&app, request, next).await.into_response(),
         Ok(()) => next.run(request).await,
         Err(problem) => problem.into_response(),
     };
@@ -87,7 +92,15 @@ async fn around_every_request(app: AppState, peer: Peer, request: Request, next:
     let headers = response.headers_mut();
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     cors::allow_any_origin(headers);
+    if !app.config.origins.is_empty() {
+        headers.append(header::VARY, HeaderValue::from_static("origin"));
+    }
     response
+}
+
+async fn answer_in_api(app: &App, mut request: Request, next: Next) -> Result<Response, Problem> {
+    origins::check(app, &mut request).await?;
+    app.answer_bytes.hold(next.run(request).await).await
 }
 
 /// Says whether the server is ready.

@@ -27,6 +27,12 @@ pub(crate) enum Code {
     InvalidEncoding,
     HashMismatch,
     Unauthenticated,
+    WrongCredentials,
+    ProofRequired,
+    Banned,
+    OriginNotAllowed,
+    TokenNotFound,
+    LoginTaken,
     NotYourTicket,
     TooFast,
     NotFound,
@@ -63,6 +69,9 @@ impl Code {
         match self {
             InvalidInput | InvalidEncoding | HashMismatch => StatusCode::BAD_REQUEST,
             Unauthenticated => StatusCode::UNAUTHORIZED,
+            WrongCredentials | ProofRequired | Banned | OriginNotAllowed => StatusCode::FORBIDDEN,
+            TokenNotFound => StatusCode::NOT_FOUND,
+            LoginTaken => StatusCode::CONFLICT,
             NotYourTicket | TooFast => StatusCode::FORBIDDEN,
             NotFound | GameNotFound | VersionNotFound | ViewNotFound | BoardNotFound
             | PeriodNotFound | EntryNotFound | TicketNotFound | RunNotFound | AppNotFound => {

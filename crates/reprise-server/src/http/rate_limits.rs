@@ -1,26 +1,41 @@
-use std::{convert::Infallible, hash::Hash, num::NonZeroU32, time::Duration};
+use std::{convert::Infallible, hash::Hash, time::Duration};
 
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter, clock::Clock};
 
-use super::{Code, Peer, Problem};
-use crate::players::PlayerId;
+use super::{Code, Peer, Problem, Rate};
+use crate::{Config, players::PlayerId};
 
 const SWEEP_INTERVAL: Duration = Duration::from_secs(60);
 
 pub(crate) struct RateLimits {
     requests: Limit<Peer>,
     new_players: Limit<Peer>,
+    logins: Limit<Peer>,
+    guesses: Limit<Guesser>,
     player_calls: Limit<PlayerId>,
+    exports: Limit<PlayerId>,
+}
+
+/// Who is trying an account's password. No count is for the account alone, since a stranger could
+/// use that up and lock its owner out.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Guesser {
+    Address { login: [u8; 32], peer: Peer },
+    Token([u8; 32]),
 }
 
 impl RateLimits {
-    pub fn new(enabled: bool) -> Self {
+    pub fn new(config: &Config) -> Self {
+        let rates = config.rates;
+        let if_on = |rate| config.rate_limits.then_some(rate);
         Self {
-            // A school shares one address, and a whole class opens the site at once.
-            requests: Limit::new(enabled, "requests from this address", 100, 2_000),
-            new_players: Limit::new(enabled, "new players from this address", 1, 100),
-            // A run is two calls, and nobody finishes one a second for long.
-            player_calls: Limit::new(enabled, "calls by this player", 2, 120),
+            requests: Limit::new(if_on(rates.requests), "requests from this address"),
+            new_players: Limit::new(if_on(rates.new_players), "new players from this address"),
+            logins: Limit::new(if_on(rates.logins), "logins from this address"),
+            // A proxy that limits in the server's place cannot tell one account from another.
+            guesses: Limit::new(Some(rates.guesses), "tries of this account's password"),
+            player_calls: Limit::new(if_on(rates.player_calls), "calls by this player"),
+            exports: Limit::new(if_on(rates.exports), "exports by this player"),
         }
     }
 
@@ -32,8 +47,20 @@ impl RateLimits {
         self.new_players.spend(peer)
     }
 
+    pub fn login(&self, peer: Peer) -> Result<(), Problem> {
+        self.logins.spend(peer)
+    }
+
+    pub fn guess(&self, guesser: Guesser) -> Result<(), Problem> {
+        self.guesses.spend(guesser)
+    }
+
     pub fn player_call(&self, player: PlayerId) -> Result<(), Problem> {
         self.player_calls.spend(player)
+    }
+
+    pub fn export(&self, player: PlayerId) -> Result<(), Problem> {
+        self.exports.spend(player)
     }
 
     /// Keeps the tables no larger than recent traffic.
@@ -42,7 +69,10 @@ impl RateLimits {
             tokio::time::sleep(SWEEP_INTERVAL).await;
             self.requests.sweep();
             self.new_players.sweep();
+            self.logins.sweep();
+            self.guesses.sweep();
             self.player_calls.sweep();
+            self.exports.sweep();
         }
     }
 }
@@ -53,9 +83,8 @@ struct Limit<Key: Hash + Eq + Clone> {
 }
 
 impl<Key: Hash + Eq + Clone> Limit<Key> {
-    fn new(enabled: bool, what: &'static str, per_second: u32, burst: u32) -> Self {
-        let quota = NonZeroU32::new(per_second).zip(NonZeroU32::new(burst)).filter(|_| enabled);
-        let quota = quota.map(|(rate, burst)| Quota::per_second(rate).allow_burst(burst));
+    fn new(rate: Option<Rate>, what: &'static str) -> Self {
+        let quota = rate.map(|it| Quota::per_minute(it.per_minute).allow_burst(it.burst.into()));
         Self { what, limiter: quota.map(RateLimiter::keyed) }
     }
 

@@ -1,23 +1,37 @@
-//! Players: anonymous, and known by a bearer token of which only the hash is stored.
+//! Players: anonymous at first, and known by bearer tokens of which only the hashes are stored.
+//!
+//! A table that refers to a player, their tickets or their runs needs `ON DELETE CASCADE`, an
+//! index on that column, and a place in `export::sections`. A test reads the schema for all three.
 
+mod account_routes;
+mod caller;
+mod credentials;
+mod export;
 mod name;
 mod queries;
 mod routes;
+mod tokens;
 
-use std::sync::Arc;
-
-use axum::{extract::FromRequestParts, http::request::Parts};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-pub(crate) use routes::routes;
+pub(crate) use caller::Unbanned;
+pub(crate) use credentials::Hasher;
+pub use credentials::{Studio, StudioError};
+pub(crate) use name::Name;
 
 use crate::{
-    app::App,
-    http::{Code, Problem},
+    app::Routes,
     store::{Row, StoreResult},
-    token,
 };
+
+pub(crate) fn routes() -> Routes {
+    routes::routes()
+        .merge(account_routes::routes())
+        .merge(tokens::routes())
+        .merge(credentials::routes())
+        .merge(export::routes())
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct PlayerId(pub i64);
@@ -33,18 +47,5 @@ impl Player {
     /// Reads `public_id, name`.
     pub fn take(row: &mut Row) -> StoreResult<Self> {
         Ok(Self { id: row.take()?, name: row.take()? })
-    }
-}
-
-/// A handler that takes a `PlayerId` is reached only with a known token, within that player's rate.
-impl FromRequestParts<Arc<App>> for PlayerId {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Problem> {
-        let hash = token::presented(parts, "a player's token")?;
-        let player = app.store.lookup(move |sql| queries::owner_of(sql, hash)).await?;
-        let player = player.ok_or_else(|| Code::Unauthenticated.because("the token is unknown"))?;
-        app.rate_limits.player_call(player)?;
-        Ok(player)
     }
 }

@@ -1,27 +1,48 @@
-use super::{Player, PlayerId};
+use super::{Name, Player, PlayerId, caller::gone, credentials};
 use crate::{
+    boards,
     config::Millis,
+    http::Problem,
     store::{Sql, StoreResult},
 };
 
-pub(super) fn insert(sql: &Sql, player: &Player, token: [u8; 32], now: Millis) -> StoreResult<()> {
-    let id: i64 = sql.value(
-        "INSERT INTO players (public_id, name, created_at) VALUES ($1, $2, $3) RETURNING id",
-        &[&player.id, &player.name, &now],
-    )?;
-    sql.execute("INSERT INTO tokens (sha256, player_id) VALUES ($1, $2)", &[&token, &id]).map(drop)
-}
-
-pub(super) fn owner_of(sql: &Sql, token: [u8; 32]) -> StoreResult<Option<PlayerId>> {
-    let query = "SELECT player_id FROM tokens WHERE sha256 = $1";
-    sql.optional(query, &[&token], |row| row.take().map(PlayerId))
+pub(super) fn insert(
+    sql: &Sql,
+    public_id: &str,
+    name: &Name,
+    now: Millis,
+) -> StoreResult<PlayerId> {
+    sql.value(
+        "INSERT INTO players (public_id, name, skeleton, created_at) VALUES ($1, $2, $3, $4)
+         RETURNING id",
+        &[&public_id, &name.text, &name.skeleton, &now],
+    )
+    .map(PlayerId)
 }
 
 pub(super) fn find(sql: &Sql, id: PlayerId) -> StoreResult<Option<Player>> {
     sql.optional("SELECT public_id, name FROM players WHERE id = $1", &[&id.0], Player::take)
 }
 
-pub(super) fn rename(sql: &Sql, id: PlayerId, name: &str) -> StoreResult<Option<Player>> {
-    let query = "UPDATE players SET name = $2 WHERE id = $1 RETURNING public_id, name";
-    sql.optional(query, &[&id.0, &name], Player::take)
+impl Name {
+    /// Renames a player, unless the name imitates another's.
+    pub fn give_to(&self, sql: &Sql, id: PlayerId) -> StoreResult<Result<Player, Problem>> {
+        if let Err(refusal) = self.check_against_others(sql, Some(id))? {
+            return Ok(Err(refusal));
+        }
+        let renamed = sql.optional(
+            "UPDATE players SET name = $2, skeleton = $3 WHERE id = $1 RETURNING public_id, name",
+            &[&id.0, &self.text, &self.skeleton],
+            Player::take,
+        );
+        Ok(renamed?.ok_or_else(gone))
+    }
+}
+
+/// Takes a player off the boards as a ban would, and then lets the cascades take everything else.
+pub(super) fn erase(sql: &Sql, id: PlayerId, now: Millis) -> StoreResult<()> {
+    credentials::remember_ban(sql, id)?;
+    sql.execute("UPDATE players SET banned_at = $2 WHERE id = $1", &[&id.0, &now])?;
+    boards::reconsider(sql, id)?;
+    sql.execute("DELETE FROM players WHERE id = $1", &[&id.0]).map(drop)
 }

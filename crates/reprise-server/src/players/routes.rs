@@ -1,16 +1,21 @@
 use axum::{Json, http::StatusCode};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::{Player, PlayerId, name, queries};
+use super::{
+    Name, Player, PlayerId, Unbanned,
+    caller::gone,
+    queries,
+    tokens::{NewToken, SignedIn},
+};
 use crate::{
     app::{AppState, Routes},
-    http::{Code, Peer, Problem, SmallJson},
-    random, token,
+    http::{Peer, Problem, SmallJson},
+    random,
 };
 
-pub(crate) fn routes() -> Routes {
+pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(create_player)).routes(routes!(get_me, rename_me))
 }
 
@@ -18,6 +23,8 @@ pub(crate) fn routes() -> Routes {
 struct PlayerRequest {
     /// 1 to 64 characters in any script. Without it the server makes one up.
     name: Option<String>,
+    /// What to call the token in the player's list of them.
+    label: Option<String>,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -25,33 +32,27 @@ struct RenameRequest {
     name: String,
 }
 
-#[derive(Serialize, ToSchema)]
-struct NewPlayer {
-    #[serde(flatten)]
-    player: Player,
-    /// Shown this once.
-    token: String,
-}
-
 /// Creates a player.
 #[utoipa::path(
     post, path = "/v1/players", request_body = Option<PlayerRequest>,
-    responses((status = 201, body = NewPlayer), Problem),
+    responses((status = 201, body = SignedIn), Problem),
 )]
 async fn create_player(
     app: AppState,
     peer: Peer,
     SmallJson(request): SmallJson<PlayerRequest>,
-) -> Result<(StatusCode, Json<NewPlayer>), Problem> {
-    let name = request.name.as_deref().map_or_else(name::invent, name::check)?;
+) -> Result<(StatusCode, Json<SignedIn>), Problem> {
+    let name = request.name.as_deref().map_or_else(Name::invent, Name::parse)?;
+    let (id, token) = (random::id()?, NewToken::draw(request.label, app.config.clock.now())?);
     app.rate_limits.new_player(peer)?;
-    let new = NewPlayer { player: Player { id: random::id()?, name }, token: random::token()? };
-    let now = app.config.clock.now();
-    let insert = app.store.write(move |sql| {
-        queries::insert(sql, &new.player, token::hash(&new.token), now)?;
-        Ok(new)
+    let created = app.store.write(move |sql| {
+        if let Err(refusal) = name.check_against_others(sql, None)? {
+            return Ok(Err(refusal));
+        }
+        let player = queries::insert(sql, &id, &name, token.now)?;
+        token.give_to(sql, player).map(Ok)
     });
-    Ok((StatusCode::CREATED, Json(insert.await?)))
+    Ok((StatusCode::CREATED, Json(created.await??)))
 }
 
 /// Tells whose token this is.
@@ -70,13 +71,9 @@ async fn get_me(app: AppState, id: PlayerId) -> Result<Json<Player>, Problem> {
 )]
 async fn rename_me(
     app: AppState,
-    id: PlayerId,
+    Unbanned(id): Unbanned,
     SmallJson(request): SmallJson<RenameRequest>,
 ) -> Result<Json<Player>, Problem> {
-    let name = name::check(&request.name)?;
-    app.store.write(move |sql| queries::rename(sql, id, &name)).await?.map(Json).ok_or_else(gone)
-}
-
-fn gone() -> Problem {
-    Code::Unauthenticated.because("the player no longer exists")
+    let name = Name::parse(&request.name)?;
+    app.store.write(move |sql| name.give_to(sql, id)).await?.map(Json)
 }

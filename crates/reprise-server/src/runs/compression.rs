@@ -19,6 +19,6 @@ pub(super) fn compress(tape: &[u8]) -> io::Result<Vec<u8>> {
     })
 }
 
-pub(super) fn decompress(stored: &[u8]) -> io::Result<Vec<u8>> {
+pub(crate) fn decompress(stored: &[u8]) -> io::Result<Vec<u8>> {
     zstd::decode_all(stored)
 }

@@ -20,6 +20,7 @@ use utoipa_axum::routes;
 pub(crate) use accepted::{
     AcceptedRun, RunStatus, accepted, accepted_of_player, accepted_within, next_id, set_status,
 };
+pub(crate) use compression::decompress;
 pub(crate) use lateness::Lateness;
 pub(crate) use slots::Slots;
 pub(crate) use source::{CarriedRun, Room, Source};

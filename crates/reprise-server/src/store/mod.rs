@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use rusqlite::Connection;
 use tokio::sync::{Semaphore, watch};
 
-pub(crate) use sql::{Json, Row, Sql};
+pub(crate) use sql::{Column, Json, Row, Sql};
 use writer::{Backlog, Writer};
 
 /// Each holds a thread, a connection and possibly a whole tape.

@@ -14,7 +14,7 @@ use crate::{
     config::Millis,
     games::{self, Version},
     http::{Code, Names, Problem, SmallJson},
-    players::PlayerId,
+    players::Unbanned,
     store::{Sql, StoreResult},
 };
 
@@ -70,7 +70,7 @@ struct Order {
 )]
 pub(super) async fn issue_book(
     app: AppState,
-    player: PlayerId,
+    Unbanned(player): Unbanned,
     Names((game, book)): Names<(String, String)>,
     SmallJson(request): SmallJson<BookRequest>,
 ) -> Result<(StatusCode, Json<TicketBook>), Problem> {

@@ -12,7 +12,7 @@ use crate::{
     app::AppState,
     games,
     http::{Code, Names, Problem, SmallJson},
-    players::PlayerId,
+    players::Unbanned,
     store::{Sql, StoreResult},
 };
 
@@ -30,7 +30,7 @@ pub(super) struct TicketRequest {
 )]
 pub(super) async fn issue_ticket(
     app: AppState,
-    player: PlayerId,
+    Unbanned(player): Unbanned,
     Names(game): Names<String>,
     SmallJson(request): SmallJson<TicketRequest>,
 ) -> Result<(StatusCode, Json<Issued>), Problem> {
