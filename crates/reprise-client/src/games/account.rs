@@ -14,9 +14,11 @@ use super::{
     ledger::{self, Ledger},
     sorting,
 };
-use crate::{Address, link::Stop};
+use crate::{Address, Named, link::Stop};
 
 pub(super) const ACCOUNT: &str = "games/account";
+/// More players than share a device within the life of a ticket.
+const MAX_FORMER_PLAYERS: usize = 8;
 
 /// Whose runs they are.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,6 +34,8 @@ pub(super) struct Account {
     /// What runs are addressed to.
     pub server: Address,
     pub token: String,
+    /// Those of the players before, the latest first. A leaf may still hold their tickets.
+    pub former_tokens: Vec<String>,
     player: Player,
     is_bound: bool,
 }
@@ -52,10 +56,10 @@ struct Addressed {
 }
 
 #[derive(Deserialize)]
-struct NewPlayer {
+pub(super) struct NewPlayer {
     #[serde(flatten)]
-    player: Player,
-    token: String,
+    pub player: Player,
+    pub token: String,
 }
 
 impl Games {
@@ -115,16 +119,59 @@ impl Core {
             let request = api.send(Method::PUT, &path, json!({ "signature": signature }));
             request.token(&account.token).json()
         })?;
-        self.edit_account(|account| account.is_bound = true)
+        self.edit_account(|now| now.is_bound |= now.player.id == account.player.id)
     }
 
     fn sign_up(&self, timeout: Option<Duration>) -> Result<Account> {
-        let account = self.ask(|api| {
+        let (server, new) = self.ask(|api| {
             let Addressed { address } = api.get(&["server"], &[]).within(timeout).json()?;
-            let request = api.send(Method::POST, &["players"], json!({}));
-            let NewPlayer { player, token } = request.within(timeout).json()?;
-            Ok(Account { server: address, token, player, is_bound: false })
+            Ok((address, api.send(Method::POST, &["players"], json!({})).within(timeout).json()?))
         })?;
+        self.begin_account(server, new)
+    }
+
+    /// Takes a token from a login: the first player's, the same player's again, or another's.
+    pub fn become_player(&self, new: NewPlayer) -> Result<()> {
+        let _turn = self.account.signing_up.lock();
+        match self.stored_account() {
+            None => {
+                let Addressed { address } = self.ask(|api| api.get(&["server"], &[]).json())?;
+                self.begin_account(address, new)?;
+            }
+            Some(old) if old.player.id != new.player.id => self.replace_account(old, new)?,
+            Some(_) => self.edit_account(|it| (it.player, it.token) = (new.player, new.token))?,
+        }
+        self.try_again_now();
+        Ok(())
+    }
+
+    /// The device is bound to one player, so a carrier could not deliver the runs of the one before.
+    fn replace_account(&self, old: Account, NewPlayer { player, token }: NewPlayer) -> Result<()> {
+        let former = [old.token].into_iter().chain(old.former_tokens);
+        let former_tokens = former.take(MAX_FORMER_PLAYERS).collect();
+        let account = Account { server: old.server, token, former_tokens, player, is_bound: false };
+        let mut stored = self.account.stored.lock();
+        let replaced = self.host.transact(move |host| {
+            let mut ledger = Ledger::read(host)?;
+            let queued = host.node.outbox().filter(|it| it.id.peer() == account.server.peer());
+            if let waiting @ 1.. = queued.count() + ledger.playing.len() {
+                return Ok(Err(Error::RunsWaiting(waiting)));
+            }
+            ledger.forget_tickets();
+            ledger.write(host);
+            ledger::write(host, ACCOUNT, &account);
+            Ok(Ok(account))
+        });
+        *stored = Some(replaced??);
+        Ok(())
+    }
+
+    fn begin_account(
+        &self,
+        server: Address,
+        NewPlayer { player, token }: NewPlayer,
+    ) -> Result<Account> {
+        let account = Account { server, token, former_tokens: Vec::new(), player, is_bound: false };
         self.host.transact(|host| Ledger::edit(host, |ledger, _| ledger.forget_tickets()))?;
         self.keep_account(&mut self.account.stored.lock(), account.clone())?;
         self.account.made.ring();

@@ -86,6 +86,11 @@ impl Book {
         self.tickets.is_empty()
     }
 
+    /// For a new player, who cannot spend these tickets, nor those that are on their way.
+    pub fn empty(&mut self) {
+        *self = Self { is_kept_up: self.is_kept_up, ..Self::new(self.edition.clone()) };
+    }
+
     /// The rest are not deleted, since it may be the clock that is wrong.
     pub fn usable(&self, server_time: i64) -> usize {
         self.tickets.partition_point(|stocked| server_time < stocked.use_by)

@@ -34,6 +34,9 @@ pub enum Error {
     /// The run has been submitted or discarded.
     #[error("the run has ended")]
     RunEnded,
+    /// Another player cannot sign in until this many runs have a verdict, or are cancelled.
+    #[error("the present player has runs without a verdict: {0}")]
+    RunsWaiting(usize),
     /// The client already has a [`Games`](super::Games).
     #[error("games are already open on this client")]
     AlreadyOpen,

@@ -74,9 +74,9 @@ impl Ledger {
         Duration::from_millis(left.try_into().unwrap_or(0))
     }
 
-    /// Any from before a player is made are those of one whose record was damaged.
+    /// Any from before a player signs in or is made are those of another, or of a damaged record.
     pub fn forget_tickets(&mut self) {
-        self.books.iter_mut().for_each(|book| *book = Book::new(book.edition.clone()));
+        self.books.iter_mut().for_each(Book::empty);
     }
 
     pub fn book(&mut self, edition: &Edition) -> Option<&mut Book> {

@@ -13,6 +13,7 @@ mod challenges;
 mod error;
 mod leaves;
 mod ledger;
+mod logins;
 mod meeting;
 mod recording;
 #[cfg(feature = "replay")]
@@ -40,6 +41,7 @@ pub use boards::{BoardQuery, Entry, Page};
 pub use catalog::{Board, Game, Limits, Order, Rule};
 pub use challenges::{Challenge, Check};
 pub use error::{Error, Result};
+pub use logins::{Login, Proof, SignedIn};
 pub use recording::{Recording, Start};
 pub use replay::Replay;
 pub use reprise_game::tape::InputBits;

@@ -102,8 +102,10 @@ impl Core {
 
     /// Asks for tickets, if it is time to.
     fn refill(&self, edition: &Edition) -> Result<()> {
-        let token = self.account(None)?.token;
+        self.account(None)?;
         let Some((id, held)) = self.begin_refill(edition.clone())? else { return Ok(()) };
+        // Read after the id, so that one player's tickets never answer the next player's asking.
+        let token = self.account(None)?.token;
         let answer = self.ask(|api| {
             let body = json!({ "version": edition.version, "held": held });
             let path = ["games", &edition.game, "ticket-books", &id];

@@ -30,7 +30,7 @@ impl Core {
     pub fn keep_submitting(&self, stop: &Stop) {
         let Some(account) = self.await_account(stop) else { return };
         line::keep_calling(&self.host, stop, account.server, |payload| match run_in(payload) {
-            Some(run) => self.call(&account, &run, stop),
+            Some(run) => self.call(self.stored_account().as_ref().unwrap_or(&account), &run, stop),
             None => Called::Rejected(Vec::new()),
         });
     }
@@ -44,7 +44,7 @@ impl Core {
 
     /// An ending is counted when its event is confirmed, since it may also come by a carrier.
     fn call(&self, account: &Account, run: &Run, stop: &Stop) -> Called {
-        let error = match self.put(account, run) {
+        let error = match self.put_as_its_player(account, run) {
             Ok(accepted) => return Called::Accepted(Verdict::Accepted(accepted).encode()),
             Err(Error::Server { status, code, detail, .. })
                 if status == 422 || FINAL.contains(&&*code) =>
@@ -64,7 +64,24 @@ impl Core {
         called
     }
 
-    fn put(&self, account: &Account, run: &Run) -> Result<Accepted> {
+    /// A former player's token may have been revoked, and that is no reason to give the run up.
+    fn put_as_its_player(&self, account: &Account, run: &Run) -> Result<Accepted> {
+        let mut answer = self.put(&account.token, run);
+        let mut revoked = None;
+        for token in &account.former_tokens {
+            match answer.as_ref().err().and_then(Error::code) {
+                Some("not_your_ticket") => {}
+                Some("unauthenticated") => revoked = answer.err(),
+                _ => return answer,
+            }
+            answer = self.put(token, run);
+        }
+        answer.map_err(|error| {
+            revoked.filter(|_| error.code() == Some("not_your_ticket")).unwrap_or(error)
+        })
+    }
+
+    fn put(&self, token: &str, run: &Run) -> Result<Accepted> {
         let body = json!({
             "frames": run.frames,
             "tape": BASE64_STANDARD.encode(&run.tape),
@@ -73,7 +90,7 @@ impl Core {
         });
         self.ask(|api| {
             let request = api.send(Method::PUT, &["tickets", &run.ticket.id, "run"], body);
-            let accepted: Accepted = request.token(&account.token).json()?;
+            let accepted: Accepted = request.token(token).json()?;
             let is_it = accepted.id == run.ticket.id;
             if is_it { Ok(accepted) } else { Err(not_ours("it is another run's verdict")) }
         })

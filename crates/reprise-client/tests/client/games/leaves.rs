@@ -1,6 +1,9 @@
 use std::collections::BTreeSet;
 
-use reprise_client::{Client, Message};
+use reprise_client::{
+    Client, Message,
+    games::{Login, Proof},
+};
 use reprise_protocol::{Letter, Run, Ticket, Verdict};
 
 use super::world::*;
@@ -156,4 +159,19 @@ fn a_phone_killed_at_any_commit_loses_no_run_and_gives_no_ticket_twice() {
             return assert!(commits >= 5, "only {commits} commits were tried");
         }
     }
+}
+
+#[test]
+fn a_leafs_ticket_is_still_good_when_its_phone_has_another_player() {
+    let world = World::new();
+    let phone = world.device();
+    phone.games.stock_up(&phone.game).unwrap();
+    let leaf = Leaf::of(&world, &phone);
+    leaf.want(&phone, 1);
+    let ticket = leaf.tickets().remove(0);
+
+    let code = world.device().games.new_recovery_code(Proof::None).unwrap();
+    phone.games.sign_in(Login::RecoveryCode(&code)).unwrap();
+    leaf.play(&phone, &ticket);
+    assert!(matches!(leaf.verdict(&ticket), Verdict::Accepted(_)));
 }

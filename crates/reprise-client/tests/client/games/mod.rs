@@ -4,6 +4,7 @@ mod carried;
 mod challenges;
 mod crashes;
 mod leaves;
+mod logins;
 mod network;
 mod paired;
 mod playing;
