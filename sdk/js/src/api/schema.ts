@@ -26,6 +26,10 @@ export interface components {
                 [key: string]: bigint;
             };
         };
+        /** @description What only the player may know of themselves. */
+        Account: components["schemas"]["Player"] & components["schemas"]["WaysIn"] & {
+            banned: boolean;
+        };
         /** @description What an app may upload in a day of UTC. */
         AppQuota: {
             /**
@@ -149,7 +153,7 @@ export interface components {
          * @description The stable name of an error.
          * @enum {string}
          */
-        Code: "invalid_input" | "invalid_encoding" | "hash_mismatch" | "unauthenticated" | "not_your_ticket" | "too_fast" | "not_found" | "game_not_found" | "version_not_found" | "view_not_found" | "board_not_found" | "period_not_found" | "entry_not_found" | "ticket_not_found" | "run_not_found" | "app_not_found" | "method_not_allowed" | "request_timeout" | "ticket_spent" | "ticket_expired" | "version_retired" | "too_large" | "trapped" | "out_of_fuel" | "frames_after_end" | "result_mismatch" | "invalid_batch" | "rate_limited" | "busy" | "timed_out" | "worker_failed" | "unavailable";
+        Code: "invalid_input" | "invalid_encoding" | "hash_mismatch" | "unauthenticated" | "wrong_credentials" | "proof_required" | "banned" | "origin_not_allowed" | "token_not_found" | "login_taken" | "not_your_ticket" | "too_fast" | "not_found" | "game_not_found" | "version_not_found" | "view_not_found" | "board_not_found" | "period_not_found" | "entry_not_found" | "ticket_not_found" | "run_not_found" | "app_not_found" | "method_not_allowed" | "request_timeout" | "ticket_spent" | "ticket_expired" | "version_retired" | "too_large" | "trapped" | "out_of_fuel" | "frames_after_end" | "result_mismatch" | "invalid_batch" | "rate_limited" | "busy" | "timed_out" | "worker_failed" | "unavailable";
         /** @description What a player's runs come to on a board. */
         Entry: {
             /** Format: date-time */
@@ -240,6 +244,22 @@ export interface components {
              */
             memory_mib: number;
         };
+        LinkRequest: components["schemas"]["Proof"] & {
+            jwt: string;
+        };
+        Linked: {
+            issuer: string;
+            /** @description If the recovery code was the proof, the one that replaces it. Shown this once. */
+            recovery_code: string | null;
+        };
+        ListedToken: {
+            /** Format: date-time */
+            created_at: string;
+            /** @description Whether this request came with it. */
+            current: boolean;
+            id: string;
+            label: string | null;
+        };
         /** @description A valid manifest, less the paths of its files. */
         Manifest: {
             /** @description The boards that runs are ranked on. */
@@ -281,9 +301,14 @@ export interface components {
             /** Format: int64 */
             rows_over_quota: number;
         };
+        /** @description A player, and a token that is theirs from now on. */
         NewPlayer: components["schemas"]["Player"] & {
             /** @description Shown this once. */
             token: string;
+        };
+        NewRecoveryCode: {
+            /** @description Shown this once. */
+            recovery_code: string;
         };
         /**
          * @description Which end of a stat wins.
@@ -297,6 +322,23 @@ export interface components {
             /** @description Whether the period takes no more runs. */
             final: boolean;
             period: components["schemas"]["Period"];
+        };
+        PasswordLogin: {
+            /** @description What to call the token in the player's list of them. */
+            label?: string | null;
+            login: string;
+            password: string;
+        };
+        PasswordRequest: components["schemas"]["Proof"] & {
+            /** @description 3 to 64 characters, without spaces. Case does not matter. */
+            login: string;
+            /** @description 8 to 256 characters. */
+            new_password: string;
+        };
+        PasswordSet: {
+            login: string;
+            /** @description If the recovery code was the proof, the one that replaces it. Shown this once. */
+            recovery_code: string | null;
         };
         PastRun: {
             /** Format: date-time */
@@ -361,6 +403,8 @@ export interface components {
             total: number;
         };
         PlayerRequest: {
+            /** @description What to call the token in the player's list of them. */
+            label?: string | null;
             /** @description 1 to 64 characters in any script. Without it the server makes one up. */
             name?: string | null;
         };
@@ -372,6 +416,24 @@ export interface components {
             /** Format: int32 */
             status: number;
             title: string;
+        };
+        /** @description One of the two is needed if the player has a password. */
+        Proof: {
+            /** @description The password as it is now. */
+            password?: string | null;
+            /** @description It is used up, and the answer has the next. */
+            recovery_code?: string | null;
+        };
+        Recovered: components["schemas"]["NewPlayer"] & {
+            /** @description It replaces the one that was used. Shown this once. */
+            recovery_code: string;
+        };
+        RecoveryLogin: {
+            /** @description What to call the token in the player's list of them. */
+            label?: string | null;
+            recovery_code: string;
+            /** @description At least 16 random characters. If the answer is lost, the same code and key work again. */
+            retry_key?: string | null;
         };
         /**
          * @description How often a board starts afresh, at midnight in its time zone.
@@ -485,6 +547,11 @@ export interface components {
              */
             total: number;
         };
+        StudioLogin: {
+            jwt: string;
+            /** @description What to call the token in the player's list of them. */
+            label?: string | null;
+        };
         /** @description An app that may upload telemetry. */
         TelemetryApp: {
             /** @description What the dashboard and the metrics call it. */
@@ -556,6 +623,17 @@ export interface components {
         TicketRequest: {
             /** @description The version that the client holds. Without it, the newest. */
             version?: string | null;
+        };
+        TokenList: {
+            /** @description The newest first. */
+            tokens: components["schemas"]["ListedToken"][];
+        };
+        WaysIn: {
+            has_recovery_code: boolean;
+            /** @description The login name, if the player has a password. */
+            login: string | null;
+            /** @description The issuers whose logins lead to this player. */
+            studios: string[];
         };
     };
     responses: never;
