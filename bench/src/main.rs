@@ -1,6 +1,8 @@
 //! The benchmarks behind `cargo xtask bench NAME`, which builds what they need.
 
+mod boards;
 mod courier;
+mod http;
 mod limits;
 mod process;
 mod replay;
@@ -12,6 +14,7 @@ mod telemetry;
 fn main() -> anyhow::Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     match arguments.first().map(String::as_str) {
+        Some("boards") => boards::run(),
         Some("courier") => courier::run(),
         Some("courier-role") => courier::play_role(&arguments[1..]),
         Some("limits") => limits::run(),
@@ -19,6 +22,8 @@ fn main() -> anyhow::Result<()> {
         Some("seal") => seal::run(),
         Some("submit") => submit::run(),
         Some("telemetry") => telemetry::run(),
-        _ => anyhow::bail!("name a benchmark: courier, limits, replay, seal, submit or telemetry"),
+        _ => anyhow::bail!(
+            "name a benchmark: boards, courier, limits, replay, seal, submit or telemetry"
+        ),
     }
 }

@@ -9,6 +9,9 @@ pub fn run(sh: &Shell, name: &str) -> Result<()> {
         cmd!(sh, "cargo build --locked --profile game --package asteroids-bot").run()?;
         sh.set_var("ASTEROIDS_BOT_BIN", binary(sh, "game", "asteroids-bot"));
     }
+    if name == "boards" {
+        sh.set_var("REDIS_SERVER", tools::redis(sh)?);
+    }
     if name == "courier" {
         sh.set_var("MOSQUITTO", tools::mosquitto(sh)?);
     }

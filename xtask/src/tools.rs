@@ -79,6 +79,15 @@ pub fn mosquitto(sh: &Shell) -> Result<PathBuf> {
     find_or_apt(sh, "mosquitto", find).context("install Mosquitto, and put it on the PATH")
 }
 
+/// From conda-forge, since Debian's package would also start a server.
+pub fn redis(sh: &Shell) -> Result<PathBuf> {
+    if let Some(found) = on_path(sh, "redis-server") {
+        return Ok(found);
+    }
+    let bin = conda(sh, "redis", &["redis-server".into()]);
+    Ok(bin.context("install Redis, and put redis-server on the PATH")?.join("redis-server"))
+}
+
 /// A Python of our own, with the tools that build, lint and test the wheel.
 pub fn python(sh: &Shell) -> Result<PathBuf> {
     let home = cache(sh)?.join("python");

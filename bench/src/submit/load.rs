@@ -7,7 +7,7 @@ use std::{
 use anyhow::{Context, Result, bail};
 use tokio::task::JoinSet;
 
-use super::http::Connection;
+use crate::http::Connection;
 
 pub const MAX_CONNECTIONS: usize = 4_000;
 

@@ -1,6 +1,5 @@
 //! What a run costs the whole server, against its bare replay, and what is left under overload.
 
-mod http;
 mod load;
 mod server;
 

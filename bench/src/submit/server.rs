@@ -15,8 +15,10 @@ use serde_json::{Map, json};
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
-use super::http::{Connection, render};
-use crate::process::{self, Running};
+use crate::{
+    http::{Connection, render},
+    process::{self, Running},
+};
 
 /// A prime, so that a player comes round to another game each time.
 const PLAYERS: usize = 5_003;

@@ -4,6 +4,7 @@
 
 mod limits;
 mod manifest;
+mod periods;
 mod publishing;
 mod util;
 mod vectors;

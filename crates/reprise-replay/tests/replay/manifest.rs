@@ -123,6 +123,40 @@ fn a_fault_is_named() {
 }
 
 #[test]
+fn a_boards_fault_is_named() {
+    let nine_keys = format!("then = [{}]", ["{ stat = 'level' }"; 8].join(","));
+    for (fields, words) in [
+        ("then = [{ stat = 'time' }]", "uses \"time\""),
+        ("then = [{ stat = 'score', order = 'asc' }]", "\"score\" is a sort key twice"),
+        (&nine_keys, "sort keys is 9; it must be 1 to 8"),
+        ("keep = 'all'", "`best`, `latest`, `sum`"),
+        ("period = 'hourly'", "`daily`, `weekly`, `monthly`"),
+        ("period = 'daily'\ncron = '0 0 * * *'", "both a period and a cron"),
+        ("cron = '* * * * * *'", "is not five fields"),
+        ("cron = '0 0 30 2 *'", "a time that recurs"),
+        ("time_zone = 'Mars/Olympus'", "in board \"a\", time_zone \"Mars/Olympus\""),
+        ("starts = 2030-01-31T09:00:00", "with its offset"),
+        ("starts = '2030-01-31T09:00:00.5Z'", "a whole second"),
+        ("starts = 2030-01-31T09:00:00Z\nends = '2030-01-31T10:00:00+01:00'", "is not after"),
+        ("hold_flagged_top = 0", "hold_flagged_top is 0"),
+        ("period = 'daily'\nchallenge.attempts = 0", "challenge.attempts is 0"),
+        ("challenge.attempts = 3", "a challenge must close"),
+        ("period = 'daily'\nchallenge.attempts = 3\nmin_level = 'online'", "known beforehand"),
+    ] {
+        let text = format!("{HEAD}[[boards]]\nname = 'a'\n{fields}");
+        assert_says(package(&text, b"").unwrap_err(), words);
+    }
+}
+
+#[test]
+fn the_manuals_boards_are_valid() {
+    let manual = include_str!("../../../../docs/boards.md");
+    let example = manual.split("```toml").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
+    let head = HEAD.replace("\"level\"", "\"time\", \"track\"");
+    assert_eq!(package(&format!("{head}{example}"), b"").unwrap().manifest.boards.len(), 4);
+}
+
+#[test]
 fn a_missing_module_is_named_by_its_path() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("game.toml"), HEAD).unwrap();

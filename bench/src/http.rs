@@ -42,7 +42,8 @@ impl Connection {
     }
 }
 
-fn complete(answer: &[u8]) -> Result<Option<(u16, usize)>> {
+/// The status of an answer that has all come, and where its body begins.
+pub fn complete(answer: &[u8]) -> Result<Option<(u16, usize)>> {
     let mut headers = [httparse::EMPTY_HEADER; 16];
     let mut head = httparse::Response::new(&mut headers);
     let httparse::Status::Complete(body_at) = head.parse(answer)? else { return Ok(None) };

@@ -1,0 +1,43 @@
+mod filling;
+mod keys;
+mod live;
+mod model;
+mod periods;
+mod ranking;
+mod reads;
+mod tally;
+
+use std::time::Duration;
+
+use reprise_server::{Config, Ladders};
+use serde_json::Value;
+
+use crate::util::{Reply, TestApp, TestPlayer, echo};
+
+const HOUR: Duration = Duration::from_hours(1);
+
+async fn with_boards(boards: &str) -> (TestApp, TestPlayer) {
+    TestApp::with(vec![echo(&format!("boards = [{boards}]"))], |_| {}).await
+}
+
+/// Leaves all filling after publishing to [`Ladders::step`], one run at a time.
+fn with_no_upkeep(config: &mut Config) {
+    config.boards.step_pause = HOUR;
+    config.boards.fill_step = 1.try_into().unwrap();
+}
+
+/// `rest` begins with the board's name.
+async fn read(app: &TestApp, rest: &str) -> Reply {
+    app.get(&format!("/v1/games/echo/boards/{rest}")).await
+}
+
+/// One field of each item in a list.
+fn each(list: &Value, field: &str) -> Value {
+    list.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
+}
+
+async fn set_banned(app: &TestApp, ladders: &Ladders, player: &TestPlayer, banned: bool) {
+    let query = "UPDATE players SET banned_at = ?2 WHERE public_id = ?1 RETURNING id";
+    let row = app.database().query_one(query, (&player.id, banned.then_some(1)), |row| row.get(0));
+    ladders.reconsider(row.unwrap()).await.unwrap();
+}
