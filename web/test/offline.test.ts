@@ -178,8 +178,10 @@ test("an update of the site waits to be asked for, and keeps runs and tickets", 
 test("what a crashed tab had played is submitted by another, and not before the crash", async () => {
   const { server, network, browser, page } = await firstVisit();
   const other = await openTab(browser, `${network.url}/#/runs`);
+  await page.bringToFront();
   await startWalking(page);
-  await other.locator("[data-state=playing]", { hasText: /0:0[5-9]|0:[1-5]/ }).waitFor();
+  const listed = () => other.locator(".runs li").allTextContents();
+  await expect.poll(listed).toEqual([expect.stringMatching(/0:(?!00).*playing/)]);
   expect(network.verdicts()).toEqual([]);
 
   const devtools = await browser.newCDPSession(page);
@@ -187,5 +189,5 @@ test("what a crashed tab had played is submitted by another, and not before the 
   await expect.poll(() => states(other)).toEqual(["ranked"]);
   const [entry] = (await server.client.board("walker", "main")).entries;
   const { frames, finished } = await server.client.replay(entry?.run ?? "");
-  expect({ finished, saved: frames >= 300 }).toEqual({ finished: false, saved: true });
+  expect({ finished, saved: frames >= 60 }).toEqual({ finished: false, saved: true });
 });

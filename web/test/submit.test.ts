@@ -21,7 +21,7 @@ test("a run that a busy server turned away can be exported, and goes with the ne
   const { url, manifests } = await serve(await walker());
   const page = await visit(url, { expectedErrors: FAILED_REQUESTS });
   const sent: string[] = [];
-  page.on("request", (request) => request.method() === "PUT" && sent.push(request.url()));
+  page.on("request", (request) => request.url().endsWith("/run") && sent.push(request.url()));
   const waiting = page.getByText("The server is busy. Trying again");
   await page.route(SUBMISSIONS, async (route) => {
     if (sent.length === 1) return busy(route, 1);
