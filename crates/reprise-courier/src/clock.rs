@@ -33,7 +33,9 @@ pub(crate) struct Instant(u64);
 
 impl Instant {
     pub fn after(self, wait: Duration) -> Self {
-        Self(self.0.saturating_add(wait.as_millis().try_into().unwrap_or(u64::MAX)))
+        let millis =
+            wait.as_secs().saturating_mul(1_000).saturating_add(wait.subsec_millis().into());
+        Self(self.0.saturating_add(millis))
     }
 
     pub fn since(self, earlier: Self) -> Duration {

@@ -1,38 +1,63 @@
-use core::{array, cmp::Ordering, fmt, ops::RangeInclusive};
+use core::{cmp::Ordering, fmt, ops::RangeInclusive};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::FULL;
+
 /// Another courier. The host decides what the 32 bytes mean; a public key fits.
-// Words, because every index compares these, and an array of bytes is compared by a call.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct PeerId(u128, u128);
+pub struct PeerId(Words);
+
+// Every index compares these, and an array of bytes is compared by a call. But a pair of words is
+// passed by value, which on a microcontroller is eight loads and stores at every call.
+cfg_select! {
+    feature = "full" => {
+        type Words = (u128, u128);
+        const ZEROS: Words = (0, 0);
+
+        fn words_of(bytes: [u8; 32]) -> Words {
+            let (words, _) = bytes.as_chunks();
+            (u128::from_be_bytes(words[0]), u128::from_be_bytes(words[1]))
+        }
+
+        fn bytes_of((high, low): Words) -> [u8; 32] {
+            let words = [high, low].map(u128::to_be_bytes);
+            core::array::from_fn(|at| words[at / 16][at % 16])
+        }
+    }
+    _ => {
+        use core::convert::{identity as bytes_of, identity as words_of};
+
+        type Words = [u8; 32];
+        const ZEROS: Words = [0; 32];
+    }
+}
 
 impl PeerId {
     /// What belongs to no peer is stored under this one.
-    pub const NOBODY: Self = Self(0, 0);
+    pub const NOBODY: Self = Self(ZEROS);
 
     /// The peer that these bytes name.
     pub fn from_bytes(bytes: [u8; 32]) -> Self {
-        let (words, _) = bytes.as_chunks();
-        Self(u128::from_be_bytes(words[0]), u128::from_be_bytes(words[1]))
+        Self(words_of(bytes))
     }
 
     /// The bytes that name it.
     pub fn to_bytes(self) -> [u8; 32] {
-        let words = [self.0, self.1].map(u128::to_be_bytes);
-        array::from_fn(|at| words[at / 16][at % 16])
+        bytes_of(self.0)
     }
 }
 
 impl fmt::Display for PeerId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:032x}{:032x}", self.0, self.1)
+        self.to_bytes().iter().try_for_each(|byte| write!(f, "{byte:02x}"))
     }
 }
 
 impl fmt::Debug for PeerId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:08x}…", self.0 >> 96)
+        let [a, b, c, d, ..] = self.to_bytes();
+        write!(f, "{:08x}…", u32::from_be_bytes([a, b, c, d]))
     }
 }
 
@@ -220,7 +245,9 @@ impl Ord for MessageId {
         let packed = |Number { stream: Stream { lane, epoch }, seq }: Number| {
             u128::from(lane.0) << 96 | u128::from(epoch) << 64 | u128::from(seq)
         };
-        if self.peer == other.peer {
+        if !FULL {
+            self.peer.cmp(&other.peer).then(self.number.cmp(&other.number))
+        } else if self.peer == other.peer {
             packed(self.number).cmp(&packed(other.number))
         } else {
             self.peer.cmp(&other.peer)

@@ -5,8 +5,8 @@
 
 use alloc::vec::{self, Vec};
 use core::{
-    iter,
-    ops::{Bound, RangeBounds},
+    iter, mem,
+    ops::{Bound, RangeBounds, RangeFull},
     slice,
 };
 
@@ -76,7 +76,7 @@ impl<K, V> Map<K, V> {
 
     pub fn extract_if(
         &mut self,
-        all: core::ops::RangeFull,
+        all: RangeFull,
         mut which: impl FnMut(&K, &mut V) -> bool,
     ) -> impl Iterator<Item = (K, V)> {
         self.0.extract_if(all, move |(key, value)| which(key, value))
@@ -98,10 +98,13 @@ impl<K: Ord, V> Map<K, V> {
     }
 
     pub fn insert(&mut self, key: K, value: V) -> Option<V> {
-        let old = self.remove(&key);
-        let (Ok(at) | Err(at)) = self.find(&key);
-        self.insert_at(at, key, value);
-        old
+        match self.find(&key) {
+            Ok(at) => Some(mem::replace(&mut self.0[at].1, value)),
+            Err(at) => {
+                self.insert_at(at, key, value);
+                None
+            }
+        }
     }
 
     pub fn remove(&mut self, key: &K) -> Option<V> {
