@@ -1,6 +1,7 @@
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::{Context, Result};
+use reprise_replay::Package;
 use reprise_server::{Registry, VersionStatus};
 
 use crate::settings::Database;
@@ -20,14 +21,16 @@ enum Command {
     List,
     /// Stop a version from giving tickets; its tickets and replays keep working
     Retire { game: String, version: String },
+    /// Print the version that a game's files have, which a device needs to ask for tickets
+    Version { game_toml: PathBuf },
 }
 
 #[tokio::main(flavor = "current_thread")]
 pub async fn run(args: Args) -> Result<ExitCode> {
-    let registry = Registry::open(&args.database.config()?)?;
+    let registry = || anyhow::Ok(Registry::open(&args.database.config()?)?);
     match args.command {
         Command::List => {
-            for VersionStatus { game, version, newest, retired } in registry.versions().await? {
+            for VersionStatus { game, version, newest, retired } in registry()?.versions().await? {
                 let state = if newest {
                     "newest"
                 } else if retired {
@@ -40,8 +43,9 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         }
         Command::Retire { game, version } => {
             let failed = format!("cannot retire {game} {version}");
-            registry.retire(game, version).await.context(failed)?;
+            registry()?.retire(game, version).await.context(failed)?;
         }
+        Command::Version { game_toml } => println!("{}", Package::load(game_toml)?.version()),
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -30,7 +30,7 @@ use reprise_client::{
     Address, Carry, Client, Config, MessageId, Recipient, Stage, WhenFull, link::Relay,
 };
 
-use home::Home;
+pub use home::Home;
 use inbox::Inbox;
 use names::Names;
 use terminal::{Keyboard, Screen};

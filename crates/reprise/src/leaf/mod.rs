@@ -1,3 +1,5 @@
+mod phone;
+
 use std::{
     fs::File,
     io::{Read, Write},
@@ -30,12 +32,15 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         svg: Option<PathBuf>,
     },
+    /// Be a device's phone: pair with it, print its messages, and take its runs to a server
+    Phone(Box<phone::Args>),
 }
 
 pub fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Secrets { file } => make_secrets(&file)?,
         Command::Label { file, svg } => print_label(&file, svg.as_deref())?,
+        Command::Phone(args) => phone::run(*args)?,
     }
     Ok(ExitCode::SUCCESS)
 }
