@@ -1,7 +1,7 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::{binary, bindings, sim, tools};
+use crate::{binary, bindings, firmware, sim, tools};
 
 pub fn test(sh: &Shell) -> Result<()> {
     tools::npm_packages(sh)?;
@@ -16,6 +16,8 @@ pub fn test(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo build --locked --workspace --all-targets").run()?;
     cmd!(sh, "cargo test --locked --workspace").run()?;
     bindings::test(sh)?;
+    firmware::test(sh)?;
+    firmware::footprint(sh)?;
     sim::run(sh, &["--seconds", "60"])?;
     Ok(cmd!(sh, "npm test").run()?)
 }
@@ -29,5 +31,6 @@ pub fn lint(sh: &Shell) -> Result<()> {
     // Advisories are left out: they need the network, and change while the code does not.
     cmd!(sh, "{cargo_deny} --workspace check bans licenses sources").run()?;
     bindings::lint(sh)?;
+    firmware::lint(sh, &cargo_deny)?;
     Ok(cmd!(sh, "npm run lint").run()?)
 }

@@ -3,6 +3,7 @@
 mod bench;
 mod bindings;
 mod check;
+mod firmware;
 mod generate;
 mod sim;
 mod tools;
@@ -18,6 +19,9 @@ cargo xtask lint                rustfmt, clippy, cargo-deny, Biome, tsc, Ruff an
 cargo xtask generate [--check]  rebuild the files that the binary embeds, or fail if they are stale
 cargo xtask bindings [LANGUAGE] package the client for python, kotlin, swift or all three
 cargo xtask test-bindings       test Python and Kotlin on the debug build as it stands
+cargo xtask leaf                boot the handheld in QEMU, with a phone and a server, until it is ranked
+cargo xtask test-firmware       the same through cuts of its power and its link, and check the board
+cargo xtask footprint           measure the leaf's flash and RAM, in QEMU
 cargo xtask bench NAME          run a benchmark
 cargo xtask sim --seeds N       run the courier through seeded faults; see --help for more";
 
@@ -35,6 +39,9 @@ fn main() -> Result<()> {
         ["bindings"] => bindings::build(&sh, None),
         ["bindings", only @ ("python" | "kotlin" | "swift")] => bindings::build(&sh, Some(only)),
         ["test-bindings"] => bindings::test(&sh),
+        ["leaf"] => firmware::show(&sh),
+        ["test-firmware"] => firmware::test(&sh),
+        ["footprint"] => firmware::footprint(&sh),
         ["bench", name] => bench::run(&sh, name),
         ["sim", ref options @ ..] => sim::run(&sh, options),
         _ => bail!("usage:\n{USAGE}"),

@@ -27,6 +27,49 @@ pub fn wasm_toolchain(sh: &Shell) -> Result<PathBuf> {
         .with_context(|| format!("install Rust {WASM_RUST} with the {WASM_TARGET} target"))
 }
 
+/// The folder that holds the `cargo` and `rustc` that build the firmware, with `core` from its source.
+/// They are pinned too, since that takes unstable options.
+pub fn firmware_toolchain(sh: &Shell) -> Result<PathBuf> {
+    let rustup =
+        cmd!(sh, "rustup toolchain install {WASM_RUST} --profile minimal --no-self-update");
+    if !cache(sh)?.join("rust-firmware").exists()
+        && rustup.args(["--component", "rust-src,clippy"]).run().is_ok()
+    {
+        let rustc = PathBuf::from(cmd!(sh, "rustup which --toolchain {WASM_RUST} rustc").read()?);
+        return Ok(rustc.with_file_name(""));
+    }
+    conda(sh, "rust-firmware", &[format!("rust={WASM_RUST}"), format!("rust-src={WASM_RUST}")])
+        .with_context(|| format!("install Rust {WASM_RUST} with rust-src and Clippy"))
+}
+
+/// Unpacked with the libraries that it lacks, since installing it may remove another QEMU's tools.
+pub fn qemu(sh: &Shell) -> Result<PathBuf> {
+    const NAME: &str = "qemu-system-arm";
+    const LAUNCHER: &str = r#"#!/bin/sh
+here=$(dirname "$0") libraries=lib/$(uname -m)-linux-gnu
+LD_LIBRARY_PATH="$here/usr/$libraries:$here/$libraries" exec "$here/usr/bin/qemu-system-arm" "$@"
+"#;
+    let folder = cache(sh)?.join("qemu");
+    let launcher = on_path(sh, NAME).unwrap_or(folder.join(NAME));
+    if !launcher.exists() {
+        let plan = || cmd!(sh, "apt-get --simulate install --no-install-recommends {NAME}").read();
+        // A new machine may have no lists of packages yet.
+        let plan = plan().or_else(|_| apt(sh, &[]).and_then(|()| Ok(plan()?)));
+        let plan = plan.context("install QEMU, and put qemu-system-arm on the PATH")?;
+        let packages =
+            plan.lines().filter_map(|line| line.strip_prefix("Inst ")?.split(' ').next());
+        let _here = sh.push_dir(sh.create_dir(&folder)?);
+        cmd!(sh, "apt-get download {packages...}").run()?;
+        for file in sh.read_dir(".")?.iter().filter(|it| it.extension() == Some("deb".as_ref())) {
+            cmd!(sh, "dpkg --extract {file} .").quiet().run()?;
+            sh.remove_path(file)?;
+        }
+        sh.write_file("launcher", LAUNCHER)?;
+        cmd!(sh, "install --mode 755 launcher {launcher}").quiet().run()?;
+    }
+    Ok(launcher)
+}
+
 pub fn cargo_deny(sh: &Shell) -> Result<PathBuf> {
     if let Some(found) = on_path(sh, "cargo-deny") {
         return Ok(found);

@@ -1,0 +1,68 @@
+//! The leaf without a game. It sends its phone 100 readings as fast as its outbox takes them, and
+//! takes as many messages back. Then it says what that cost, and switches off.
+
+#![no_std]
+#![no_main]
+
+use core::time::Duration;
+
+use board::{Leaf, say, uptime};
+use reprise_leaf::{Config, Error, Message, flash::FlashError};
+
+const READINGS: usize = 100;
+const READING_BYTES: usize = 100;
+
+#[derive(Default)]
+struct Counts {
+    sent: usize,
+    delivered: usize,
+    received: usize,
+}
+
+#[cortex_m_rt::entry]
+fn main() -> ! {
+    // Not once a day, so that what is measured includes making and taking key updates.
+    let config = Config { key_update: Duration::from_secs(1), ..Config::default() };
+    let (mut leaf, mut counts) = (board::boot(&config), Counts::default());
+    while counts.delivered < READINGS || counts.received < READINGS {
+        match work(&mut leaf, &mut counts, config.delivery.outbox.count) {
+            Ok(wait) => board::sleep(wait),
+            Err(_) => board::fail("the leaf could not store a message"),
+        }
+    }
+    let figures = [
+        ("delivered", counts.delivered),
+        ("received", counts.received),
+        ("epochs", leaf.epoch().unwrap_or(0) as usize),
+        ("erases", leaf.store().usage().erases as usize),
+        ("stored", leaf.store().usage().used),
+        ("heap", board::peak_heap_bytes()),
+        ("stack", board::peak_stack_bytes()),
+    ];
+    for (name, figure) in figures {
+        say!("{name} {figure}");
+    }
+    board::switch_off()
+}
+
+/// Does one thing, and returns how long it may then sleep.
+fn work(leaf: &mut Leaf, counts: &mut Counts, room: usize) -> Result<Duration, Error<FlashError>> {
+    let wait = leaf.poll(uptime())?;
+    let event = leaf.settled().next().map(|event| (event.id, event.outcome.is_delivered()));
+    let message = leaf.inbox().next().map(|message| message.id);
+    let has_more = counts.sent < READINGS && leaf.outbox().count() < room;
+
+    if let Some((id, is_delivered)) = event {
+        leaf.confirm_settled(id)?;
+        counts.delivered += usize::from(is_delivered);
+    } else if let Some(phone) = leaf.connected().filter(|_| has_more) {
+        leaf.send(uptime(), phone, Message::new([counts.sent as u8; READING_BYTES]))?;
+        counts.sent += 1;
+    } else if let Some(id) = message {
+        leaf.confirm(id)?;
+        counts.received += 1;
+    } else {
+        return Ok(wait);
+    }
+    Ok(Duration::ZERO)
+}
