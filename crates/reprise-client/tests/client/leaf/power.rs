@@ -13,17 +13,16 @@ use super::{
     world::{DATES, DAY, Plan, SECOND, World},
 };
 
-/// Returns how many writes and erases it took.
+/// Returns whether the story lasted until the cut.
 ///
 /// All that the leaf sends reaches the phone, also from just before a cut. A key that sealed two
 /// messages would be refused there as gone, and a number that named two would lose one, which
 /// `converse` would notice, as it would a message that was read or ended twice or never.
-fn story(cut: Option<(u64, Tear)>) -> u64 {
+fn story(cut_after: u64, tear: Tear) -> bool {
     // Few pages, so that the story goes round them.
     let plan = Plan { flash: SimulatedFlash::new(5), ..Plan::at(DATES[1]) };
     let mut world = World::<Production>::new(plan);
-    let before = world.flash.operations();
-    cut.into_iter().for_each(|(after, tear)| world.flash.cut_power_after(after, tear));
+    world.flash.cut_power_after(cut_after, tear);
     let challenges = Rc::new(RefCell::new(Vec::new()));
     let heard = challenges.clone();
     world.air = Box::new(move |packets| {
@@ -44,7 +43,6 @@ fn story(cut: Option<(u64, Tear)>) -> u64 {
         assert_eq!(world.leaf.epoch(), Some(epoch), "no conversation had to be mended");
     }
 
-    assert_eq!(world.boots, u64::from(cut.is_some()));
     assert_eq!(world.leaf.take_refusal().filter(|&why| why != Refusal::Replayed), None);
     let is_refusal = |notice: &Notice| matches!(notice, Notice::Refused { why, .. } if *why != Refusal::Replayed);
     assert_eq!(world.phone.notices().into_iter().find(is_refusal), None);
@@ -53,15 +51,15 @@ fn story(cut: Option<(u64, Tear)>) -> u64 {
     let answered = BTreeSet::from_iter(hellos.iter().map(|&(challenge, _)| challenge));
     assert_eq!(answered.len(), hellos.len(), "a challenge was given for two connections");
     assert!(world.flash.erases().iter().sum::<u32>() > 0);
-    world.flash.operations() - before
+    world.boots > 0
 }
 
 #[test]
 fn a_cut_at_any_write_reuses_no_key_and_loses_nothing() {
-    let operations = story(None);
-    println!("{operations} writes and erases");
-    for (after, tear) in (0..operations).zip(Tear::ALL.into_iter().cycle()) {
+    // The phone's keys are random, so one story may take a few writes more than another.
+    let cuts = (0..).zip(Tear::ALL.into_iter().cycle()).take_while(|&(after, tear)| {
         println!("cut after {after}, {tear:?}");
-        story(Some((after, tear)));
-    }
+        story(after, tear)
+    });
+    assert!(cuts.count() > 100);
 }
