@@ -34,7 +34,12 @@ pub struct Receipt {
     pub stats: Stats,
     /// Under the strictest of the game's boards when the run arrived.
     pub level: Level,
-    /// In Unix milliseconds, by the server's clock.
+    /// The board that the ticket was drawn on, if it is a challenge's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub challenge: Option<String>,
+    /// When the ticket was issued, which decides the run's periods.
+    pub issued_at_ms: i64,
+    /// When the run began to arrive. Both are Unix milliseconds, by the server's clock.
     pub arrived_at_ms: i64,
 }
 

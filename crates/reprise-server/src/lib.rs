@@ -5,6 +5,7 @@
 mod app;
 mod boards;
 mod carried;
+mod challenges;
 mod config;
 mod devices;
 mod embedded;

@@ -1,6 +1,10 @@
 /// Why a board does not take a run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Exclusion {
+    /// Its ticket was drawn on a challenge, and the board is none.
+    ChallengeRun,
+    /// The board is a challenge, and its ticket was not drawn on it.
+    NotThisChallenge,
     /// Its stats are not those of the board's `where`.
     StatsDiffer,
     /// It is of a version that lacks one of the board's stats.
@@ -27,6 +31,8 @@ impl Exclusion {
     /// Its stable name.
     pub fn code(self) -> &'static str {
         match self {
+            Self::ChallengeRun => "challenge_run",
+            Self::NotThisChallenge => "not_this_challenge",
             Self::StatsDiffer => "stats_differ",
             Self::StatMissing => "stat_missing",
             Self::NotFinished => "not_finished",

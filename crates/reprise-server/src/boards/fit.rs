@@ -17,6 +17,7 @@ pub(super) struct Fit {
 
 impl Fit {
     pub fn of(board: &Board, run: &AcceptedRun) -> Result<Self, Exclusion> {
+        check_round(board, run)?;
         let level = run.level_on(board);
         let values = board.values_of(run.finished, &run.stats, level)?;
         let period = board.period_at(instant(run.issued_at)).ok_or(Exclusion::NoPeriod)?;
@@ -39,5 +40,18 @@ impl Fit {
             RunStatus::Hidden => Some(Exclusion::RunHidden),
             RunStatus::Ranked => None,
         }
+    }
+}
+
+/// A board whose periods were changed may have the ticket's time in another period than its seed's.
+fn check_round(board: &Board, run: &AcceptedRun) -> Result<(), Exclusion> {
+    let start = || board.period_at(instant(run.issued_at)).map(|period| period.start);
+    match (&run.round, board.challenge) {
+        (None, None) => Ok(()),
+        (Some(_), None) => Err(Exclusion::ChallengeRun),
+        (Some(round), _) if round.board == board.name && start() == Some(instant(round.period)) => {
+            Ok(())
+        }
+        _ => Err(Exclusion::NotThisChallenge),
     }
 }

@@ -38,7 +38,7 @@ pub use rates::{Rate, Rates};
 
 use crate::{
     app::{App, AppState, Routes},
-    boards, carried, devices, games, ingest, keys, players, relay, runs, site, tickets,
+    boards, carried, challenges, devices, games, ingest, keys, players, relay, runs, site, tickets,
 };
 
 #[derive(OpenApi)]
@@ -55,6 +55,7 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .merge(tickets::routes())
         .merge(runs::routes())
         .merge(boards::routes())
+        .merge(challenges::routes())
         .merge(ingest::routes())
         .split_for_parts();
     for holder in ["player", "operator", "app"] {

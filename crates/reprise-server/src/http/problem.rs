@@ -45,6 +45,12 @@ pub(crate) enum Code {
     TicketNotFound,
     RunNotFound,
     AppNotFound,
+    ChallengeNotFound,
+    ChallengeNotStarted,
+    ChallengeClosed,
+    ChallengeVersionDiffers,
+    NoAttemptsLeft,
+    ReplayHidden,
     MethodNotAllowed,
     RequestTimeout,
     TicketSpent,
@@ -77,6 +83,10 @@ impl Code {
             | PeriodNotFound | EntryNotFound | TicketNotFound | RunNotFound | AppNotFound => {
                 StatusCode::NOT_FOUND
             }
+            ChallengeNotFound => StatusCode::NOT_FOUND,
+            ChallengeNotStarted | NoAttemptsLeft | ReplayHidden => StatusCode::FORBIDDEN,
+            ChallengeVersionDiffers => StatusCode::CONFLICT,
+            ChallengeClosed => StatusCode::GONE,
             MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
             RequestTimeout => StatusCode::REQUEST_TIMEOUT,
             TicketSpent => StatusCode::CONFLICT,

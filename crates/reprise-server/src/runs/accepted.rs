@@ -14,6 +14,7 @@ use super::{
     record::{Finding, Proved},
 };
 use crate::{
+    challenges::RoundName,
     config::Millis,
     players::PlayerId,
     store::{Row, Sql, StoreError, StoreResult},
@@ -57,15 +58,18 @@ pub(crate) struct AcceptedRun {
     pub frames: u32,
     pub finished: bool,
     pub stats: Stats,
+    pub round: Option<RoundName>,
 }
 
 /// CROSS JOIN keeps SQLite walking `runs` in order, where it might sort them all.
 macro_rules! accepted_runs_where {
     ($rest:literal) => {
         concat!(
-            "SELECT r.verdict, r.id, t.public_id, v.game, r.player_id, p.banned_at IS NOT NULL,
+            "SELECT r.verdict, c.board, c.period,
+                    r.id, t.public_id, v.game, r.player_id, p.banned_at IS NOT NULL,
                     r.status, t.issued_at, r.arrived_at, r.received_at, r.lateness, r.frames
              FROM runs r CROSS JOIN tickets t CROSS JOIN versions v CROSS JOIN players p
+             LEFT JOIN rounds c ON c.id = t.round_id
              WHERE t.id = r.ticket_id AND v.id = t.version_id AND p.id = r.player_id
                AND r.tape IS NOT NULL AND ",
             $rest
@@ -83,6 +87,7 @@ impl AcceptedRun {
             return Err(rejected_with_tape());
         };
         Ok(Self {
+            round: RoundName::take(row)?,
             id: RunId(row.take()?),
             public_id: row.take()?,
             game: row.take()?,
@@ -113,6 +118,18 @@ pub(crate) fn accepted_within(
 ) -> StoreResult<Vec<AcceptedRun>> {
     let query = accepted_runs_where!("v.game = $1 AND r.id >= $2 AND r.id < $3");
     sql.all(query, &[&game, &ids.start.0, &ids.end.0], AcceptedRun::take)
+}
+
+/// A game's runs that wait for review, on tickets from a stretch of time.
+pub(crate) fn held_within(
+    sql: &Sql,
+    game: &str,
+    issued: Range<Millis>,
+) -> StoreResult<Vec<AcceptedRun>> {
+    let query = accepted_runs_where!(
+        "r.status = 'held' AND v.game = $1 AND t.issued_at >= $2 AND t.issued_at < $3 LIMIT 10000"
+    );
+    sql.all(query, &[&game, &issued.start, &issued.end], AcceptedRun::take)
 }
 
 /// The next few of a player's runs in any game, newest first.

@@ -3,7 +3,7 @@ use reprise_protocol::Level;
 use crate::{config::Millis, tickets::Ticket};
 
 /// How much longer than its own length a run took to arrive. Its level on any board follows from
-/// this. A run on a stocked ticket has none, since nobody knows when it began.
+/// this. A run on a seed that was known before it began has none.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Lateness(pub Option<Millis>);
 
@@ -16,7 +16,8 @@ impl Lateness {
         received_at: Millis,
     ) -> Self {
         let length = tick_rate.map_or(0, |rate| i64::from(frames) * 1_000 / i64::from(rate));
-        Self((!ticket.stocked).then_some(received_at - ticket.issued_at - length))
+        let is_fresh = !ticket.stocked && !ticket.on_challenge;
+        Self(is_fresh.then_some(received_at - ticket.issued_at - length))
     }
 
     pub fn level(self, allowance_secs: u32) -> Level {

@@ -76,10 +76,11 @@ pub(super) fn insert_placings(sql: &Sql, run: RunId, boards: &[Placing]) -> Stor
 
 pub(super) fn subject(sql: &Sql, ticket: TicketId) -> StoreResult<Subject> {
     let subject = sql.optional(
-        "SELECT t.public_id, p.public_id, v.game, v.hash, t.seed
+        "SELECT t.public_id, p.public_id, v.game, v.hash, t.seed, c.board, t.issued_at
          FROM tickets t
          JOIN players p ON p.id = t.player_id
          JOIN versions v ON v.id = t.version_id
+         LEFT JOIN rounds c ON c.id = t.round_id
          WHERE t.id = $1",
         &[&ticket.0],
         |row| {
@@ -89,6 +90,8 @@ pub(super) fn subject(sql: &Sql, ticket: TicketId) -> StoreResult<Subject> {
                 game: row.take()?,
                 version: row.take()?,
                 seed: Seed(row.take::<i64>()?.cast_unsigned()),
+                challenge: row.take()?,
+                issued_at: row.take()?,
             })
         },
     );

@@ -11,13 +11,15 @@ use serde::{Deserialize, Serialize};
 use super::Fingerprint;
 use crate::{config::Millis, http::Code};
 
-/// The public names that a ticket has and refers to.
+/// What a receipt says of its ticket.
 pub(super) struct Subject {
     pub run: String,
     pub player: String,
     pub game: String,
     pub version: String,
     pub seed: Seed,
+    pub challenge: Option<String>,
+    pub issued_at: Millis,
 }
 
 /// What a replay found. It is stored as this JSON.
@@ -37,7 +39,7 @@ pub(super) struct Proved {
 
 impl Subject {
     pub fn receipt(self, fingerprint: Fingerprint, arrived_at: Millis, proved: Proved) -> Receipt {
-        let Self { run, player, game, version, seed } = self;
+        let Self { run, player, game, version, seed, challenge, issued_at } = self;
         let Proved { finished, stats, level } = proved;
         Receipt {
             run,
@@ -50,6 +52,8 @@ impl Subject {
             finished,
             stats,
             level,
+            challenge,
+            issued_at_ms: issued_at,
             arrived_at_ms: arrived_at,
         }
     }

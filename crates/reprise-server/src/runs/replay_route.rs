@@ -1,5 +1,6 @@
 use axum::{
     Json,
+    http::request::Parts,
     response::{IntoResponse, Response},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -16,6 +17,7 @@ use super::{
 };
 use crate::{
     app::AppState,
+    challenges,
     http::{Code, Names, Problem},
     players::Player,
     store::{Sql, StoreError, StoreResult},
@@ -44,15 +46,19 @@ pub(super) struct Replay {
     tape: String,
 }
 
-/// Gives an accepted run as a replay file.
+/// Gives an accepted run as a replay file. Until its challenge is final, that of a challenge takes
+/// its player's token or the operator's.
 #[utoipa::path(
     get, path = "/v1/runs/{id}/replay", params(("id" = String, Path)),
+    security((), ("player" = []), ("operator" = [])),
     responses((status = 200, body = Replay), Problem),
 )]
 pub(super) async fn get_replay(
     app: AppState,
     Names(id): Names<String>,
+    mut request: Parts,
 ) -> Result<Response, Problem> {
+    challenges::check_viewer(&app, &mut request, &id).await?;
     // A tape can be megabytes, so it is unpacked and rendered off the async runtime too.
     let render = app.store.scan(move |sql| {
         let replay = queries::tape(sql, &id)?.map(|tape| unpack(sql, tape)).transpose()?;

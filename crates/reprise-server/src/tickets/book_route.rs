@@ -1,24 +1,21 @@
-use std::ops::RangeInclusive;
-
 use axum::{Json, http::StatusCode};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
     TicketConfig,
-    issued::{Issued, version_retired},
+    issued::{Issued, check_id, version_retired},
     queries::{self, Holder},
 };
 use crate::{
     app::AppState,
     config::Millis,
     games::{self, Version},
-    http::{Code, Names, Problem, SmallJson},
+    http::{Names, Problem, SmallJson},
     players::Unbanned,
     store::{Sql, StoreResult},
 };
 
-const ID_CHARS: RangeInclusive<usize> = 16..=64;
 /// What a device with a full stock still gets, so that its next few runs are on today's tickets.
 const FEWEST_TICKETS: u32 = 3;
 const DAY: Millis = 24 * 60 * 60 * 1_000;
@@ -75,7 +72,7 @@ pub(super) async fn issue_book(
     SmallJson(request): SmallJson<BookRequest>,
 ) -> Result<(StatusCode, Json<TicketBook>), Problem> {
     let version = games::find(&app, game.clone(), request.version).await?;
-    check_id(&book)?;
+    check_id("a book's id", &book)?;
     let (config, now) = (app.config.tickets, app.config.clock.now());
     let wanted = config.book_size.saturating_sub(request.held).max(FEWEST_TICKETS);
     let drawn = (0..wanted.min(config.book_size))
@@ -86,14 +83,6 @@ pub(super) async fn issue_book(
     let order = Order { holder, book, version, now, config, limited: app.config.rate_limits };
     let (status, book) = app.store.write(move |sql| order.fill(sql, drawn)).await??;
     Ok((status, Json(book)))
-}
-
-fn check_id(book: &str) -> Result<(), Problem> {
-    let url_safe = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.' | '~');
-    if ID_CHARS.contains(&book.len()) && book.chars().all(url_safe) {
-        return Ok(());
-    }
-    Err(Code::InvalidInput.because("a book's id must be 16 to 64 URL-safe characters"))
 }
 
 impl Order {

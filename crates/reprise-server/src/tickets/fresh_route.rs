@@ -5,6 +5,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::{
+    attempt::Attempt,
     issued::{Issued, version_retired},
     queries::{self, Holder},
 };
@@ -20,13 +21,23 @@ use crate::{
 pub(super) struct TicketRequest {
     /// The version that the client holds. Without it, the newest.
     version: Option<String>,
+    /// A board that is a challenge. The ticket is then one of the player's attempts at it, on the
+    /// challenge's seed and version.
+    challenge: Option<String>,
+    /// Made up by the device for an attempt: 16 to 64 URL-safe characters. Asking again with it in
+    /// the same period gives the same ticket.
+    draw: Option<String>,
 }
 
 /// Draws a seed for a run that begins now.
 #[utoipa::path(
     post, path = "/v1/games/{game}/tickets", params(("game" = String, Path)),
     security(("player" = [])), request_body = Option<TicketRequest>,
-    responses((status = 201, body = Issued), Problem),
+    responses(
+        (status = 201, body = Issued, description = "The ticket is new."),
+        (status = 200, body = Issued, description = "This `draw` was answered before."),
+        Problem,
+    ),
 )]
 pub(super) async fn issue_ticket(
     app: AppState,
@@ -34,12 +45,17 @@ pub(super) async fn issue_ticket(
     Names(game): Names<String>,
     SmallJson(request): SmallJson<TicketRequest>,
 ) -> Result<(StatusCode, Json<Issued>), Problem> {
-    let version = games::find(&app, game.clone(), request.version).await?;
+    let TicketRequest { version, challenge, draw } = request;
+    let bound = app.config.rate_limits.then_some(app.config.tickets.fresh_unspent);
+    if let Some(board) = challenge {
+        let attempt = Attempt { holder: Holder { player, game }, board, version, draw };
+        return attempt.draw(&app, bound).await.map(|(status, ticket)| (status, Json(ticket)));
+    }
+    let version = games::find(&app, game.clone(), version).await?;
     if version.retired {
         return Err(version_retired());
     }
     let ticket = Issued::draw(&version, app.config.clock.now(), app.config.tickets.fresh_lifetime)?;
-    let bound = app.config.rate_limits.then_some(app.config.tickets.fresh_unspent);
     let issued = app.store.write(move |sql| {
         if let Some(refusal) = refusal(sql, &Holder { player, game }, &ticket, bound)? {
             return Ok(Err(refusal));
@@ -49,7 +65,7 @@ pub(super) async fn issue_ticket(
     Ok((StatusCode::CREATED, Json(issued.await??)))
 }
 
-fn refusal(
+pub(super) fn refusal(
     sql: &Sql,
     holder: &Holder,
     ticket: &Issued,

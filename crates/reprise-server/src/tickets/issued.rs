@@ -1,6 +1,6 @@
 //! A ticket as its player is given it.
 
-use std::time::Duration;
+use std::{ops::RangeInclusive, time::Duration};
 
 use jiff::Timestamp;
 use reprise_replay::Seed;
@@ -13,6 +13,8 @@ use crate::{
     http::{Code, Problem},
     random,
 };
+
+const ID_CHARS: RangeInclusive<usize> = 16..=64;
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = Ticket)]
@@ -40,6 +42,15 @@ impl Issued {
             expires_at: now.saturating_add_unsigned(lifetime.as_millis() as u64),
         })
     }
+}
+
+/// For an id that a device makes up, so that it can ask again.
+pub(super) fn check_id(what: &str, id: &str) -> Result<(), Problem> {
+    let url_safe = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.' | '~');
+    if ID_CHARS.contains(&id.len()) && id.chars().all(url_safe) {
+        return Ok(());
+    }
+    Err(Code::InvalidInput.because(format!("{what} must be 16 to 64 URL-safe characters")))
 }
 
 pub(super) fn version_retired() -> Problem {

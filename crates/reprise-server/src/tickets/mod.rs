@@ -1,6 +1,8 @@
 //! Tickets: a seed that the player could not choose, good for one run. A fresh one is drawn as play
 //! begins. A stocked one comes in a book, and waits on a device for a time without a network.
+//! An attempt at a challenge has the seed that everyone else has.
 
+mod attempt;
 mod book_route;
 mod config;
 mod fresh_route;
@@ -32,6 +34,7 @@ pub(crate) struct Ticket {
     pub issued_at: Millis,
     pub expires_at: Millis,
     pub stocked: bool,
+    pub on_challenge: bool,
     pub spent: bool,
     /// How often a replay of it has passed the backstop.
     pub timeouts: u32,

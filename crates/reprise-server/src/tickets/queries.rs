@@ -2,10 +2,11 @@ use reprise_replay::Seed;
 
 use super::{Ticket, TicketId, issued::Issued};
 use crate::{
+    challenges::{Round, RoundId},
     config::Millis,
     games::VersionId,
     players::PlayerId,
-    store::{Sql, StoreResult},
+    store::{Row, Sql, StoreResult},
 };
 
 /// Whose tickets are counted together: one player's, in all versions of one game.
@@ -37,22 +38,52 @@ pub(super) fn insert(
     .map(drop)
 }
 
+pub(super) fn insert_attempt(
+    sql: &Sql,
+    player: PlayerId,
+    round: &Round,
+    attempt: u32,
+    draw: Option<&str>,
+    ticket: &Issued,
+) -> StoreResult<()> {
+    insert(sql, player, round.version.id, None, ticket)?;
+    let query = "UPDATE tickets SET round_id = $2, attempt = $3, draw = $4 WHERE public_id = $1";
+    sql.execute(query, &[&ticket.id, &round.id.0, &attempt, &draw]).map(drop)
+}
+
 pub(super) fn of_book(sql: &Sql, holder: &Holder, book: &str) -> StoreResult<Vec<Issued>> {
     sql.all(
         "SELECT t.public_id, t.seed, v.hash, t.issued_at, t.expires_at
          FROM tickets t JOIN versions v ON v.id = t.version_id
          WHERE t.player_id = $1 AND v.game = $2 AND t.book = $3 ORDER BY t.id",
         &[&holder.player.0, &holder.game, &book],
-        |row| {
-            Ok(Issued {
-                id: row.take()?,
-                seed: Seed(row.take::<i64>()?.cast_unsigned()),
-                version: row.take()?,
-                issued_at: row.take()?,
-                expires_at: row.take()?,
-            })
-        },
+        take_issued,
     )
+}
+
+pub(super) fn of_draw(
+    sql: &Sql,
+    player: PlayerId,
+    round: RoundId,
+    draw: &str,
+) -> StoreResult<Option<Issued>> {
+    sql.optional(
+        "SELECT t.public_id, t.seed, v.hash, t.issued_at, t.expires_at
+         FROM tickets t JOIN versions v ON v.id = t.version_id
+         WHERE t.player_id = $1 AND t.round_id = $2 AND t.draw = $3",
+        &[&player.0, &round.0, &draw],
+        take_issued,
+    )
+}
+
+fn take_issued(row: &mut Row) -> StoreResult<Issued> {
+    Ok(Issued {
+        id: row.take()?,
+        seed: Seed(row.take::<i64>()?.cast_unsigned()),
+        version: row.take()?,
+        issued_at: row.take()?,
+        expires_at: row.take()?,
+    })
 }
 
 /// It reads only an index of unspent tickets, so playing a lot does not make drawing slower.
@@ -87,7 +118,7 @@ fn tally(sql: &Sql, query: &'static str, holder: &Holder, after: Millis) -> Stor
 pub(crate) fn find(sql: &Sql, public_id: &str) -> StoreResult<Option<Ticket>> {
     sql.optional(
         "SELECT id, player_id, version_id, seed, issued_at, expires_at, timeouts, cooling_until,
-                book IS NOT NULL, spent
+                book IS NOT NULL, round_id IS NOT NULL, spent
          FROM tickets WHERE public_id = $1",
         &[&public_id],
         |row| {
@@ -101,6 +132,7 @@ pub(crate) fn find(sql: &Sql, public_id: &str) -> StoreResult<Option<Ticket>> {
                 timeouts: row.take()?,
                 cooling_until: row.take()?,
                 stocked: row.take()?,
+                on_challenge: row.take()?,
                 spent: row.take()?,
             })
         },

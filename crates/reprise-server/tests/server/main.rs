@@ -6,6 +6,7 @@ mod admission;
 mod atomicity;
 mod boards;
 mod carried;
+mod challenges;
 mod connections;
 mod games;
 mod ingest;
