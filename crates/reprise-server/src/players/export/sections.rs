@@ -67,10 +67,14 @@ pub(super) const OF_TICKET: &[Section] = &[
             ("expires_at", Instant),
             ("book", Text),
             ("timeouts", Number),
+            ("challenge", Text),
+            ("attempt", Number),
+            ("draw", Text),
         ],
         query: "SELECT t.public_id, v.game, v.hash, t.seed, t.issued_at, t.expires_at, t.book,
-                       t.timeouts
-                FROM tickets t JOIN versions v ON v.id = t.version_id WHERE t.id = $1",
+                       t.timeouts, c.board, t.attempt, t.draw
+                FROM tickets t JOIN versions v ON v.id = t.version_id
+                LEFT JOIN rounds c ON c.id = t.round_id WHERE t.id = $1",
     },
     Section {
         name: "run",
