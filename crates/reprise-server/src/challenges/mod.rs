@@ -63,7 +63,9 @@ impl Terms {
             return Err(Code::ChallengeNotStarted.because(detail));
         }
         match end.filter(|&end| end <= now) {
-            Some(end) => Err(Code::ChallengeClosed.because(format!("the challenge ended at {end}"))),
+            Some(end) => {
+                Err(Code::ChallengeClosed.because(format!("the challenge ended at {end}")))
+            }
             None => Ok(()),
         }
     }

@@ -38,9 +38,8 @@ pub(crate) async fn check_viewer(
     match PlayerId::from_request_parts(request, app).await {
         Ok(player) if player == owner => Ok(()),
         Err(problem) if problem.code != Code::Unauthenticated => Err(problem),
-        _ => Err(Code::ReplayHidden.because(format!(
-            "it is a challenge's, and until {until} only its player may see it"
-        ))),
+        _ => Err(Code::ReplayHidden
+            .because(format!("it is a challenge's, and until {until} only its player may see it"))),
     }
 }
 

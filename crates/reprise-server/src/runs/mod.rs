@@ -18,7 +18,8 @@ use reprise_protocol::Accepted;
 use utoipa_axum::routes;
 
 pub(crate) use accepted::{
-    AcceptedRun, RunStatus, accepted, accepted_of_player, accepted_within, held_within, next_id, set_status,
+    AcceptedRun, RunStatus, accepted, accepted_of_player, accepted_within, held_within, next_id,
+    set_status,
 };
 pub(crate) use compression::decompress;
 pub(crate) use lateness::Lateness;

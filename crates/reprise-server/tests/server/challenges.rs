@@ -117,7 +117,10 @@ async fn a_challenge_takes_its_own_runs_alone_and_no_other_board_takes_them() {
     let rival = "[[boards]]\nname = 'rival'\nperiod = 'daily'\nchallenge = { attempts = 1 }\n";
     let (app, ada) = serving(&format!("{DAILY}{rival}")).await;
     let verdict = attempt(&app, &ada, "daily", 9).await;
-    assert_eq!(reasons(&verdict), [json!(null), json!("challenge_run"), json!("not_this_challenge")]);
+    assert_eq!(
+        reasons(&verdict),
+        [json!(null), json!("challenge_run"), json!("not_this_challenge")]
+    );
     assert_eq!(verdict.field("level"), "offline");
     assert_eq!(reasons(&ada.play(&app, &[7]).await)[0], "not_this_challenge");
 
@@ -125,7 +128,8 @@ async fn a_challenge_takes_its_own_runs_alone_and_no_other_board_takes_them() {
     let app = app.restart(vec![echo(&refilled)]).await;
     assert_eq!([app.board("daily").await, app.board("main").await], [["1 Ada 9"], ["1 Ada 7"]]);
 
-    let app = app.restart(vec![echo(&DAILY.replace("period = 'daily'", "period = 'weekly'"))]).await;
+    let app =
+        app.restart(vec![echo(&DAILY.replace("period = 'daily'", "period = 'weekly'"))]).await;
     assert_eq!(app.board("daily").await, [""; 0], "the week has another seed");
     draw(&app, &ada, "main").await.expect_problem(404, "challenge_not_found");
     draw(&app, &ada, "rival").await.expect_problem(404, "board_not_found");
