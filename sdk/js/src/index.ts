@@ -1,3 +1,4 @@
+export type { Account, Login, NextCode, Proof } from "./api/account.ts";
 export type { Retrying, Wait } from "./api/backoff.ts";
 export { Client, type ClientOptions, type Filter, type Page, type Patience } from "./api/client.ts";
 export { ApiError, ConnectionError, type RequestError } from "./api/errors.ts";

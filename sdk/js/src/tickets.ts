@@ -58,16 +58,17 @@ export async function renew(store: Store, client: Client, version: Version): Pro
 
 async function placeOrder(stored: Writing<Tables>, version: Version) {
   const [book, now] = [await bookOf(stored, version), Date.now()];
-  const held = usable(book, await currentToken(stored)).length;
+  const token = await currentToken(stored);
+  const held = usable(book, token).length;
   if (book.order && isWithin(book.order.at, ORDER_LIFETIME_MS)) return { ...book.order, held };
-  if (!isDue(book, held)) return undefined;
+  if (!isDue(book, held, token)) return undefined;
   const order = { id: randomId(), at: now };
   put(stored, { ...book, order });
   return { ...order, held };
 }
 
-function isDue({ renewal }: Book, held: number): boolean {
-  if (!renewal || !isWithin(renewal.at, renewal.afterMs)) return true;
+function isDue({ renewal }: Book, held: number, token: string | undefined): boolean {
+  if (!renewal || renewal.token !== token || !isWithin(renewal.at, renewal.afterMs)) return true;
   return !renewal.short && held <= renewal.size / 2;
 }
 
@@ -82,7 +83,7 @@ function filled(book: Book, answer: TicketBook, askedAt: number, token?: string)
   const arrived = answer.tickets.map((ticket) => held(ticket, askedAt));
   const tickets = [...arrived, ...usable(book, token)].slice(0, size);
   const short = tickets.length < size;
-  const renewal = { at: Date.now(), afterMs: renew_after_secs * SECOND, size, short };
+  const renewal = { at: Date.now(), afterMs: renew_after_secs * SECOND, size, short, token };
   return { game: book.game, version: book.version, tickets, renewal };
 }
 

@@ -4,6 +4,7 @@ import { useHash } from "./hooks/navigation.ts";
 import { PlayerProvider, usePlayer } from "./hooks/player.tsx";
 import { useRuns } from "./hooks/runs.ts";
 import { useUpdate } from "./hooks/update.ts";
+import { AccountPage } from "./pages/account.tsx";
 import { BoardPage } from "./pages/board.tsx";
 import { GamesPage } from "./pages/games.tsx";
 import { PlayPage } from "./pages/play.tsx";
@@ -51,6 +52,7 @@ function Masthead() {
             </span>
           )}
         </a>
+        <a href={href.account}>Account</a>
       </nav>
       {player && (
         <p class="playing-as">
@@ -82,6 +84,8 @@ function Page({ route }: { route: Route }) {
       return <GamesPage />;
     case "runs":
       return <RunsPage />;
+    case "account":
+      return <AccountPage />;
     case "play":
       return <PlayPage name={route.game} />;
     case "board":

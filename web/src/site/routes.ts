@@ -1,5 +1,5 @@
 export type Route =
-  | { page: "home" | "games" | "runs" | "unknown" }
+  | { page: "home" | "games" | "runs" | "account" | "unknown" }
   | { page: "play"; game: string }
   | { page: "board"; game: string; board: string }
   | { page: "replay"; run: string };
@@ -9,6 +9,7 @@ const link = (...segments: string[]) => `#/${segments.map(encodeURIComponent).jo
 export const href = {
   games: link("games"),
   runs: link("runs"),
+  account: link("account"),
   play: (game: string) => link("games", game),
   board: (game: string, board: string) => link("games", game, "boards", board),
   replay: (run: string) => link("runs", run),
@@ -17,6 +18,7 @@ export const href = {
 export function parseRoute(hash: string): Route {
   const [section, id, subsection, board, ...rest] = segmentsOf(hash) ?? ["unreadable"];
   if (section === undefined) return { page: "home" };
+  if (section === "account" && !id) return { page: "account" };
   if (section === "runs" && !id) return { page: "runs" };
   if (section === "runs" && id && !subsection) return { page: "replay", run: id };
   if (section !== "games" || rest.length > 0) return { page: "unknown" };

@@ -13,6 +13,23 @@ export const problem = v.object({ code: text, detail: text });
 
 export const player = v.object({ id: text, name: text });
 export const newPlayer = v.object({ ...player.entries, token: text });
+export const nextCode = v.object({ recovery_code: v.nullish(text, null) });
+export const recoveryCode = v.object({ recovery_code: text });
+export const signedIn = v.object({ ...newPlayer.entries, ...nextCode.entries });
+export const account = v.object({
+  ...player.entries,
+  banned: v.boolean(),
+  login: v.nullable(text),
+  has_recovery_code: v.boolean(),
+  studios: v.array(text),
+});
+const token = v.object({
+  id: text,
+  label: v.nullable(text),
+  created_at: text,
+  current: v.boolean(),
+});
+export const tokenList = v.object({ tokens: v.array(token) });
 
 const board = v.object({
   name: text,

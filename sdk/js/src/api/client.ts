@@ -1,6 +1,7 @@
 import { sha256 } from "@noble/hashes/sha2";
 import { base64, hex } from "@scure/base";
 import type { RecordedRun } from "../run.ts";
+import { Account } from "./account.ts";
 import * as answers from "./answers.ts";
 import { type Retrying, realRetrying, type Wait, withBackoff } from "./backoff.ts";
 import { ApiError } from "./errors.ts";
@@ -53,6 +54,7 @@ export interface Page extends Filter {
 
 /** A Reprise server, as one player sees it. */
 export class Client {
+  readonly account: Account;
   readonly #http: Http;
   readonly #identity: Identity;
   readonly #retrying: Retrying;
@@ -62,6 +64,7 @@ export class Client {
     this.#retrying = options.retrying ?? realRetrying;
     this.#http = new Http({ url, fetch, timeoutMs, now: this.#retrying.now });
     this.#identity = new Identity(this.#http, options.keyring ?? memoryKeyring());
+    this.account = new Account(this.#http, this.#identity);
   }
 
   /** This device's player, if the server knows one. A ticket or a name makes one. */
@@ -131,7 +134,8 @@ export class Client {
     const body = { frames, tape, sha256: hex.encode(sha256(base64.decode(tape))), claimed };
     const call = { method: "PUT", path: path`/v1/tickets/${ticket.id}/run`, body } as const;
     const token = ticket.token ?? (await this.#identity.token());
-    return this.#persist(() => this.#http.json({ ...call, token }, answers.verdict), patience);
+    const send = (token?: string) => this.#http.json({ ...call, token }, answers.verdict);
+    return this.#persist(() => this.#identity.asHolderOf(token, send), patience);
   }
 
   board(game: string, board: string, { limit, cursor, level }: Page = {}): Promise<BoardPage> {

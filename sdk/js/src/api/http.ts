@@ -17,7 +17,7 @@ export interface HttpOptions {
 }
 
 export interface Call {
-  method?: "POST" | "PUT" | "PATCH";
+  method?: "POST" | "PUT" | "PATCH" | "DELETE";
   path: string;
   token?: string;
   /** Sent as JSON, unless it is bytes. */
@@ -54,9 +54,18 @@ export class Http {
     return value;
   }
 
+  /** For a call whose answer is 204. */
+  async done(call: Call): Promise<void> {
+    const answer = await this.#exchange(call, this.#options.timeoutMs);
+    if (answer.response.status !== 204) throw this.#failure(answer);
+  }
+
   /** A captive portal answers 200 to anything, with a page. */
-  async bytes(path: string): Promise<ArrayBuffer> {
-    const answer = await this.#exchange({ path }, this.#options.timeoutMs * DOWNLOAD_PATIENCE);
+  async bytes(path: string, token?: string): Promise<ArrayBuffer> {
+    const answer = await this.#exchange(
+      { path, token },
+      this.#options.timeoutMs * DOWNLOAD_PATIENCE,
+    );
     const { ok, headers } = answer.response;
     if (!ok || headers.get("content-type")?.startsWith("text/html")) throw this.#failure(answer);
     return answer.bytes;

@@ -2,6 +2,7 @@ import { inTurn } from "../waiting.ts";
 import * as answers from "./answers.ts";
 import { ApiError } from "./errors.ts";
 import type { Http } from "./http.ts";
+import type { ProblemCode } from "./types.ts";
 
 /** Where a device keeps its tokens: the player's, and then those that it replaced. */
 export interface Keyring {
@@ -27,8 +28,8 @@ export function memoryKeyring(initial: string[] = []): Keyring {
 type Call<T> = (token: string) => Promise<T>;
 
 /**
- * The player's token: made when first needed, and again when the server has forgotten it. None is
- * ever thrown away, since a server that was started on the wrong database may get its own back.
+ * The player's token: made when first needed, and again when the server has forgotten it. Only signing
+ * out drops one, since a server that was started on the wrong database may get its own back.
  */
 export class Identity {
   readonly #http: Http;
@@ -41,6 +42,37 @@ export class Identity {
 
   async token(): Promise<string | undefined> {
     return (await this.#keyring.tokens())[0];
+  }
+
+  tokens(): Promise<string[]> {
+    return this.#keyring.tokens();
+  }
+
+  /** Makes its holder this device's player. */
+  async lead(token: string): Promise<void> {
+    await this.#keyring.change((all) => ledBy(token, all));
+  }
+
+  async forget(token: string | undefined): Promise<void> {
+    await this.#keyring.change((all) => all.filter((other) => other !== token));
+  }
+
+  /** Calls with `token` or, if that was revoked, with the one that its player signed in again for. */
+  async asHolderOf<T>(token: string | undefined, call: (token?: string) => Promise<T>): Promise<T> {
+    try {
+      return await call(token);
+    } catch (revoked) {
+      if (!isOneOf(revoked, "unauthenticated")) throw revoked;
+      for (const other of (await this.tokens()).filter((other) => other !== token)) {
+        try {
+          return await call(other);
+        } catch (error) {
+          if (!isOneOf(error, "unauthenticated", "not_your_ticket", "ticket_not_found"))
+            throw error;
+        }
+      }
+      throw revoked;
+    }
   }
 
   /** Calls with the latest of this device's tokens that the server knows, if there is one. */
@@ -58,10 +90,10 @@ export class Identity {
     for (const token of tokens) {
       try {
         const answer = await call(token);
-        if (token !== tokens[0]) await this.#keyring.change((all) => ledBy(token, all));
+        if (token !== tokens[0]) await this.lead(token);
         return answer;
       } catch (error) {
-        if (!(error instanceof ApiError && error.code === "unauthenticated")) throw error;
+        if (!isOneOf(error, "unauthenticated")) throw error;
       }
     }
     return undefined;
@@ -78,6 +110,10 @@ export class Identity {
     );
     return winner;
   }
+}
+
+function isOneOf(error: unknown, ...codes: ProblemCode[]): boolean {
+  return error instanceof ApiError && codes.includes(error.code);
 }
 
 function ledBy(token: string, tokens: string[]): string[] {

@@ -2,11 +2,13 @@ import type { components } from "./schema.ts";
 
 type Schemas = components["schemas"];
 
+export type AccountInfo = Schemas["Account"];
 export type Board = Schemas["Board"];
 export type BoardPage = Schemas["Page"];
 export type Entry = Schemas["Entry"];
 export type GameInfo = Schemas["Game"];
 export type Level = Schemas["Level"];
+export type ListedToken = Schemas["ListedToken"];
 export type Manifest = Schemas["GameVersion"];
 export type Player = Schemas["Player"];
 export type Replay = Schemas["Replay"];

@@ -44,8 +44,8 @@ export interface Book {
   tickets: HeldTicket[];
   /** Stored before it is made, so that asking again gives the same tickets. */
   order?: { id: string; at: number };
-  /** The last answer. `short` means that it did not fill the book. */
-  renewal?: { at: number; afterMs: number; size: number; short: boolean };
+  /** The last answer, and whose it was. `short` means that it did not fill the book. */
+  renewal?: { at: number; afterMs: number; size: number; short: boolean; token?: string };
 }
 
 export interface Problem {

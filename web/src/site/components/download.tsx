@@ -1,6 +1,12 @@
 /** Long enough for a browser that first asks where to save. */
 const URL_LIFETIME_MS = 60_000;
 
+export function saveFile(name: string, file: Blob): void {
+  const href = URL.createObjectURL(file);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), URL_LIFETIME_MS);
+}
+
 interface Props {
   name: string;
   /** `undefined` if the run has gone meanwhile. */
@@ -12,9 +18,7 @@ export function DownloadReplay({ name, text, look = "button" }: Props) {
   const download = async () => {
     const file = await text();
     if (file === undefined) return;
-    const href = URL.createObjectURL(new Blob([file], { type: "application/json" }));
-    Object.assign(document.createElement("a"), { href, download: `${name}.replay.json` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), URL_LIFETIME_MS);
+    saveFile(`${name}.replay.json`, new Blob([file], { type: "application/json" }));
   };
   return (
     <button type="button" class={look} onClick={download}>

@@ -8,7 +8,7 @@ import { useAcceptedRuns } from "./runs.ts";
 interface CurrentPlayer {
   /** Absent until this device has played. */
   player?: Player;
-  setPlayer(player: Player): void;
+  setPlayer(player: Player | undefined): void;
 }
 
 const PlayerContext = createContext<CurrentPlayer>({ setPlayer() {} });
