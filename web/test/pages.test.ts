@@ -53,7 +53,7 @@ test("a name that is markup is shown as typed", async () => {
   const name = '=<img src=x onerror="alert(1)"><b>&amp; 名 🚀';
   await rival(url, "walker", name, [1n]);
   const page = await visit(`${url}/#/games/walker/boards/main`);
-  expect(await page.getByRole("rowheader").textContent()).toBe(name);
+  expect(await page.getByRole("rowheader").locator("bdi").textContent()).toBe(name);
 
   await page.getByRole("link", { name: "Watch" }).click();
   expect(await page.locator(".certificate h2").textContent()).toBe(name);
@@ -108,6 +108,8 @@ test("what is missing, unplayable or unreachable says so", async () => {
 
   await stop();
   await page.getByRole("link", { name: "Games" }).click();
+  // The list was seen before, and this game never.
+  await page.getByRole("link", { name: /^Play echo/i }).click();
   await page.getByText("The server could not be reached.").waitFor();
   await button(page, "Try again").waitFor();
 });
