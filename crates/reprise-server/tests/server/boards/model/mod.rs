@@ -111,8 +111,10 @@ impl World {
         self.app.wait(Duration::from_millis(self.rng.choice(waits).unwrap() as u64));
     }
 
+    /// A banned player gets no ticket, and submits only those kept from before.
     async fn draw(&mut self) {
-        let player = self.rng.usize(..PLAYERS);
+        let free: Vec<_> = (0..PLAYERS).filter(|&player| !self.model.banned[player]).collect();
+        let player = self.rng.choice(free).unwrap();
         let ticket = self.players[player].ticket(&self.app, "echo").await;
         self.kept.push((player, ticket, self.now()));
     }
