@@ -17,7 +17,7 @@ export { ReplayPlayer } from "./play/replay-player.ts";
 export { Session } from "./play/session.ts";
 export { Tape, TapeWriter } from "./play/tape.ts";
 export { type Outcome, verify } from "./play/verify.ts";
-export { Reprise, type RepriseOptions } from "./reprise.ts";
+export { Reprise, type RepriseOptions, type StartOptions } from "./reprise.ts";
 export { type RecordedRun, type Recording, replayFile, type Take } from "./run.ts";
 export type { Database } from "./storage/database.ts";
 export { StorageError, StorageFullError } from "./storage/errors.ts";

@@ -10,6 +10,8 @@ import { every, ignore, SECOND } from "./waiting.ts";
 /** The most that a crash loses. */
 export const SAVE_INTERVAL_MS = 3 * SECOND;
 
+type TicketKind = "fresh" | "stocked" | "challenge";
+
 /** A run that has its seed, and is not over. */
 export type LiveRun = {
   seed: string;
@@ -22,7 +24,7 @@ export type LiveRun = {
   /** Gives the run up as a crash would: what was last saved is submitted. */
   abandon(): void;
 } & (
-  | { kind: "fresh" | "stocked"; id: string }
+  | { kind: TicketKind; id: string }
   /** There was no ticket, so nothing is stored or ranked. `cause` is why none could be drawn. */
   | { kind: "practice"; id?: undefined; cause: unknown }
 );
@@ -42,7 +44,7 @@ interface Play {
   closed: AbortSignal;
 }
 
-export function ranked(kind: "fresh" | "stocked", row: RunRow, play: Play): LiveRun {
+export function ranked(kind: TicketKind, row: RunRow, play: Play): LiveRun {
   const { name, lock, store, runs, closed } = play;
   const { id, seed } = row.ticket;
   const over = new AbortController();

@@ -1,5 +1,6 @@
 import { Client, type ClientOptions, type Version } from "./api/client.ts";
 import type { Manifest } from "./api/types.ts";
+import { drawAttempt } from "./attempts.ts";
 import { Pipe } from "./engine/pipe.ts";
 import { type LiveRun, practice, ranked } from "./live-run.ts";
 import { compile, type ModuleSource } from "./module.ts";
@@ -29,6 +30,14 @@ export interface RepriseOptions extends Omit<ClientOptions, "keyring"> {
   telemetry?: TelemetryOptions;
   /** @internal */
   device?: Device;
+}
+
+export interface StartOptions {
+  /**
+   * A board that is a challenge. The run then uses one of the player's attempts at it, and `start`
+   * fails if the server gives none.
+   */
+  challenge?: string;
 }
 
 /** A game's way in: it starts runs with or without a network, and sees each to its verdict. */
@@ -86,13 +95,13 @@ export class Reprise {
    * Reserves room for a run, and finds its seed: from a fresh ticket, or else a stocked one, or else
    * for practice. Call it when play starts. With no room it fails with a `StorageFullError`.
    */
-  async start(manifest: Manifest): Promise<LiveRun> {
+  async start(manifest: Manifest, { challenge }: StartOptions = {}): Promise<LiveRun> {
     const { store, acquire } = this.#device;
     const name = `play ${randomId()}`;
     const lock = await acquire(name);
     try {
       await reserve(store, name, manifest);
-      const { fresh, cause } = await this.#draw(manifest);
+      const { fresh, cause } = await this.#draw(manifest, challenge);
       const row = await this.runs.change(async (stored) => {
         const ticket = fresh ?? (await tickets.take(stored, manifest));
         if (!ticket) return void stored.delete("rooms", name);
@@ -109,7 +118,7 @@ export class Reprise {
       });
       if (fresh) this.#restock();
       const play = { name, lock, store, runs: this.runs, closed: this.#closing.signal };
-      if (row) return ranked(fresh ? "fresh" : "stocked", row, play);
+      if (row) return ranked(challenge ? "challenge" : fresh ? "fresh" : "stocked", row, play);
       lock.release();
       return practice(cause);
     } catch (error) {
@@ -145,7 +154,12 @@ export class Reprise {
     this.#device.close();
   }
 
-  async #draw(manifest: Manifest): Promise<{ fresh?: HeldTicket; cause?: unknown }> {
+  async #draw(
+    manifest: Manifest,
+    board?: string,
+  ): Promise<{ fresh?: HeldTicket; cause?: unknown }> {
+    if (board)
+      return { fresh: await drawAttempt(this.#device.store, this.client, manifest, board) };
     const stocked = (await this.stocks(manifest.name)).some(
       (it) => it.version === manifest.version,
     );

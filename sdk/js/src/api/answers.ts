@@ -74,6 +74,16 @@ export const ticket = v.object({
   expires_at: text,
 });
 
+export const challengeStatus = v.object({
+  state: v.picklist(["not_started", "open", "closed", "final"]),
+  period: v.object({ start: text, end: v.nullable(text), final_at: v.nullable(text) }),
+  now: text,
+  version: text,
+  attempts: count,
+  attempts_left: v.nullable(count),
+  seed: v.nullable(seed),
+});
+
 export const ticketBook = v.object({
   tickets: v.array(ticket),
   size: count,

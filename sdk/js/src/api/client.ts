@@ -9,6 +9,7 @@ import { Http, path } from "./http.ts";
 import { Identity, type Keyring, memoryKeyring } from "./identity.ts";
 import type {
   BoardPage,
+  ChallengeStatus,
   Entry,
   GameInfo,
   Level,
@@ -103,16 +104,20 @@ export class Client {
 
   /** A ticket for the version that this device holds. Draw it when play starts. */
   ticket({ name, version }: Version, patience: Patience = {}): Promise<Ticket> {
-    const call = {
-      method: "POST",
-      path: path`/v1/games/${name}/tickets`,
-      body: { version },
-    } as const;
-    const draw = async (token: string) => ({
-      ...(await this.#http.json({ ...call, token }, answers.ticket)),
-      token,
-    });
-    return this.#persist(() => this.#identity.asPlayer(draw), patience);
+    return this.#draw(name, { version }, patience);
+  }
+
+  /** A ticket on a challenge, which uses an attempt. The same `draw` gives the same ticket. */
+  attempt({ name, version }: Version, challenge: string, draw: string): Promise<Ticket> {
+    return this.#draw(name, { version, challenge, draw }, {});
+  }
+
+  /** A challenge's times and version, and the attempts that this device's player has left. */
+  async challenge(game: string, board: string, period?: string): Promise<ChallengeStatus> {
+    const call = { path: `${boardPath(game, board)}/challenge${query({ period })}` };
+    const read = (token?: string) => this.#http.json({ ...call, token }, answers.challengeStatus);
+    const status = (await this.#identity.asKnownPlayer(read)) ?? (await read());
+    return { ...status, attempts_left: status.attempts_left ?? status.attempts };
   }
 
   /** Tickets to keep, for a device that holds `held`. The same `book` gives the same tickets. */
@@ -159,14 +164,31 @@ export class Client {
     }
   }
 
-  replay(runId: string): Promise<Replay> {
-    return this.#http.json({ path: path`/v1/runs/${runId}/replay` }, answers.replay);
+  /** Until a challenge is final, another player's run of it fails with `replay_hidden`. */
+  async replay(runId: string): Promise<Replay> {
+    const call = { path: path`/v1/runs/${runId}/replay` };
+    try {
+      return await this.#http.json(call, answers.replay);
+    } catch (error) {
+      const token = await this.#identity.token();
+      if (!(token && error instanceof ApiError && error.code === "replay_hidden")) throw error;
+      return this.#http.json({ ...call, token }, answers.replay);
+    }
   }
 
   /** Posts a batch of telemetry with an app's key, and never with the player's token. */
   uploadTelemetry(key: string, batch: Uint8Array) {
     const call = { method: "POST", path: "/v1/telemetry", token: key, body: batch } as const;
     return this.#http.status({ ...call, mediaType: "application/vnd.reprise.telemetry" });
+  }
+
+  #draw(game: string, body: object, patience: Patience): Promise<Ticket> {
+    const call = { method: "POST", path: path`/v1/games/${game}/tickets`, body } as const;
+    const draw = async (token: string) => ({
+      ...(await this.#http.json({ ...call, token }, answers.ticket)),
+      token,
+    });
+    return this.#persist(() => this.#identity.asPlayer(draw), patience);
   }
 
   #persist<T>(attempt: () => Promise<T>, { once, onWait }: Patience): Promise<T> {

@@ -150,10 +150,39 @@ export interface components {
             attempts: number;
         };
         /**
+         * @description `open` gives tickets, `closed` only takes their runs, and `final` shows everyone's replays.
+         * @enum {string}
+         */
+        ChallengeState: "not_started" | "open" | "closed" | "final";
+        /** @description One period of a challenge. */
+        ChallengeStatus: {
+            /**
+             * Format: int32
+             * @description How many tickets each player may draw.
+             */
+            attempts: number;
+            /**
+             * Format: int32
+             * @description How many of them the caller has not drawn; null without a token.
+             */
+            attempts_left: number | null;
+            /**
+             * Format: date-time
+             * @description The server's time, to count down by.
+             */
+            now: string;
+            period: components["schemas"]["Period"];
+            /** @description An unsigned 64-bit decimal; null until the period is final, or if nobody drew. */
+            seed: string | null;
+            state: components["schemas"]["ChallengeState"];
+            /** @description The version that it is played on. Until its first draw, that is the newest. */
+            version: string;
+        };
+        /**
          * @description The stable name of an error.
          * @enum {string}
          */
-        Code: "invalid_input" | "invalid_encoding" | "hash_mismatch" | "unauthenticated" | "wrong_credentials" | "proof_required" | "banned" | "origin_not_allowed" | "token_not_found" | "login_taken" | "not_your_ticket" | "too_fast" | "not_found" | "game_not_found" | "version_not_found" | "view_not_found" | "board_not_found" | "period_not_found" | "entry_not_found" | "ticket_not_found" | "run_not_found" | "app_not_found" | "method_not_allowed" | "request_timeout" | "ticket_spent" | "ticket_expired" | "version_retired" | "too_large" | "trapped" | "out_of_fuel" | "frames_after_end" | "result_mismatch" | "invalid_batch" | "rate_limited" | "busy" | "timed_out" | "worker_failed" | "unavailable";
+        Code: "invalid_input" | "invalid_encoding" | "hash_mismatch" | "unauthenticated" | "wrong_credentials" | "proof_required" | "banned" | "origin_not_allowed" | "token_not_found" | "login_taken" | "not_your_ticket" | "too_fast" | "not_found" | "game_not_found" | "version_not_found" | "view_not_found" | "board_not_found" | "period_not_found" | "entry_not_found" | "ticket_not_found" | "run_not_found" | "app_not_found" | "challenge_not_found" | "challenge_not_started" | "challenge_closed" | "challenge_version_differs" | "no_attempts_left" | "replay_hidden" | "method_not_allowed" | "request_timeout" | "ticket_spent" | "ticket_expired" | "version_retired" | "too_large" | "trapped" | "out_of_fuel" | "frames_after_end" | "result_mismatch" | "invalid_batch" | "rate_limited" | "busy" | "timed_out" | "worker_failed" | "unavailable";
         /** @description What a player's runs come to on a board. */
         Entry: {
             /** Format: date-time */
@@ -621,6 +650,16 @@ export interface components {
             tickets: components["schemas"]["Ticket"][];
         };
         TicketRequest: {
+            /**
+             * @description A board that is a challenge. The ticket is then one of the player's attempts at it, on the
+             *     challenge's seed and version.
+             */
+            challenge?: string | null;
+            /**
+             * @description Made up by the device for an attempt: 16 to 64 URL-safe characters. Asking again with it in
+             *     the same period gives the same ticket.
+             */
+            draw?: string | null;
             /** @description The version that the client holds. Without it, the newest. */
             version?: string | null;
         };

@@ -5,6 +5,7 @@ type Schemas = components["schemas"];
 export type AccountInfo = Schemas["Account"];
 export type Board = Schemas["Board"];
 export type BoardPage = Schemas["Page"];
+export type ChallengeStatus = Schemas["ChallengeStatus"];
 export type Entry = Schemas["Entry"];
 export type GameInfo = Schemas["Game"];
 export type Level = Schemas["Level"];

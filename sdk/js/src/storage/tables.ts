@@ -13,6 +13,8 @@ export interface Tables {
   owner: number;
   /** By game and version. */
   books: Book;
+  /** By game and challenge: the id of a draw that has had no answer yet. */
+  draws: string;
   /** Padding that holds room for a run, by the lock of its play. */
   rooms: Uint8Array;
   /** By ticket, as are `tapes`. */
@@ -28,7 +30,7 @@ export function layout(server: string): Layout<Tables> {
   return {
     name: `reprise ${server}`,
     format: FORMAT,
-    tables: ["player", "owner", "books", "rooms", "runs", "tapes", "courier", "telemetry"],
+    tables: ["player", "owner", "books", "draws", "rooms", "runs", "tapes", "courier", "telemetry"],
   };
 }
 

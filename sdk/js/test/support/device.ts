@@ -40,11 +40,22 @@ export function world() {
     /** How many more tickets it will stock. */
     allowance: 40,
     losesBooks: false,
+    /** Of a challenge that allows two, by the id of their draw. */
+    attempts: new Map<string, object>(),
+    losesAttempts: false,
     submission: accepted,
     submissions: [] as { at: number; ticket?: string; token?: string }[],
     orders: [] as { book: string; held: number }[],
     batches: 0,
   };
+
+  function attempt(draw: string): Response {
+    const { attempts } = server;
+    if (!attempts.has(draw) && attempts.size < 2) attempts.set(draw, ticket(1));
+    if (attempts.has(draw)) return Response.json(attempts.get(draw));
+    const headers = { "content-type": "application/problem+json" };
+    return Response.json({ code: "no_attempts_left", detail: "none" }, { status: 403, headers });
+  }
 
   const answer: Reply = async (request) => {
     const [, , resource, id, , book = ""] = new URL(request.url).pathname.split("/");
@@ -59,8 +70,12 @@ export function world() {
       server.submissions.push({ at: Date.now(), ticket: id, token });
       return server.submission(request);
     }
+    const { held, draw } = await request.json();
+    if (draw) {
+      const drawn = attempt(draw);
+      return server.losesAttempts ? lost(request) : drawn;
+    }
     if (!book) return Response.json(ticket(1));
-    const { held } = await request.json();
     server.orders.push({ book, held });
     const length = books.has(book) ? 0 : Math.min(Math.max(10 - held, 3), server.allowance);
     server.allowance -= length;
