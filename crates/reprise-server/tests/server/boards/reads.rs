@@ -105,6 +105,29 @@ async fn a_history_has_a_players_own_runs_of_the_boards_kind_and_says_which_coun
 }
 
 #[tokio::test]
+async fn of_thousands_of_runs_a_rebuilt_entry_has_all_and_a_page_of_history_looks_at_some() {
+    let boards = "{ name = 'main', where = { moves = 1 } }, { name = 'sum', keep = 'sum' }";
+    let (app, ada) = with_boards(boards).await;
+    ada.play(&app, &[1]).await.expect(201);
+    ada.play(&app, &[1, 1]).await.expect(201);
+    let copy_the_second = "
+        WITH RECURSIVE ids (n) AS (SELECT 3 UNION ALL SELECT n + 1 FROM ids LIMIT 5000)
+        INSERT INTO tickets (id, public_id, player_id, version_id, seed, issued_at, expires_at)
+        SELECT n, n, player_id, version_id, 0, 0, 0 FROM ids, tickets WHERE id = 2;
+        INSERT INTO runs (ticket_id, player_id, arrived_at, received_at, frames, sha256, verdict, tape)
+        SELECT t.id, r.player_id, 0, 0, frames, sha256, verdict, tape
+        FROM tickets t, runs r WHERE t.id > 2 AND r.id = 2";
+    app.database().execute_batch(copy_the_second).unwrap();
+    set_banned(&app, &Ladders::open(&app.config).unwrap(), &ada, false).await;
+    assert_eq!(app.board("sum").await, ["1 Ada 5002"]);
+
+    let first = history(&app, &ada, "").await;
+    assert_eq!(first["runs"], json!([]));
+    let rest = history(&app, &ada, &format!("cursor={}", first["next"].as_str().unwrap())).await;
+    assert_eq!(each(&rest["runs"], "values"), json!([[1]]));
+}
+
+#[tokio::test]
 async fn every_read_names_an_unknown_game_or_board_and_has_an_answer_for_an_empty_one() {
     let (app, _) = with_boards("{ name = 'main' }").await;
     for rest in ["", "/players", "/players/x", "/players/x/around", "/periods", "/live"] {
