@@ -21,10 +21,11 @@ async fn a_bots_game_is_verified_ranked_and_given_back() {
     let player = json!({ "id": player.id, "name": "Ada" });
     let id = accepted.field("id");
     let value = played.stats[0];
-    assert_eq!(
-        *entry,
-        json!({ "rank": 1, "player": player, "value": value, "run": id, "level": "online" })
-    );
+    let expected = json!({
+        "rank": 1, "percentile": 100.0, "player": player, "value": value, "values": [value],
+        "run": id, "arrived_at": "2001-09-09T01:47:10Z", "level": "online",
+    });
+    assert_eq!(*entry, expected);
 
     let replay = app.get(&format!("/v1/runs/{id}/replay")).await.expect(200);
     assert_eq!([replay.field("game"), replay.field("seed")], ["asteroids", &ticket.seed]);
