@@ -7,10 +7,13 @@
 use core::time::Duration;
 
 use board::{Leaf, say, uptime};
-use reprise_leaf::{Config, Error, Message, flash::FlashError};
+use reprise_leaf::{Config, Error, Message, Time, flash::FlashError};
 
 const READINGS: usize = 100;
 const READING_BYTES: usize = 100;
+/// It puts its date on by this much now and then, so that key updates are measured too.
+const KEY_UPDATE: Duration = Duration::from_hours(1);
+const READINGS_PER_KEY_UPDATE: usize = 30;
 
 #[derive(Default)]
 struct Counts {
@@ -21,8 +24,7 @@ struct Counts {
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    // Not once a day, so that what is measured includes making and taking key updates.
-    let config = Config { key_update: Duration::from_secs(1), ..Config::default() };
+    let config = Config { key_update: KEY_UPDATE, ..Config::default() };
     let (mut leaf, mut counts) = (board::boot(&config), Counts::default());
     while counts.delivered < READINGS || counts.received < READINGS {
         match work(&mut leaf, &mut counts, config.delivery.outbox.count) {
@@ -58,6 +60,9 @@ fn work(leaf: &mut Leaf, counts: &mut Counts, room: usize) -> Result<Duration, E
     } else if let Some(phone) = leaf.connected().filter(|_| has_more) {
         leaf.send(uptime(), phone, Message::new([counts.sent as u8; READING_BYTES]))?;
         counts.sent += 1;
+        if counts.sent.is_multiple_of(READINGS_PER_KEY_UPDATE) {
+            leaf.set_date(uptime(), Time(leaf.date().0 + KEY_UPDATE.as_secs()))?;
+        }
     } else if let Some(id) = message {
         leaf.confirm(id)?;
         counts.received += 1;

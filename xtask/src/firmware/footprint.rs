@@ -15,7 +15,7 @@ pub fn footprint(sh: &Shell) -> Result<()> {
     let image = Image::read(&sh.read_binary_file(&path)?)?;
 
     let (rig, console, phones) = (Rig::new(sh, &reprise)?, Log::shown_as("sensor"), Log::default());
-    let _phone = rig.start_phone(&["--echo", "--key-update-secs", "1"], &phones)?;
+    let _phone = rig.start_phone(&["--echo", "--key-update-secs", "0"], &phones)?;
     for boot in 1..=BOOTS {
         let device = rig.power_on(&path, &console)?;
         device.wait_until("the sensor's figures", || console.after("stack ").len() == boot)?;

@@ -13,18 +13,17 @@ use std::{
 };
 
 use anyhow::Result;
-use xshell::{Shell, cmd};
+use xshell::{Cmd, Shell, cmd};
 
 use crate::{binary, target_dir, tools};
 pub use footprint::footprint;
 pub use story::{show, test};
 
 const GAME: &str = "crates/reprise-server/generated/games/asteroids/game.toml";
-const MANIFEST: &str = "--manifest-path=firmware/Cargo.toml";
 
 pub fn lint(sh: &Shell, cargo_deny: &Path) -> Result<()> {
-    cmd!(sh, "cargo fmt --check {MANIFEST}").run()?;
-    cmd!(sh, "{cargo_deny} {MANIFEST} check --config deny.toml bans licenses sources").run()?;
+    cmd!(sh, "cargo fmt --check --manifest-path firmware/Cargo.toml").run()?;
+    run_pinned(sh, cmd!(sh, "{cargo_deny} check --config ../deny.toml bans licenses sources"))?;
     cargo(sh, "clippy", &["--", "-D", "warnings"], "")
 }
 
@@ -45,16 +44,20 @@ fn build_image(sh: &Shell, reprise: &Path, name: &str) -> Result<PathBuf> {
 }
 
 fn cargo(sh: &Shell, command: &str, args: &[&str], game_version: &str) -> Result<()> {
+    let target = target_dir(sh).join("firmware");
+    let cargo =
+        cmd!(sh, "cargo {command} --locked --release --features game --target-dir {target}");
+    run_pinned(sh, cargo.args(args).env("GAME_VERSION", game_version))
+}
+
+/// Anything that reads `firmware/.cargo` needs the compiler that its options are for.
+fn run_pinned(sh: &Shell, command: Cmd) -> Result<()> {
     let toolchain = tools::firmware_toolchain(sh)?;
-    let (cargo, target) = (toolchain.join("cargo"), target_dir(sh).join("firmware"));
     let path = sh.var_os("PATH").unwrap_or_default();
     let path = env::join_paths([toolchain.clone()].into_iter().chain(env::split_paths(&path)))?;
     let _here = sh.push_dir("firmware");
-    let cargo =
-        cmd!(sh, "{cargo} {command} --locked --release --features game --target-dir {target}");
-    Ok(cargo
-        .args(args)
-        .env("GAME_VERSION", game_version)
+    Ok(command
+        .env("CARGO", toolchain.join("cargo"))
         .env("PATH", path)
         .env("RUSTC", toolchain.join("rustc"))
         .env("RUSTC_BOOTSTRAP", "1")

@@ -15,10 +15,12 @@ use super::{
 /// New messages leave this part of the store free, for the writes that settle the old ones.
 const RESERVED_PART: usize = 4;
 
+/// A record as it will be and its value, or `None` if it will be gone.
+type Change<'a> = Option<(Record, &'a [u8])>;
+
 #[derive(Default)]
 struct Plan<'a> {
-    /// Each record as it will be and its value, or `None` if it will be gone.
-    changes: Vec<(Key, Option<(Record, &'a [u8])>)>,
+    changes: Vec<(Key, Change<'a>)>,
     /// Slots below this one are in use, or will be.
     next_slot: Slot,
     /// What the new pieces take.
