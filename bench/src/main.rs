@@ -8,6 +8,7 @@ mod process;
 mod replay;
 mod report;
 mod seal;
+mod signals;
 mod submit;
 mod telemetry;
 
@@ -20,10 +21,11 @@ fn main() -> anyhow::Result<()> {
         Some("limits") => limits::run(),
         Some("replay") => replay::run(),
         Some("seal") => seal::run(),
+        Some("signals") => signals::run(),
         Some("submit") => submit::run(),
         Some("telemetry") => telemetry::run(),
         _ => anyhow::bail!(
-            "name a benchmark: boards, courier, limits, replay, seal, submit or telemetry"
+            "name a benchmark: boards, courier, limits, replay, seal, signals, submit or telemetry"
         ),
     }
 }

@@ -1,7 +1,7 @@
 // What the page and its stage say to each other. The stage runs a game's own script, so the page
 // believes only what fits `stageEvent`.
 
-import type { Manifest, Take } from "@reprise/sdk";
+import { MAX_LAPS, MAX_PAUSES, type Manifest, type Take } from "@reprise/sdk";
 import * as v from "valibot";
 
 /** The page's first message, which carries the port for all the others. */
@@ -45,10 +45,16 @@ const controls = v.pipe(
   ),
   v.transform((list) => list.slice(0, MAX_CONTROLS)),
 );
+const whole = v.pipe(frame, v.maxValue(2 ** 32 - 1));
+const timeline = v.object({
+  pauses: v.pipe(v.array(v.object({ after: whole, millis: whole })), v.maxLength(MAX_PAUSES)),
+  timings: v.object({ lap_frames: whole, millis: v.pipe(v.array(whole), v.maxLength(MAX_LAPS)) }),
+});
 const recording = v.object({
   frames: frame,
   tape: v.pipe(v.string(), v.maxLength(MAX_TAPE_LENGTH)),
   claimed: v.optional(stats),
+  timeline: v.fallback(v.optional(timeline), undefined),
 });
 
 export const stageEvent = v.variant("type", [

@@ -64,12 +64,15 @@ pub async fn run() -> Result<()> {
 
     let worse = |figure: fn(&Growth) -> f64| figure(&distinct).max(figure(&tied));
     let of_races = |figure: fn(&(Cost, Cost)) -> f64| median(races.iter().map(figure));
+    let [slow_motion_caught, honest_demoted] = crate::signals::witness_figures();
     report::print(&[
         ("rank_growth", worse(|it| it.rank.growth()), Target::AtMost(3.0)),
         ("top_growth", worse(|it| it.top.growth()), Target::AtMost(3.0)),
         ("write_growth", worse(|it| it.write.growth()), Target::AtMost(3.0)),
         ("rank_vs_redis", of_races(|(ours, redis)| redis.time / ours.time), Target::AtLeast(0.3)),
         ("rss_mib", worse(|it| it.rss_mib), Target::AtMost(300.0)),
+        slow_motion_caught,
+        honest_demoted,
         ("entries", sizes.large as f64, Target::None),
         ("rank_us", worse(|it| it.rank.large_micros()), Target::None),
         ("top_us", worse(|it| it.top.large_micros()), Target::None),

@@ -43,6 +43,9 @@ pub struct Run {
     pub tape: Vec<u8>,
     /// Some or all stats as the device saw them. They are compared, never ranked.
     pub claimed: Stats,
+    /// Its [`Timeline`](crate::Timeline) as JSON, or nothing. As bytes it costs a leaf no code.
+    #[serde(with = "serde_bytes")]
+    pub timeline: Vec<u8>,
 }
 
 /// A replay to beat. It names no ticket, and its receiver plays it again before believing it.

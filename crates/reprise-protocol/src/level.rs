@@ -12,17 +12,20 @@ pub enum Level {
     Offline,
     /// The ticket was drawn fresh, and the run arrived within its own length and an allowance.
     Online,
+    /// The server saw the tape grow while it was being played, at the game's pace.
+    Witnessed,
 }
 
 impl Level {
     /// From the lowest.
-    pub const ALL: [Self; 2] = [Self::Offline, Self::Online];
+    pub const ALL: [Self; 3] = [Self::Offline, Self::Online, Self::Witnessed];
 
     /// As it is written in JSON and in a manifest.
     pub fn name(self) -> &'static str {
         match self {
             Self::Offline => "offline",
             Self::Online => "online",
+            Self::Witnessed => "witnessed",
         }
     }
 }

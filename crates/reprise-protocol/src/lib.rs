@@ -10,11 +10,15 @@ extern crate alloc;
 mod codec;
 mod letter;
 mod level;
+mod stopwatch;
+mod timeline;
 mod verdict;
 
 pub use codec::DecodeError;
 pub use letter::{Challenge, Letter, Run, Ticket};
 pub use level::Level;
+pub use stopwatch::Stopwatch;
+pub use timeline::{Pause, Timeline, Timings};
 pub use verdict::{Accepted, Placing, Standing, Verdict};
 
 /// A run's stats, by name.

@@ -33,6 +33,8 @@ pub struct Accepted {
     pub stats: Stats,
     /// Its level under the strictest of the game's boards.
     pub level: Level,
+    /// Why that is not `witnessed`, such as `too_slow`.
+    pub not_witnessed: Option<String>,
     /// What each board made of it, when it arrived.
     pub boards: Vec<Placing>,
     /// The server's signature over the run, as a JSON Web Signature.

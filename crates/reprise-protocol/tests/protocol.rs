@@ -10,6 +10,7 @@ fn accepted(boards: usize) -> Verdict {
         finished: true,
         stats: [("s".into(), -1)].into(),
         level: Level::Online,
+        not_witnessed: None,
         boards: vec![Placing { board: "main".into(), standing, reason: None }; boards],
         receipt: "r".into(),
     })
@@ -19,10 +20,14 @@ fn accepted(boards: usize) -> Verdict {
 fn the_bytes_are_fixed() {
     let (id, game, version) = ("t".into(), "g".into(), "v".into());
     let ticket = Ticket { id, game, version, seed: 300, expires_at: 1 };
-    let run = Letter::Run(Run { ticket, frames: 2, tape: vec![0xab], claimed: Stats::new() });
+    let (claimed, timeline) = (Stats::new(), Vec::new());
+    let run = Letter::Run(Run { ticket, frames: 2, tape: vec![0xab], claimed, timeline });
 
-    assert_eq!(hex::encode(run.encode()), "b100017401670176ac02020201ab00");
-    assert_eq!(hex::encode(accepted(1).encode()), "b10001740301010173010101046d61696e010201000172");
+    assert_eq!(hex::encode(run.encode()), "b100017401670176ac02020201ab0000");
+    assert_eq!(
+        hex::encode(accepted(1).encode()),
+        "b1000174030101017301010001046d61696e010201000172"
+    );
     assert_eq!(Letter::decode(&run.encode()), Ok(run));
 }
 
@@ -45,4 +50,22 @@ fn a_verdict_that_is_too_long_keeps_what_matters() {
 
     let refused = Verdict::Refused { code: "trapped".into(), detail: "é".repeat(999) };
     assert!(refused.encode_within(512).len() <= 512);
+}
+
+#[test]
+fn a_stopwatch_asks_for_stamps_notices_pauses_and_keeps_few_laps() {
+    let mut stopwatch = Stopwatch::start(10, 5_000);
+    let time_of = |frame: u64| 5_000 + frame * 100 + if frame > 25 { 7_000 } else { 0 };
+    let due: Vec<_> = (1..=1_005).filter(|&frame| stopwatch.frame(time_of(frame))).collect();
+    assert_eq!(due[..3], [10, 40, 70]);
+
+    let Timeline { pauses, timings, .. } = stopwatch.stop(time_of(1_005) + 900);
+    assert_eq!(pauses, [Pause { after: 25, millis: 7_000 }, Pause { after: 1_005, millis: 800 }]);
+    assert_eq!(timings, Timings { lap_frames: 20, millis: vec![2_000; 50] });
+}
+
+#[test]
+fn a_game_that_races_ahead_asks_for_a_stamp_a_second_at_most() {
+    let mut stopwatch = Stopwatch::start(60, 0);
+    assert_eq!((0..5_000).filter(|&millis| stopwatch.frame(millis)).count(), 4);
 }

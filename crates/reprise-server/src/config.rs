@@ -9,7 +9,7 @@ use std::{
 use ipnet::IpNet;
 use jiff::Timestamp;
 
-use crate::{AllowedOrigin, BoardConfig, Rates, RelayConfig, Studio, TicketConfig};
+use crate::{AllowedOrigin, BoardConfig, Rates, RelayConfig, Studio, Thresholds, TicketConfig};
 
 /// Milliseconds since the Unix epoch.
 pub(crate) type Millis = i64;
@@ -45,6 +45,8 @@ pub struct Config {
     pub tickets: TicketConfig,
     /// How boards are filled and watched.
     pub boards: BoardConfig,
+    /// Where the signals of cheating raise their flags.
+    pub signals: Thresholds,
     /// The memory kept for compiled games.
     pub module_cache_bytes: u64,
     /// How long a run waits for a slot.
@@ -82,6 +84,7 @@ impl Default for Config {
             studios: Vec::new(),
             tickets: TicketConfig::default(),
             boards: BoardConfig::default(),
+            signals: Thresholds::default(),
             module_cache_bytes: 256 << 20,
             slot_wait: Duration::from_millis(500),
             backstop: reprise_replay::BACKSTOP,

@@ -11,6 +11,7 @@ use crate::{
     games::{self, Catalog},
     http::{self, AnswerBytes, Listener, RateLimits},
     ingest::{self, Ingest},
+    integrity,
     keys::Keys,
     metrics::{self, Metrics},
     operator,
@@ -128,6 +129,7 @@ impl Server {
                 () = shutdown => stop.send_replace(true),
                 never = app.rate_limits.forget_the_idle() => match never {},
                 never = boards::keep_up_forever(&app) => match never {},
+                never = integrity::sweep_forever(&app) => match never {},
                 never = relay::sweep_forever(&app) => match never {},
                 never = ingest::sweep_forever(&app) => match never {},
             };

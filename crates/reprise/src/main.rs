@@ -7,6 +7,7 @@ mod leaf;
 mod relay_settings;
 mod serve;
 mod settings;
+mod signal_settings;
 mod telemetry;
 mod ticket_settings;
 mod token;

@@ -16,6 +16,7 @@ use serde::Deserialize;
 use crate::{
     access_settings::{Proxy, StudioSettings},
     relay_settings::RelaySettings,
+    signal_settings::SignalSettings,
     ticket_settings::TicketSettings,
 };
 
@@ -88,6 +89,9 @@ pub struct Settings {
 
     #[command(flatten)]
     relay: RelaySettings,
+
+    #[command(flatten)]
+    signals: SignalSettings,
 }
 
 #[derive(Clone, Copy, ValueEnum, Deserialize)]
@@ -141,6 +145,7 @@ impl Settings {
             log_format: self.log_format.or(file.log_format),
             tickets: self.tickets.over(file.tickets),
             relay: self.relay.over(file.relay),
+            signals: self.signals.over(file.signals),
         })
     }
 
@@ -176,6 +181,7 @@ impl Settings {
             tickets: self.tickets.config()?,
             module_cache_bytes: cache_bytes.unwrap_or(default.module_cache_bytes),
             relay: self.relay.config()?,
+            signals: self.signals.config(),
             telemetry_days: self.telemetry_days.unwrap_or(default.telemetry_days),
             ..default
         })

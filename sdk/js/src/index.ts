@@ -15,6 +15,7 @@ export { type Cartridge, GameInstance } from "./play/instance.ts";
 export { type Display, type Playback, runLoop } from "./play/loop.ts";
 export { ReplayPlayer } from "./play/replay-player.ts";
 export { Session } from "./play/session.ts";
+export { MAX_LAPS, MAX_PAUSES } from "./play/stopwatch.ts";
 export { Tape, TapeWriter } from "./play/tape.ts";
 export { type Outcome, verify } from "./play/verify.ts";
 export { Reprise, type RepriseOptions, type StartOptions } from "./reprise.ts";

@@ -6,6 +6,7 @@ import type { Recording } from "./run.ts";
 import type { RunRow, Store } from "./storage/tables.ts";
 import type { Lock } from "./tabs/locks.ts";
 import { every, ignore, SECOND } from "./waiting.ts";
+import type { Witness } from "./witness.ts";
 
 /** The most that a crash loses. */
 export const SAVE_INTERVAL_MS = 3 * SECOND;
@@ -15,7 +16,10 @@ type TicketKind = "fresh" | "stocked" | "challenge";
 /** A run that has its seed, and is not over. */
 export type LiveRun = {
   seed: string;
-  /** Stores what has been played, to be submitted if this tab never finishes the run. */
+  /**
+   * Stores what has been played, to be submitted if this tab never finishes the run. It also has the
+   * server stamp it, so a run that is saved every few seconds as it is played can be `witnessed`.
+   */
   save(recording: Recording): Promise<void>;
   /** Saves every few seconds, until the run is over. */
   autosave(recording: () => Recording): void;
@@ -42,10 +46,11 @@ interface Play {
   store: Store;
   runs: Runs;
   closed: AbortSignal;
+  witness?: Witness;
 }
 
 export function ranked(kind: TicketKind, row: RunRow, play: Play): LiveRun {
-  const { name, lock, store, runs, closed } = play;
+  const { name, lock, store, runs, closed, witness } = play;
   const { id, seed } = row.ticket;
   const over = new AbortController();
   let isFinished = false;
@@ -56,20 +61,30 @@ export function ranked(kind: TicketKind, row: RunRow, play: Play): LiveRun {
   }
   closed.addEventListener("abort", abandon, { signal: over.signal });
 
-  const save = (recording: Recording) =>
+  const stamped = (recording: Recording) => witness?.attach(recording) ?? recording;
+  const keep = (recording: Recording) =>
     runs.change(async (stored) => {
       const current = await stored.get("runs", id);
-      if (current?.standing.state === "playing") rows.record(stored, row, recording);
+      if (current?.standing.state === "playing") rows.record(stored, row, stamped(recording));
     });
+
+  function save(recording: Recording) {
+    if (!over.signal.aborted) witness?.see(recording);
+    return keep(recording);
+  }
 
   async function finish(recording: Recording) {
     if (isFinished) return;
     if (over.signal.aborted) throw new Error("the run was abandoned, or the SDK closed");
+    const closing = witness?.close(recording);
+    // The tab may be closed during the wait.
+    if (closing) await Promise.all([closing, keep(recording).catch(ignore)]);
     await intoRoom(store, name, () =>
       runs.change(async (stored) => {
         // It is missing if the site's data was cleared in mid-run.
         const { standing } = (await stored.get("runs", id)) ?? row;
-        if (standing.state === "playing") rows.record(stored, rows.waiting(row), recording);
+        if (standing.state === "playing")
+          rows.record(stored, rows.waiting(row), stamped(recording));
         stored.delete("rooms", name);
       }),
     );

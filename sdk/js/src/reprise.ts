@@ -17,6 +17,7 @@ import { OUTBOX_SCHEMA } from "./telemetry/reporter.ts";
 import { Telemetry, type TelemetryOptions } from "./telemetry/telemetry.ts";
 import * as tickets from "./tickets.ts";
 import { every, HOUR, ignore, SECOND, within } from "./waiting.ts";
+import { Witness } from "./witness.ts";
 
 /** How long a player who has a ticket in stock waits for a fresh one. */
 const DRAW_PATIENCE_MS = 3 * SECOND;
@@ -117,7 +118,11 @@ export class Reprise {
         return row;
       });
       if (fresh) this.#restock();
-      const play = { name, lock, store, runs: this.runs, closed: this.#closing.signal };
+      const { tick_rate } = manifest;
+      // A challenge's run is never witnessed, but its stamps show a clock that is slowed.
+      const witness =
+        fresh && tick_rate ? new Witness(this.client, fresh.id, tick_rate) : undefined;
+      const play = { name, lock, store, runs: this.runs, closed: this.#closing.signal, witness };
       if (row) return ranked(challenge ? "challenge" : fresh ? "fresh" : "stocked", row, play);
       lock.release();
       return practice(cause);

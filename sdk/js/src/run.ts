@@ -1,5 +1,5 @@
 import { stringifyJson } from "./api/json.ts";
-import type { Stats, Ticket } from "./api/types.ts";
+import type { Stats, Ticket, Timeline } from "./api/types.ts";
 
 /** What a player did. */
 export interface Recording {
@@ -8,6 +8,8 @@ export interface Recording {
   tape: string;
   /** The stats as this device computed them. The server compares them, and never ranks them. */
   claimed?: Stats;
+  /** Its pauses and frame timings. A `LiveRun` adds the stamps. */
+  timeline?: Timeline;
 }
 
 /** A recording and the ticket that it was played on: all that a submission needs. */

@@ -24,6 +24,7 @@ mod sorting;
 mod stocking;
 mod submitting;
 mod verdicts;
+mod witness;
 
 use std::{
     fmt,

@@ -3,12 +3,13 @@
 use std::{fmt, time::Duration};
 
 use reprise_game::tape::Recorder;
-use reprise_protocol::Ticket;
+use reprise_protocol::{Ticket, Timeline};
 
 use super::{
     Error, Game, Games, Replay, Result, Stats,
     ledger::{Ledger, Reading},
     runs::{self, Played},
+    witness::Witness,
 };
 use crate::{MessageId, Reservation, Timestamp, random};
 
@@ -22,7 +23,8 @@ const STAT_BYTES: u64 = 12;
 /// What a run was started on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Start {
-    /// A ticket that was drawn just now. The run is `online` if it arrives in time.
+    /// A ticket that was drawn just now. The run is `online` if it arrives in time, and `witnessed`
+    /// if it also kept its pace.
     Fresh,
     /// A ticket from the stock. The run is `offline`.
     Stocked,
@@ -39,6 +41,9 @@ pub struct Recording {
     ticket: Option<Ticket>,
     room: Option<Reservation>,
     recorder: Recorder<Vec<u8>>,
+    witness: Option<Witness>,
+    /// The room for the tape and the timeline together.
+    max_bytes: u64,
     max_frames: u32,
     saved_at: Option<Timestamp>,
     has_ended: bool,
@@ -54,8 +59,11 @@ impl Games {
         let names = game.stats.iter().map(|name| name.len() as u64 + STAT_BYTES);
         let besides_tape = LETTER_BYTES + names.sum::<u64>();
         let longest = besides_tape + game.input_bits.tape_bytes(game.limits.max_frames);
-        let room = longest.min(delivery.max_message_bytes.into()).min(delivery.outbox.bytes);
-        let frames = room.saturating_sub(besides_tape) * 8 / u64::from(game.input_bits.get());
+        let timeline = game.tick_rate.map(|rate| Timeline::max_bytes(game.limits.max_frames, rate));
+        let wanted = longest + timeline.unwrap_or(0) as u64;
+        let room = wanted.min(delivery.max_message_bytes.into()).min(delivery.outbox.bytes);
+        let max_bytes = room.saturating_sub(besides_tape);
+        let frames = max_bytes * 8 / u64::from(game.input_bits.get());
 
         let mut run = self.practice(game, random::number()?);
         run.room = Some(client.reserve(room)?);
@@ -76,6 +84,9 @@ impl Games {
         core.upkeep.ring();
         if let Some(ticket) = taken {
             run.max_frames = run.max_frames.min(frames.try_into().unwrap_or(u32::MAX));
+            let fresh = (start == Start::Fresh).then(|| ticket.id.clone());
+            run.witness = game.tick_rate.map(|rate| Witness::start(self, rate, fresh));
+            run.max_bytes = max_bytes;
             (run.start, run.seed, run.ticket) = (start, ticket.seed, Some(ticket));
         } else {
             run.release_room();
@@ -93,6 +104,8 @@ impl Games {
             ticket: None,
             room: None,
             recorder: Recorder::new(game.input_bits, Vec::new()),
+            witness: None,
+            max_bytes: 0,
             max_frames: game.limits.max_frames,
             saved_at: None,
             has_ended: false,
@@ -126,7 +139,13 @@ impl Recording {
         self.max_frames
     }
 
-    /// Appends a frame; give the game the same input. It waits for neither disk nor network.
+    /// How many stamps the server has given it, toward `witnessed`. One comes every three seconds.
+    pub fn stamps(&self) -> usize {
+        self.witness.as_ref().map_or(0, Witness::stamps)
+    }
+
+    /// Appends a frame; give the game the same input. It waits for neither disk nor network. Call it
+    /// as the frame is played: a wait of half a second between two calls is declared as a pause.
     pub fn record(&mut self, input: u64) -> Result<()> {
         let bits = self.game.input_bits.get();
         if self.has_ended {
@@ -137,6 +156,9 @@ impl Recording {
             return Err(Error::InvalidInput(format!("{input} is wider than {bits} bits")));
         }
         self.recorder.record(input);
+        if let Some(witness) = &mut self.witness {
+            witness.frame(&self.recorder);
+        }
         self.save_if_due();
         Ok(())
     }
@@ -149,7 +171,8 @@ impl Recording {
 
     /// Ends the run, and returns once it is in the outbox on disk, with the id that its
     /// [verdict](Games::verdict) will have. Practice has none. `claimed` is some, all or none of
-    /// the stats as the game shows them. After an error it can be called again.
+    /// the stats as the game shows them. After an error it can be called again. A run that is being
+    /// stamped waits for its last stamp, up to [`quick_timeout`](super::Options::quick_timeout).
     pub fn submit(&mut self, claimed: Stats) -> Result<Option<MessageId>> {
         if self.has_ended {
             return Err(Error::RunEnded);
@@ -157,9 +180,10 @@ impl Recording {
         if let Some(stat) = claimed.keys().find(|stat| !self.game.stats.contains(stat)) {
             return Err(Error::InvalidInput(format!("{stat:?} is not a stat of this game")));
         }
-        let (host, room) = (&self.games.0.core.host, self.room);
+        let (timeline, room) = (self.close_timeline(), self.room);
         let id = match self.played() {
-            Some(played) => host.transact(move |host| runs::submit(host, played, claimed, room))?,
+            Some(played) => (self.games.0.core.host)
+                .transact(move |host| runs::submit(host, played, claimed, timeline, room))?,
             None => None,
         };
         self.end();
@@ -186,6 +210,17 @@ impl Recording {
     fn played(&self) -> Option<Played> {
         let ticket = self.ticket().filter(|_| !self.has_ended)?.into();
         Some(Played { ticket, frames: self.frames(), tape: self.recorder.clone().finish() })
+    }
+
+    /// In a small outbox the tape comes first.
+    fn close_timeline(&mut self) -> Vec<u8> {
+        if self.witness.as_ref().is_some_and(Witness::has_asked) {
+            // The app may be ended during the wait. If the disk fails, the submission says so.
+            self.save().ok();
+        }
+        let left = self.max_bytes.saturating_sub(self.game.input_bits.tape_bytes(self.frames()));
+        let timeline = self.witness.as_mut().map(|witness| witness.close(&self.recorder));
+        timeline.filter(|json| json.len() as u64 <= left).unwrap_or_default()
     }
 
     fn save_if_due(&mut self) {

@@ -58,7 +58,7 @@ impl Replay {
         Ok(tape.map_err(|error| Error::InvalidInput(error.to_string()))?.inputs())
     }
 
-    pub(super) fn of_run(Run { ticket, frames, tape, claimed }: Run) -> Self {
+    pub(super) fn of_run(Run { ticket, frames, tape, claimed, .. }: Run) -> Self {
         let (game, version, seed) = (ticket.game, ticket.version, ticket.seed);
         Self::of_challenge(Challenge { game, version, seed, frames, tape, claimed })
     }

@@ -87,7 +87,7 @@ impl Core {
             let ticket = orphan.clone();
             self.host.transact(move |host| match ledger::read(host, &saved(&ticket))? {
                 Some(played @ Played { frames: 1.., .. }) => {
-                    submit(host, played, Stats::new(), None).map(drop)
+                    submit(host, played, Stats::new(), Vec::new(), None).map(drop)
                 }
                 _ => discard(host, &ticket),
             })?;
@@ -114,13 +114,14 @@ pub(super) fn submit(
     host: &mut Host,
     Played { ticket: id, frames, tape }: Played,
     claimed: Stats,
+    timeline: Vec<u8>,
     room: Option<Reservation>,
 ) -> Result<Option<MessageId>> {
     let mut ledger = Ledger::read(host)?;
     let Some(ticket) = ledger.playing.iter().find(|ticket| ticket.id == id).cloned() else {
         return Ok(queued(host, &id));
     };
-    let run = Run { ticket, frames, tape, claimed };
+    let run = Run { ticket, frames, tape, claimed, timeline };
     let queued = enqueue(host, &ledger, run, Purpose::Run, room)?;
     end(&mut ledger, host, &id);
     ledger.write(host);

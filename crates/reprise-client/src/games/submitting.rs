@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use reprise_protocol::{Accepted, Run, Verdict};
-use serde_json::json;
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use ureq::http::Method;
 
@@ -87,6 +87,7 @@ impl Core {
             "tape": BASE64_STANDARD.encode(&run.tape),
             "sha256": hex::encode(Sha256::digest(&run.tape)),
             "claimed": run.claimed,
+            "timeline": serde_json::from_slice::<Value>(&run.timeline).ok(),
         });
         self.ask(|api| {
             let request = api.send(Method::PUT, &["tickets", &run.ticket.id, "run"], body);

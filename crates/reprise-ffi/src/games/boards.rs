@@ -29,6 +29,7 @@ struct Entry {
 enum Level {
     Offline,
     Online,
+    Witnessed,
 }
 
 #[uniffi::export]

@@ -51,7 +51,14 @@ pub struct Verdict {
 #[derive(uniffi::Enum)]
 pub enum Ending {
     /// The server verified and stored it.
-    Accepted { finished: bool, stats: Stats, level: Level, boards: Vec<Placing>, receipt: String },
+    Accepted {
+        finished: bool,
+        stats: Stats,
+        level: Level,
+        not_witnessed: Option<String>,
+        boards: Vec<Placing>,
+        receipt: String,
+    },
     /// The server never will. The code is as in the HTTP API.
     Refused { code: String, detail: String },
     /// This device gave it up.
@@ -106,9 +113,16 @@ impl From<games::Ending> for Ending {
     fn from(ending: games::Ending) -> Self {
         match ending {
             games::Ending::Accepted(Accepted {
-                finished, stats, level, boards, receipt, ..
+                finished,
+                stats,
+                level,
+                not_witnessed,
+                boards,
+                receipt,
+                ..
             }) => {
-                Self::Accepted { finished, stats: Stats::from_iter(stats), level, boards, receipt }
+                let stats = Stats::from_iter(stats);
+                Self::Accepted { finished, stats, level, not_witnessed, boards, receipt }
             }
             games::Ending::Refused { code, detail } => Self::Refused { code, detail },
             games::Ending::Failed { reason, may_have_arrived } => {

@@ -40,7 +40,7 @@ impl Exclusion {
             Self::NoPeriod => "no_period",
             Self::PeriodFinal => "period_final",
             Self::PeriodWiped => "period_wiped",
-            Self::RunHeld => "run_held",
+            Self::RunHeld => "held_for_review",
             Self::RunHidden => "run_hidden",
             Self::PlayerBanned => "player_banned",
         }

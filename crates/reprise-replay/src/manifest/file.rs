@@ -24,6 +24,8 @@ pub(crate) struct ManifestFile {
     tick_rate: Option<u32>,
     #[serde(with = "super::input_bits")]
     input_bits: InputBits,
+    #[serde(default)]
+    analog_bits: Vec<u8>,
     stats: Vec<String>,
     #[serde(default)]
     hidden_stats: Vec<String>,
@@ -73,6 +75,7 @@ impl ManifestFile {
             description: self.description,
             tick_rate: self.tick_rate,
             input_bits: self.input_bits,
+            analog_bits: self.analog_bits,
             stats: self.stats,
             hidden_stats: self.hidden_stats,
             rules: self.rules,

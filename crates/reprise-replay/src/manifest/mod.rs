@@ -34,6 +34,10 @@ pub struct Manifest {
     #[serde(with = "input_bits")]
     #[cfg_attr(feature = "openapi", schema(value_type = u8, minimum = 1, maximum = 64))]
     pub input_bits: InputBits,
+    /// The bits of an input that are not buttons, and so are not judged as presses.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Vec<u32>))]
+    pub analog_bits: Vec<u8>,
     /// The stats' names, in index order.
     pub stats: Vec<String>,
     /// The stats that a site leaves off its screens; may be empty.

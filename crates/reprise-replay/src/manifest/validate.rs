@@ -27,6 +27,9 @@ pub(super) fn manifest(manifest: &Manifest) -> Check {
     if let Some(tick_rate) = manifest.tick_rate {
         within("tick_rate", tick_rate.into(), 1..=1_000)?;
     }
+    for &bit in &manifest.analog_bits {
+        within("a bit in analog_bits", bit.into(), 0..=u64::from(manifest.input_bits.get()) - 1)?;
+    }
 
     let limits = &manifest.limits;
     positive("limits.max_frames", limits.max_frames.into())?;

@@ -103,6 +103,7 @@ fn a_fault_is_named() {
         (HEAD.replace("level", "score"), "\"score\" appears twice in stats"),
         (HEAD.replace("\"score\", \"level\"", ""), "stats is empty"),
         (HEAD.replace("\"score\", \"level\"", &many_stats), "257 stats; the limit is 256"),
+        (format!("{HEAD}analog_bits = [0, 64]"), "analog_bits is 64"),
         (format!("{HEAD}hidden_stats = ['time']"), "hidden_stats has \"time\""),
         (format!("{HEAD}hidden_stats = ['level', 'level']"), "twice in hidden_stats"),
         (format!("{HEAD}tick_rate = 0"), "tick_rate is 0"),

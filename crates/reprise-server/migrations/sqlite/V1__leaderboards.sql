@@ -3,7 +3,7 @@
 -- Of each purpose, the highest generation is in use. An older one needs only its public key.
 CREATE TABLE server_keys (
     id         INTEGER PRIMARY KEY,
-    purpose    TEXT    NOT NULL, -- 'receipts' or 'courier'
+    purpose    TEXT    NOT NULL, -- 'receipts', 'courier' or 'integrity'
     generation INTEGER NOT NULL,
     public_key BLOB    NOT NULL,
     secret     BLOB,
@@ -78,6 +78,7 @@ CREATE TABLE runs (
     arrived_at  INTEGER NOT NULL, -- when its request began
     received_at INTEGER NOT NULL, -- when its last byte came
     lateness    INTEGER,          -- milliseconds past its own length; null on a stocked ticket
+    paused      INTEGER,          -- the pause budget that it needs; null if it is not witnessed
     frames      INTEGER NOT NULL,
     sha256      BLOB    NOT NULL,
     key_id      INTEGER REFERENCES server_keys,
@@ -96,14 +97,15 @@ CREATE TABLE placings (
 
 -- A board keeps its id when its definition changes.
 CREATE TABLE boards (
-    id             INTEGER PRIMARY KEY AUTOINCREMENT,
-    game           TEXT    NOT NULL REFERENCES games,
-    name           TEXT    NOT NULL,
-    allowance_secs INTEGER NOT NULL, -- as in the definition
-    unfilled_from  INTEGER NOT NULL, -- it has yet to be offered the runs with ids from this
-    unfilled_until INTEGER NOT NULL, -- and below this
-    fan_out        INTEGER NOT NULL DEFAULT 64 CHECK (fan_out BETWEEN 4 AND 255), -- of its tallies
-    definition     TEXT    NOT NULL, -- JSON
+    id                INTEGER PRIMARY KEY AUTOINCREMENT,
+    game              TEXT    NOT NULL REFERENCES games,
+    name              TEXT    NOT NULL,
+    allowance_secs    INTEGER NOT NULL, -- as in the definition
+    pause_budget_secs INTEGER NOT NULL, -- likewise
+    unfilled_from     INTEGER NOT NULL, -- it has yet to be offered the runs with ids from this
+    unfilled_until    INTEGER NOT NULL, -- and below this
+    fan_out           INTEGER NOT NULL DEFAULT 64 CHECK (fan_out BETWEEN 4 AND 255), -- of its tallies
+    definition        TEXT    NOT NULL, -- JSON
     UNIQUE (game, name)
 ) STRICT;
 

@@ -9,3 +9,47 @@ CREATE TABLE flags (
 ) STRICT, WITHOUT ROWID;
 
 CREATE INDEX flags_to_review ON flags (run_id) WHERE reviewed_at IS NULL;
+
+-- A `day` is days since the Unix epoch. These three tables hold only today and yesterday.
+CREATE TABLE address_days (
+    day     INTEGER NOT NULL,
+    hash    BLOB    NOT NULL, -- keyed, of the day and the address
+    players INTEGER NOT NULL,
+    tickets INTEGER NOT NULL,
+    PRIMARY KEY (day, hash)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE address_players (
+    player_id INTEGER NOT NULL REFERENCES players ON DELETE CASCADE,
+    day       INTEGER NOT NULL,
+    hash      BLOB    NOT NULL,
+    PRIMARY KEY (player_id, day, hash)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX address_players_by_day ON address_players (day);
+
+-- Fresh tickets, by the day of their issue.
+CREATE TABLE ticket_days (
+    player_id INTEGER NOT NULL REFERENCES players ON DELETE CASCADE,
+    day       INTEGER NOT NULL,
+    game      TEXT    NOT NULL,
+    drawn     INTEGER NOT NULL,
+    played    INTEGER NOT NULL,
+    PRIMARY KEY (player_id, day, game)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX ticket_days_by_day ON ticket_days (day);
+
+-- Only a run on a shared seed has one.
+CREATE TABLE sketches (
+    run_id   INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    shingles BLOB    NOT NULL
+) STRICT;
+
+-- The first run whose sketch had a mark. Marks are salted with the seed.
+CREATE TABLE sketch_marks (
+    mark   INTEGER PRIMARY KEY,
+    run_id INTEGER NOT NULL REFERENCES sketches ON DELETE CASCADE
+) STRICT;
+
+CREATE INDEX sketch_marks_by_run ON sketch_marks (run_id);

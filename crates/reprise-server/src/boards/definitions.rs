@@ -6,8 +6,8 @@ use reprise_protocol::Level;
 use reprise_replay::manifest::Board;
 
 use crate::{
-    runs::{self, RunId},
-    store::{Json, Row, Sql, StoreResult},
+    runs::{self, Allowance, RunId},
+    store::{Json, Row, Sql, StoreError, StoreResult},
 };
 
 pub(crate) struct StoredBoard {
@@ -71,9 +71,14 @@ pub(super) fn note_filled(sql: &Sql, board: &StoredBoard, until: RunId) -> Store
     sql.execute(query, &[&board.id, &until.0]).map(drop)
 }
 
-/// The least `allowance_secs` of a game's boards.
-pub(crate) fn strictest_allowance(sql: &Sql, game: &str) -> StoreResult<u32> {
-    sql.value("SELECT min(allowance_secs) FROM boards WHERE game = $1", &[&game])
+/// The least `allowance_secs` and `pause_budget_secs` of a game's boards.
+pub(crate) fn strictest_allowance(sql: &Sql, game: &str) -> StoreResult<Allowance> {
+    let least = sql.optional(
+        "SELECT min(allowance_secs), min(pause_budget_secs) FROM boards WHERE game = $1",
+        &[&game],
+        |row| Ok(Allowance { late_secs: row.take()?, paused_secs: row.take()? }),
+    );
+    least?.ok_or_else(|| StoreError::new("a game has no boards"))
 }
 
 /// Makes a game's boards the ones given. One that is new, or ranks otherwise, starts empty and is
@@ -100,13 +105,22 @@ fn amend(sql: &Sql, stored: &StoredBoard, board: &Board) -> StoreResult<()> {
 
 fn start_afresh(sql: &Sql, game: &str, board: &Board, until: RunId) -> StoreResult<()> {
     let id: i64 = sql.value(
-        "INSERT INTO boards (game, name, allowance_secs, definition, unfilled_from, unfilled_until)
-         VALUES ($1, $2, $3, $4, 1, $5)
+        "INSERT INTO boards (game, name, allowance_secs, definition, unfilled_from, unfilled_until,
+                             pause_budget_secs)
+         VALUES ($1, $2, $3, $4, 1, $5, $6)
          ON CONFLICT (game, name) DO UPDATE
          SET allowance_secs = excluded.allowance_secs, definition = excluded.definition,
-             unfilled_from = excluded.unfilled_from, unfilled_until = excluded.unfilled_until
+             unfilled_from = excluded.unfilled_from, unfilled_until = excluded.unfilled_until,
+             pause_budget_secs = excluded.pause_budget_secs
          RETURNING id",
-        &[&game, &board.name, &board.allowance_secs, &Json(board), &until.0],
+        &[
+            &game,
+            &board.name,
+            &board.allowance_secs,
+            &Json(board),
+            &until.0,
+            &board.pause_budget_secs,
+        ],
     )?;
     sql.execute("UPDATE ladders SET board_id = NULL WHERE board_id = $1", &[&id]).map(drop)
 }

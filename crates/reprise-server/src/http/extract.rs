@@ -50,6 +50,13 @@ impl Peer {
             v4 => v4,
         })
     }
+
+    pub fn octets(self) -> [u8; 16] {
+        match self.0 {
+            IpAddr::V4(v4) => v4.to_ipv6_mapped().octets(),
+            IpAddr::V6(v6) => v6.octets(),
+        }
+    }
 }
 
 impl<S: Sync> FromRequestParts<S> for Peer {

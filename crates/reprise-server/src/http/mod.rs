@@ -38,7 +38,8 @@ pub use rates::{Rate, Rates};
 
 use crate::{
     app::{App, AppState, Routes},
-    boards, carried, challenges, devices, games, ingest, keys, players, relay, runs, site, tickets,
+    boards, carried, challenges, devices, games, ingest, integrity, keys, players, relay, runs,
+    site, tickets,
 };
 
 #[derive(OpenApi)]
@@ -54,6 +55,7 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .merge(games::routes())
         .merge(tickets::routes())
         .merge(runs::routes())
+        .merge(integrity::routes())
         .merge(boards::routes())
         .merge(challenges::routes())
         .merge(ingest::routes())

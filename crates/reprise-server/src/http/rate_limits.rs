@@ -13,6 +13,7 @@ pub(crate) struct RateLimits {
     logins: Limit<Peer>,
     guesses: Limit<Guesser>,
     player_calls: Limit<PlayerId>,
+    stamps: Limit<PlayerId>,
     exports: Limit<PlayerId>,
 }
 
@@ -35,6 +36,7 @@ impl RateLimits {
             // A proxy that limits in the server's place cannot tell one account from another.
             guesses: Limit::new(Some(rates.guesses), "tries of this account's password"),
             player_calls: Limit::new(if_on(rates.player_calls), "calls by this player"),
+            stamps: Limit::new(if_on(rates.stamps), "stamps for this player"),
             exports: Limit::new(if_on(rates.exports), "exports by this player"),
         }
     }
@@ -59,6 +61,10 @@ impl RateLimits {
         self.player_calls.spend(player)
     }
 
+    pub fn stamp(&self, player: PlayerId) -> Result<(), Problem> {
+        self.stamps.spend(player)
+    }
+
     pub fn export(&self, player: PlayerId) -> Result<(), Problem> {
         self.exports.spend(player)
     }
@@ -72,6 +78,7 @@ impl RateLimits {
             self.logins.sweep();
             self.guesses.sweep();
             self.player_calls.sweep();
+            self.stamps.sweep();
             self.exports.sweep();
         }
     }

@@ -26,6 +26,8 @@ pub struct Rates {
     pub guesses: Rate,
     /// Calls with any of a player's tokens.
     pub player_calls: Rate,
+    /// Stamps for any of a player's tickets.
+    pub stamps: Rate,
     /// Exports of a player's data.
     pub exports: Rate,
 }
@@ -41,6 +43,8 @@ impl Default for Rates {
                 guesses: rate(10, 1),
                 // A run is two calls, and nobody finishes one a second for long.
                 player_calls: rate(120, 120),
+                // A run asks every three seconds, and once more at its end.
+                stamps: rate(20, 120),
                 exports: rate(3, 1),
             }
         }

@@ -5,6 +5,7 @@ mod routes;
 
 use reprise_receipt::SecretKey;
 use reprise_seal::Identity;
+use sha2::{Digest, Sha256};
 
 pub(crate) use routes::routes;
 
@@ -12,6 +13,7 @@ use crate::{ServerError, config::Millis, store::Store};
 
 const RECEIPTS: &str = "receipts";
 const COURIER: &str = "courier";
+const INTEGRITY: &str = "integrity";
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct KeyId(pub i64);
@@ -21,6 +23,8 @@ pub(crate) struct Keys {
     pub identity: Identity,
     pub receipt_key: SecretKey,
     pub receipt_key_id: KeyId,
+    /// For stamps, and the hashes of addresses.
+    pub integrity: reprise_integrity::Key,
 }
 
 impl Keys {
@@ -42,6 +46,22 @@ impl Keys {
             identity: Identity::from_secret(for_courier),
             receipt_key: SecretKey::from_secret(&for_receipts)?,
             receipt_key_id,
+            integrity: reprise_integrity::Key::new(&symmetric(store, INTEGRITY, now).await?),
         })
     }
+}
+
+/// It has no public half, so it is known by its digest.
+async fn symmetric(
+    store: &Store,
+    purpose: &'static str,
+    now: Millis,
+) -> Result<[u8; 32], ServerError> {
+    let mut secret = [0; 32];
+    getrandom::fill(&mut secret)?;
+    let stored = store.write(move |sql| {
+        queries::insert_first(sql, purpose, Sha256::digest(secret).into(), secret, now)?;
+        queries::newest_secret(sql, purpose)
+    });
+    Ok(stored.await?.1)
 }

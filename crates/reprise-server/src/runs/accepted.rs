@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    Lateness, RunId,
+    Allowance, Lateness, RunId,
     queries::rejected_with_tape,
     record::{Finding, Proved},
 };
@@ -55,6 +55,8 @@ pub(crate) struct AcceptedRun {
     /// When its last byte came.
     pub received_at: Millis,
     pub lateness: Lateness,
+    /// The pause budget that it needs to be `witnessed`, if any would do.
+    pub paused: Option<Millis>,
     pub frames: u32,
     pub finished: bool,
     pub stats: Stats,
@@ -67,7 +69,8 @@ macro_rules! accepted_runs_where {
         concat!(
             "SELECT r.verdict, c.board, c.period,
                     r.id, t.public_id, v.game, r.player_id, p.banned_at IS NOT NULL,
-                    r.status, t.issued_at, r.arrived_at, r.received_at, r.lateness, r.frames
+                    r.status, t.issued_at, r.arrived_at, r.received_at, r.lateness, r.paused,
+                    r.frames
              FROM runs r CROSS JOIN tickets t CROSS JOIN versions v CROSS JOIN players p
              LEFT JOIN rounds c ON c.id = t.round_id
              WHERE t.id = r.ticket_id AND v.id = t.version_id AND p.id = r.player_id
@@ -79,7 +82,8 @@ macro_rules! accepted_runs_where {
 
 impl AcceptedRun {
     pub fn level_on(&self, board: &Board) -> Level {
-        self.lateness.level(board.allowance_secs)
+        let (late_secs, paused_secs) = (board.allowance_secs, board.pause_budget_secs);
+        self.lateness.level(self.paused, Allowance { late_secs, paused_secs })
     }
 
     fn take(row: &mut Row) -> StoreResult<Self> {
@@ -98,6 +102,7 @@ impl AcceptedRun {
             arrived_at: row.take()?,
             received_at: row.take()?,
             lateness: Lateness(row.take()?),
+            paused: row.take()?,
             frames: row.take()?,
             finished,
             stats,

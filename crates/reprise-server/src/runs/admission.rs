@@ -3,9 +3,10 @@
 
 use std::time::Duration;
 
+use reprise_protocol::Timeline;
 use reprise_replay::{CheckedRun, Manifest, Submission};
 
-use super::{Fingerprint, HeldRun, Lateness, Verdict};
+use super::{Fingerprint, HeldRun, Lateness, Verdict, source::Received};
 use crate::{
     config::Millis,
     http::{Code, Problem},
@@ -26,6 +27,7 @@ pub(super) struct Candidate {
     pub received_at: Millis,
     pub lateness: Lateness,
     pub run: CheckedRun,
+    pub timeline: Vec<u8>,
     tick_rate: Option<u32>,
 }
 
@@ -56,10 +58,16 @@ pub(super) fn body_limit(manifest: &Manifest) -> u64 {
     Submission::tape_chars(manifest, manifest.limits.max_frames) + claims as u64 + ENVELOPE_BYTES
 }
 
+/// What the timeline of that tape adds to it.
+pub(super) fn timeline_limit(manifest: &Manifest) -> u64 {
+    let frames = manifest.limits.max_frames;
+    manifest.tick_rate.map_or(0, |rate| Timeline::max_bytes(frames, rate) as u64)
+}
+
 pub(super) fn well_formed(
     manifest: &Manifest,
     ticket: &Ticket,
-    submission: Submission,
+    Received { submission, timeline }: Received,
     arrived_at: Millis,
     received_at: Millis,
 ) -> Result<Candidate, Problem> {
@@ -74,6 +82,7 @@ pub(super) fn well_formed(
         received_at,
         lateness,
         run,
+        timeline,
         tick_rate: manifest.tick_rate,
     })
 }

@@ -3,14 +3,16 @@
 use std::{sync::Arc, time::Instant};
 
 use axum::http::StatusCode;
+use reprise_integrity::NotWitnessed;
 use reprise_protocol::Accepted;
 use reprise_receipt::{PublicKey, Receipt};
-use reprise_replay::{CheckedRun, Verified};
+use reprise_replay::{CheckedRun, Manifest, Verified};
 
 use super::{
     Verdict, accepted,
     admission::{Admitted, Candidate, first_verdict},
     compression::compress,
+    inspection::{self, inspect},
     queries::{self, Arrival, Evidence},
     record::{self, Finding, Proved},
     slots::worker_died,
@@ -20,6 +22,7 @@ use crate::{
     app::App,
     boards,
     http::{Code, Problem},
+    integrity::{self, Findings},
     players::PlayerId,
     quota::Lease,
     store::{Sql, StoreResult},
@@ -39,8 +42,10 @@ enum Replayed {
 
 struct Signed {
     receipt: Receipt,
+    not_witnessed: Option<NotWitnessed>,
     key: PublicKey,
     evidence: Evidence,
+    findings: Findings,
     fuel: u64,
 }
 
@@ -52,7 +57,7 @@ pub(super) async fn judge(
     turn: Turn,
 ) -> Result<Settled, Problem> {
     let Admitted { ticket, candidate, .. } = admitted;
-    let Candidate { fingerprint, arrived_at, received_at, lateness, run, .. } = candidate;
+    let Candidate { fingerprint, arrived_at, received_at, lateness, run, timeline, .. } = candidate;
     let arrival = Arrival {
         ticket: ticket.id,
         player: ticket.player,
@@ -63,7 +68,7 @@ pub(super) async fn judge(
     };
     let worker = app.slots.run(ticket.player, {
         let app = app.clone();
-        move || replay(&app, &ticket, arrival, run)
+        move || replay(&app, &ticket, arrival, run, &timeline)
     });
     let worker = worker.inspect_err(|busy| app.metrics.reject(busy.code))?;
 
@@ -105,13 +110,17 @@ fn replay(
     ticket: &Ticket,
     arrival: Arrival,
     run: CheckedRun,
+    timeline: &[u8],
 ) -> Result<Replayed, Problem> {
     let _timer = app.metrics.verification_seconds.start_timer();
     let compiled = app.catalog.game(ticket.version)?;
     // The backstop starts after any compiling, which is not the run's doing.
     let deadline = Instant::now() + app.config.backstop;
     match compiled.verify(ticket.seed, run, deadline).map_err(Problem::from) {
-        Ok(verified) => Ok(Replayed::Accepted(Box::new(sign(app, arrival, verified)?))),
+        Ok(verified) => {
+            let signed = sign(app, compiled.manifest(), ticket, arrival, verified, timeline)?;
+            Ok(Replayed::Accepted(Box::new(signed)))
+        }
         Err(problem) if problem.code.status() == StatusCode::UNPROCESSABLE_ENTITY => {
             Ok(Replayed::Rejected { code: problem.code, detail: problem.detail.into() })
         }
@@ -120,14 +129,23 @@ fn replay(
 }
 
 /// Done by the worker, of which there are many, and not by the one thread that writes.
-fn sign(app: &App, arrival: Arrival, verified: Verified) -> Result<Signed, Problem> {
+fn sign(
+    app: &App,
+    manifest: &Manifest,
+    ticket: &Ticket,
+    arrival: Arrival,
+    verified: Verified,
+    timeline: &[u8],
+) -> Result<Signed, Problem> {
     let Verified { outcome, tape } = verified;
-    let (allowance_secs, subject) = app.store.read_blocking(|sql| {
+    let (allowance, subject) = app.store.read_blocking(|sql| {
         let subject = queries::subject(sql, arrival.ticket)?;
         Ok((boards::strictest_allowance(sql, &subject.game)?, subject))
     })?;
-    let level = arrival.lateness.level(allowance_secs);
-    let proved = Proved { finished: outcome.finished, stats: outcome.stats, level };
+    let (paused, findings) = inspect(app, manifest, ticket, &subject.run, arrival, &tape, timeline);
+    let level = arrival.lateness.level(paused.ok(), allowance);
+    let not_witnessed = inspection::why_not_witnessed(paused, level);
+    let proved = Proved { finished: outcome.finished, stats: outcome.stats, level, not_witnessed };
     let receipt = subject.receipt(arrival.fingerprint, arrival.at, proved);
 
     let key = &app.keys.receipt_key;
@@ -135,8 +153,9 @@ fn sign(app: &App, arrival: Arrival, verified: Verified) -> Result<Signed, Probl
         key: app.keys.receipt_key_id,
         signature: key.sign(&receipt).map_err(worker_failed)?,
         compressed_tape: compress(&tape).map_err(worker_failed)?,
+        paused: paused.ok(),
     };
-    Ok(Signed { receipt, key: key.public(), evidence, fuel: outcome.fuel })
+    Ok(Signed { receipt, not_witnessed, key: key.public(), evidence, findings, fuel: outcome.fuel })
 }
 
 fn worker_failed(cause: impl ToString) -> Problem {
@@ -165,15 +184,16 @@ fn settle(
 }
 
 fn accept(sql: &Sql, arrival: Arrival, signed: Signed) -> StoreResult<Accepted> {
-    let Signed { receipt, key, evidence, .. } = signed;
+    let Signed { receipt, not_witnessed, key, evidence, findings, .. } = signed;
     let (finished, stats) = (receipt.finished, receipt.stats.clone());
-    let proved = Proved { finished, stats, level: receipt.level };
+    let proved = Proved { finished, stats, level: receipt.level, not_witnessed };
     let id = queries::insert(sql, arrival, &Finding::Accepted(proved), Some(&evidence))?;
 
-    let run = accepted(sql, id)?;
+    let mut run = accepted(sql, id)?;
+    integrity::review(sql, &mut run, findings)?;
     let placings = boards::rank(sql, &run)?;
     queries::insert_placings(sql, id, &placings)?;
-    Ok(record::accepted(receipt, key, &evidence.signature, placings))
+    Ok(record::accepted(receipt, not_witnessed, key, &evidence.signature, placings))
 }
 
 /// Tells the operator of a failure that is the server's, and rests a ticket that timed out.

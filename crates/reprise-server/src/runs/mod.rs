@@ -3,6 +3,7 @@
 mod accepted;
 mod admission;
 mod compression;
+mod inspection;
 mod judge;
 mod lateness;
 mod queries;
@@ -22,10 +23,11 @@ pub(crate) use accepted::{
     set_status,
 };
 pub(crate) use compression::decompress;
-pub(crate) use lateness::Lateness;
+pub(crate) use lateness::{Allowance, Lateness};
 pub(crate) use slots::Slots;
 pub(crate) use source::{CarriedRun, Room, Source};
 pub(crate) use submit::submit;
+pub(crate) use submit_route::parse_digest;
 pub(crate) use turns::Turns;
 
 use crate::{app::Routes, http::Code};

@@ -30,6 +30,7 @@ pub(super) struct Evidence {
     pub key: KeyId,
     pub signature: Vec<u8>,
     pub compressed_tape: Vec<u8>,
+    pub paused: Option<Millis>,
 }
 
 pub(super) struct StoredTape {
@@ -50,8 +51,8 @@ pub(super) fn insert(
     let tape = evidence.map(|it| it.compressed_tape.as_slice());
     sql.value(
         "INSERT INTO runs (ticket_id, player_id, arrived_at, received_at, lateness, frames, sha256,
-                           key_id, signature, verdict, tape)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) RETURNING id",
+                           key_id, signature, verdict, tape, paused)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING id",
         &[
             &ticket.0,
             &player.0,
@@ -64,6 +65,7 @@ pub(super) fn insert(
             &signature,
             &Json(finding),
             &tape,
+            &evidence.and_then(|it| it.paused),
         ],
     )
     .map(RunId)
@@ -112,9 +114,11 @@ pub(super) fn held_by(sql: &Sql, ticket: TicketId) -> StoreResult<HeldRun> {
             let verdict = match row.take_json()? {
                 Finding::Rejected { code, detail } => Verdict::Rejected { code, detail },
                 Finding::Accepted(proved) => {
+                    let why = proved.not_witnessed;
                     let receipt = subject(sql, ticket)?.receipt(fingerprint, row.take()?, proved);
                     let (key, signature) = (PublicKey(row.take()?), row.take::<Vec<u8>>()?);
-                    Verdict::Accepted(record::accepted(receipt, key, &signature, row.take_json()?))
+                    let boards = row.take_json()?;
+                    Verdict::Accepted(record::accepted(receipt, why, key, &signature, boards))
                 }
             };
             Ok(HeldRun { fingerprint, verdict })

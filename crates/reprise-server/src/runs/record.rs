@@ -3,6 +3,7 @@
 //! Of a receipt only the signature is stored. So it outlives its secret key, and a row that was
 //! changed afterwards is never signed again.
 
+use reprise_integrity::NotWitnessed;
 use reprise_protocol::{Accepted, Level, Placing};
 use reprise_receipt::{PublicKey, Receipt};
 use reprise_replay::{Seed, Stats};
@@ -35,12 +36,13 @@ pub(super) struct Proved {
     pub finished: bool,
     pub stats: Stats,
     pub level: Level,
+    pub not_witnessed: Option<NotWitnessed>,
 }
 
 impl Subject {
     pub fn receipt(self, fingerprint: Fingerprint, arrived_at: Millis, proved: Proved) -> Receipt {
         let Self { run, player, game, version, seed, challenge, issued_at } = self;
-        let Proved { finished, stats, level } = proved;
+        let Proved { finished, stats, level, .. } = proved;
         Receipt {
             run,
             player,
@@ -61,11 +63,13 @@ impl Subject {
 
 pub(super) fn accepted(
     receipt: Receipt,
+    not_witnessed: Option<NotWitnessed>,
     key: PublicKey,
     signature: &[u8],
     boards: Vec<Placing>,
 ) -> Accepted {
     let signed = receipt.with_signature(key, signature);
     let Receipt { run, frames, finished, stats, level, .. } = receipt;
-    Accepted { id: run, frames, finished, stats, level, boards, receipt: signed }
+    let not_witnessed = not_witnessed.map(|why| why.code().into());
+    Accepted { id: run, frames, finished, stats, level, not_witnessed, boards, receipt: signed }
 }

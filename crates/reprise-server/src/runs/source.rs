@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use reprise_protocol::Run;
-use reprise_replay::Submission;
+use reprise_replay::{Manifest, Submission};
 use sha2::{Digest, Sha256};
 
+use super::admission::{body_limit, timeline_limit};
 use crate::{
     config::Millis,
     http::{Code, Problem},
@@ -18,6 +19,13 @@ use crate::{
 /// out ordinary runs.
 const UNCOUNTED_BYTES: usize = 16 << 10;
 
+/// A run as its source gives it.
+pub(crate) struct Received {
+    pub submission: Submission,
+    /// JSON that is not read until the run is accepted, since no fault in it refuses a run.
+    pub timeline: Vec<u8>,
+}
+
 /// Gives a submission. It is asked only once the ticket is known to be the player's.
 pub(crate) trait Source {
     /// When the server had the whole of it, if that was before now.
@@ -25,21 +33,24 @@ pub(crate) trait Source {
         None
     }
 
-    fn receive(self, room: &mut Room) -> impl Future<Output = Result<Submission, Problem>> + Send;
+    fn receive(self, room: &mut Room) -> impl Future<Output = Result<Received, Problem>> + Send;
 }
 
 /// What one submission may take up.
 pub(crate) struct Room {
     /// The most that a run of its game needs.
     pub limit: u64,
+    /// What only its timeline may take besides.
+    pub timeline_limit: u64,
     pub patience: Duration,
     uncounted: usize,
     pub(super) memory: Lease<PlayerId>,
 }
 
 impl Room {
-    pub(super) fn new(limit: u64, patience: Duration, memory: Lease<PlayerId>) -> Self {
-        Self { limit, patience, uncounted: UNCOUNTED_BYTES, memory }
+    pub(super) fn new(manifest: &Manifest, patience: Duration, memory: Lease<PlayerId>) -> Self {
+        let (limit, timeline_limit) = (body_limit(manifest), timeline_limit(manifest));
+        Self { limit, timeline_limit, patience, uncounted: UNCOUNTED_BYTES, memory }
     }
 
     /// Claims memory for so many more bytes, until the run is settled.
@@ -62,17 +73,18 @@ impl Source for CarriedRun {
         Some(self.arrived_at)
     }
 
-    async fn receive(self, room: &mut Room) -> Result<Submission, Problem> {
+    async fn receive(self, room: &mut Room) -> Result<Received, Problem> {
         let chars = self.run.tape.len().div_ceil(3) * 4;
         if chars as u64 > room.limit {
             return Err(Code::TooLarge.because("the tape is longer than this game's longest"));
         }
-        room.take(chars)?;
-        Ok(Submission {
+        room.take(chars + self.run.timeline.len())?;
+        let submission = Submission {
             frames: self.run.frames.into(),
             tape: BASE64_STANDARD.encode(&self.run.tape),
             sha256: Some(Sha256::digest(&self.run.tape).into()),
             claimed: Some(self.run.claimed),
-        })
+        };
+        Ok(Received { submission, timeline: self.run.timeline })
     }
 }

@@ -54,8 +54,7 @@ async fn settle(
     let arrived_at = held_since.unwrap_or(read_at);
     let manifest = app.catalog.manifest(ticket.version).await?;
 
-    let limit = admission::body_limit(&manifest);
-    let mut room = Room::new(limit, app.config.read_timeout, app.body_bytes.lease(player));
+    let mut room = Room::new(&manifest, app.config.read_timeout, app.body_bytes.lease(player));
     let (submission, mut waited) = noting_waits(source.receive(&mut room)).await;
     let submission = submission.inspect_err(count)?;
     let received_at = held_since.unwrap_or_else(|| app.config.clock.now());

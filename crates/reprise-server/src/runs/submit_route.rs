@@ -1,10 +1,11 @@
 use axum::{Json, body::Body, extract::State, http::StatusCode};
-use reprise_protocol::Accepted;
+use reprise_protocol::{Accepted, Timeline};
 use reprise_replay::{Stats, Submission};
 use serde::Deserialize;
+use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
-use super::{Room, Source, submit};
+use super::{Room, Source, source::Received, submit};
 use crate::{
     app::AppState,
     http::{Code, Names, Problem, parse_object, read_body},
@@ -21,6 +22,9 @@ pub(super) struct RunRequest {
     /// Some or all stats as the client saw them. They are compared, never ranked.
     #[schema(value_type = Option<std::collections::BTreeMap<String, i64>>)]
     claimed: Option<Stats>,
+    /// Its stamps, pauses and frame timings. A fault in them only keeps it from `witnessed`.
+    #[schema(value_type = Option<Timeline>)]
+    timeline: Option<Box<RawValue>>,
 }
 
 /// Submits a ticket's run. Sending it again is always safe, and gives the same answer.
@@ -44,14 +48,23 @@ pub(super) async fn submit_run(
 }
 
 impl Source for Body {
-    async fn receive(self, room: &mut Room) -> Result<Submission, Problem> {
-        let json = read_body(self, room.limit, room.patience, |bytes| room.take(bytes)).await?;
-        let RunRequest { frames, tape, sha256, claimed } = parse_object(&json)?;
-        Ok(Submission { frames, tape, sha256: Some(parse_digest(&sha256)?), claimed })
+    async fn receive(self, room: &mut Room) -> Result<Received, Problem> {
+        let limit = room.limit + room.timeline_limit;
+        let json = read_body(self, limit, room.patience, |bytes| room.take(bytes)).await?;
+        let request = parse_object::<RunRequest>(&json);
+        let timeline = request.as_ref().ok().and_then(|request| request.timeline.as_deref());
+        if (json.len() - timeline.map_or(0, |json| json.get().len())) as u64 > room.limit {
+            let detail =
+                format!("but for its timeline, the body is limited to {} bytes", room.limit);
+            return Err(Code::TooLarge.because(detail));
+        }
+        let RunRequest { frames, tape, sha256, claimed, timeline } = request?;
+        let submission = Submission { frames, tape, sha256: Some(parse_digest(&sha256)?), claimed };
+        Ok(Received { submission, timeline: timeline.map_or(Vec::new(), |json| json.get().into()) })
     }
 }
 
-fn parse_digest(text: &str) -> Result<[u8; 32], Problem> {
+pub(crate) fn parse_digest(text: &str) -> Result<[u8; 32], Problem> {
     let mut digest = [0; 32];
     if text.contains(char::is_uppercase) || hex::decode_to_slice(text, &mut digest).is_err() {
         return Err(Code::InvalidInput.because("sha256 must be 64 lower-case hex digits"));

@@ -14,6 +14,7 @@ use crate::{
     config::instant,
     games,
     http::{Code, Problem},
+    integrity::Drawer,
     store::{Sql, StoreResult},
 };
 
@@ -25,6 +26,7 @@ pub(super) struct Attempt {
     pub version: Option<String>,
     /// The device's id for it.
     pub draw: Option<String>,
+    pub drawer: Drawer,
 }
 
 type Drawn = Result<(StatusCode, Issued), Problem>;
@@ -57,6 +59,7 @@ impl Attempt {
         if let Some(problem) = refused.or(refusal(sql, &self.holder, &ticket, bound)?) {
             return Ok(Err(problem));
         }
+        self.drawer.count_at_address(sql, 1)?;
         queries::insert_attempt(sql, *player, &round, used + 1, self.draw.as_deref(), &ticket)?;
         Ok(Ok((StatusCode::CREATED, ticket)))
     }

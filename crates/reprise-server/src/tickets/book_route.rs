@@ -11,7 +11,8 @@ use crate::{
     app::AppState,
     config::Millis,
     games::{self, Version},
-    http::{Names, Problem, SmallJson},
+    http::{Names, Peer, Problem, SmallJson},
+    integrity::Drawer,
     players::Unbanned,
     store::{Sql, StoreResult},
 };
@@ -68,6 +69,7 @@ struct Order {
 pub(super) async fn issue_book(
     app: AppState,
     Unbanned(player): Unbanned,
+    peer: Peer,
     Names((game, book)): Names<(String, String)>,
     SmallJson(request): SmallJson<BookRequest>,
 ) -> Result<(StatusCode, Json<TicketBook>), Problem> {
@@ -81,7 +83,8 @@ pub(super) async fn issue_book(
 
     let holder = Holder { player, game };
     let order = Order { holder, book, version, now, config, limited: app.config.rate_limits };
-    let (status, book) = app.store.write(move |sql| order.fill(sql, drawn)).await??;
+    let drawer = Drawer::new(&app, player, peer);
+    let (status, book) = app.store.write(move |sql| order.fill(sql, drawn, drawer)).await??;
     Ok((status, Json(book)))
 }
 
@@ -91,6 +94,7 @@ impl Order {
         &self,
         sql: &Sql,
         mut drawn: Vec<Issued>,
+        drawer: Drawer,
     ) -> StoreResult<Result<(StatusCode, TicketBook), Problem>> {
         let earlier = queries::of_book(sql, &self.holder, &self.book)?;
         if !earlier.is_empty() {
@@ -103,8 +107,11 @@ impl Order {
         for ticket in &drawn {
             queries::insert(sql, self.holder.player, self.version.id, Some(&self.book), ticket)?;
         }
-        let status = if drawn.is_empty() { StatusCode::OK } else { StatusCode::CREATED };
-        Ok(Ok((status, self.bind(sql, drawn)?)))
+        if drawn.is_empty() {
+            return Ok(Ok((StatusCode::OK, self.bind(sql, drawn)?)));
+        }
+        drawer.count_at_address(sql, drawn.len() as u32)?;
+        Ok(Ok((StatusCode::CREATED, self.bind(sql, drawn)?)))
     }
 
     fn room(&self, sql: &Sql) -> StoreResult<u32> {

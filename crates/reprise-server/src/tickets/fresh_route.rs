@@ -12,7 +12,8 @@ use super::{
 use crate::{
     app::AppState,
     games,
-    http::{Code, Names, Problem, SmallJson},
+    http::{Code, Names, Peer, Problem, SmallJson},
+    integrity::Drawer,
     players::Unbanned,
     store::{Sql, StoreResult},
 };
@@ -42,13 +43,15 @@ pub(super) struct TicketRequest {
 pub(super) async fn issue_ticket(
     app: AppState,
     Unbanned(player): Unbanned,
+    peer: Peer,
     Names(game): Names<String>,
     SmallJson(request): SmallJson<TicketRequest>,
 ) -> Result<(StatusCode, Json<Issued>), Problem> {
     let TicketRequest { version, challenge, draw } = request;
     let bound = app.config.rate_limits.then_some(app.config.tickets.fresh_unspent);
+    let drawer = Drawer::new(&app, player, peer);
     if let Some(board) = challenge {
-        let attempt = Attempt { holder: Holder { player, game }, board, version, draw };
+        let attempt = Attempt { holder: Holder { player, game }, board, version, draw, drawer };
         return attempt.draw(&app, bound).await.map(|(status, ticket)| (status, Json(ticket)));
     }
     let version = games::find(&app, game.clone(), version).await?;
@@ -56,10 +59,12 @@ pub(super) async fn issue_ticket(
         return Err(version_retired());
     }
     let ticket = Issued::draw(&version, app.config.clock.now(), app.config.tickets.fresh_lifetime)?;
+    let holder = Holder { player, game };
     let issued = app.store.write(move |sql| {
-        if let Some(refusal) = refusal(sql, &Holder { player, game }, &ticket, bound)? {
+        if let Some(refusal) = refusal(sql, &holder, &ticket, bound)? {
             return Ok(Err(refusal));
         }
+        drawer.count_fresh(sql, &holder.game)?;
         queries::insert(sql, player, version.id, None, &ticket).map(|()| Ok(ticket))
     });
     Ok((StatusCode::CREATED, Json(issued.await??)))

@@ -17,6 +17,8 @@ mod receipts;
 mod relay;
 mod runs;
 mod saturation;
+mod signals;
 mod site;
 mod tickets;
 mod util;
+mod witness;

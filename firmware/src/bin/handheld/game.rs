@@ -44,5 +44,6 @@ pub fn play(ticket: Ticket) -> Run {
         }
     }
     let claimed = (0..).zip(STATS).map(|(index, name)| (name.into(), world.stat(index)));
-    Run { ticket, frames: recorder.frames(), claimed: claimed.collect(), tape: recorder.finish() }
+    let (frames, tape) = (recorder.frames(), recorder.finish());
+    Run { ticket, frames, tape, claimed: claimed.collect(), timeline: Vec::new() }
 }

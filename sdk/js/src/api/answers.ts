@@ -7,7 +7,7 @@ export const count = v.pipe(v.bigint(), v.transform(Number));
 export const stats = v.record(v.string(), v.bigint());
 const text = v.string();
 const seed = v.pipe(text, v.digits());
-const level = v.picklist(["offline", "online"]);
+const level = v.picklist(["offline", "online", "witnessed"]);
 
 export const problem = v.object({ code: text, detail: text });
 
@@ -90,6 +90,8 @@ export const ticketBook = v.object({
   renew_after_secs: count,
 });
 
+export const stamp = v.object({ stamp: v.pipe(text, v.maxLength(44)) });
+
 const placing = v.object({
   board: text,
   standing: v.nullable(v.object({ rank: count, improved: v.boolean() })),
@@ -101,6 +103,7 @@ export const verdict = v.object({
   finished: v.boolean(),
   stats,
   level,
+  not_witnessed: v.nullish(text),
   boards: v.array(placing),
   receipt: text,
 });

@@ -1,6 +1,6 @@
 import { sha256 } from "@noble/hashes/sha2";
 import { base64, hex } from "@scure/base";
-import type { RecordedRun } from "../run.ts";
+import type { RecordedRun, Recording } from "../run.ts";
 import { Account } from "./account.ts";
 import * as answers from "./answers.ts";
 import { type Retrying, realRetrying, type Wait, withBackoff } from "./backoff.ts";
@@ -133,10 +133,17 @@ export class Client {
     });
   }
 
+  /** The server's word that it has seen this much of a ticket's tape, now. */
+  async stamp(ticketId: string, { frames, tape }: Recording): Promise<string> {
+    const body = { frames, sha256: digest(tape) };
+    const call = { method: "POST", path: path`/v1/tickets/${ticketId}/stamps`, body } as const;
+    return (await this.#http.json(call, answers.stamp)).stamp;
+  }
+
   /** Sending a run again is always safe. It goes as the player who drew its ticket. */
   async submit(run: RecordedRun, patience: Patience = {}): Promise<Verdict> {
-    const { ticket, frames, tape, claimed } = run;
-    const body = { frames, tape, sha256: hex.encode(sha256(base64.decode(tape))), claimed };
+    const { ticket, frames, tape, claimed, timeline } = run;
+    const body = { frames, tape, sha256: digest(tape), claimed, timeline };
     const call = { method: "PUT", path: path`/v1/tickets/${ticket.id}/run`, body } as const;
     const token = ticket.token ?? (await this.#identity.token());
     const send = (token?: string) => this.#http.json({ ...call, token }, answers.verdict);
@@ -197,6 +204,10 @@ export class Client {
 }
 
 export type Version = Pick<Manifest, "name" | "version">;
+
+function digest(tape: string): string {
+  return hex.encode(sha256(base64.decode(tape)));
+}
 
 function versionPath({ name, version }: Version): string {
   return path`/v1/games/${name}/versions/${version}`;

@@ -19,6 +19,8 @@ export interface components {
             id: string;
             /** @description Its level under the strictest of the game's boards. */
             level: components["schemas"]["Level"];
+            /** @description Why that is not `witnessed`, such as `too_slow`. */
+            not_witnessed?: string | null;
             /** @description The server's signature over the run, as a JSON Web Signature. */
             receipt: string;
             /** @description What the game's module computed. */
@@ -249,7 +251,7 @@ export interface components {
          * @description What the server knows of how a run was played. Each level includes those below it.
          * @enum {string}
          */
-        Level: "offline" | "online";
+        Level: "offline" | "online" | "witnessed";
         /** @description What one replay may use. */
         Limits: {
             /**
@@ -291,6 +293,8 @@ export interface components {
         };
         /** @description A valid manifest, less the paths of its files. */
         Manifest: {
+            /** @description The bits of an input that are not buttons, and so are not judged as presses. */
+            analog_bits?: number[];
             /** @description The boards that runs are ranked on. */
             boards: components["schemas"]["Board"][];
             /** @description A line or two about the game; may be empty. */
@@ -390,6 +394,19 @@ export interface components {
             };
             /** @description The value of each of the board's sort keys. */
             values: bigint[];
+        };
+        /** @description A time in which no frame was played. */
+        Pause: {
+            /**
+             * Format: int32
+             * @description How many frames were played before it.
+             */
+            after: number;
+            /**
+             * Format: int32
+             * @description How long it was.
+             */
+            millis: number;
         };
         /** @description A stretch of time whose tickets' runs are ranked together. */
         Period: {
@@ -516,6 +533,7 @@ export interface components {
             sha256: string;
             /** @description Standard base64, with padding. */
             tape: string;
+            timeline?: components["schemas"]["Timeline"] | null;
         };
         SeriesTotals: {
             /**
@@ -552,6 +570,19 @@ export interface components {
             order: components["schemas"]["Order"];
             /** @description The stat's name. */
             stat: string;
+        };
+        Stamp: {
+            /** @description For the submission's `timeline`. */
+            stamp: string;
+        };
+        StampRequest: {
+            /**
+             * Format: int32
+             * @description How many have been played.
+             */
+            frames: number;
+            /** @description The lower-case hex digest of the tape of those frames. */
+            sha256: string;
         };
         /** @description A player's place on a board. */
         Standing: {
@@ -662,6 +693,37 @@ export interface components {
             draw?: string | null;
             /** @description The version that the client holds. Without it, the newest. */
             version?: string | null;
+        };
+        /** @description What a device says of a run's pace. Only the stamps are more than its word. */
+        Timeline: {
+            /**
+             * @description In the order of their frames.
+             * @default []
+             */
+            pauses: components["schemas"]["Pause"][];
+            /**
+             * @description The server's stamps, in the order of their frames.
+             * @default []
+             */
+            stamps: string[];
+            /**
+             * @description How long the frames took by the device's clock.
+             * @default {
+             *       "lap_frames": 0,
+             *       "millis": []
+             *     }
+             */
+            timings: components["schemas"]["Timings"];
+        };
+        /** @description A run in laps of equal length. The last frames, which make no whole lap, are left out. */
+        Timings: {
+            /**
+             * Format: int32
+             * @description The frames in each lap.
+             */
+            lap_frames: number;
+            /** @description What each lap took, less its pauses. */
+            millis: number[];
         };
         TokenList: {
             /** @description The newest first. */

@@ -11,6 +11,7 @@ export type GameInfo = Schemas["Game"];
 export type Level = Schemas["Level"];
 export type ListedToken = Schemas["ListedToken"];
 export type Manifest = Schemas["GameVersion"];
+export type Pause = Schemas["Pause"];
 export type Player = Schemas["Player"];
 export type Replay = Schemas["Replay"];
 export type Stats = Verdict["stats"];
@@ -21,6 +22,7 @@ export type Ticket = Schemas["Ticket"] & {
   token?: string;
 };
 export type TicketBook = Omit<Schemas["TicketBook"], "tickets"> & { tickets: Ticket[] };
+export type Timeline = Partial<Schemas["Timeline"]>;
 export type Verdict = Schemas["Accepted"];
 
 /** A newer server may have codes that this SDK does not know. */

@@ -8,6 +8,8 @@ const MAX_UNRANKED = 500;
 /** Few runs are longer, and the padding is written at every start. */
 const RESERVED_SECONDS = 3_600;
 const MOVES_PER_SECOND = 10;
+/** A stamp comes every three. */
+const STAMP_BYTES_PER_SECOND = 16;
 /** For the run's other rows and the courier's. Chromium frees a value this large at once. */
 const BOOKKEEPING_BYTES = 64 << 10;
 
@@ -16,7 +18,8 @@ export function reserve(store: Store, play: string, manifest: Manifest): Promise
   const { tick_rate = MOVES_PER_SECOND, input_bits, limits } = manifest;
   const frames = Math.min(limits.max_frames, tick_rate * RESERVED_SECONDS);
   const base64Length = Math.ceil((frames * input_bits) / 6);
-  const padding = randomBytes(base64Length + BOOKKEEPING_BYTES);
+  const stamps = Math.ceil(frames / tick_rate) * STAMP_BYTES_PER_SECOND;
+  const padding = randomBytes(base64Length + stamps + BOOKKEEPING_BYTES);
   return store.write(async (stored) => {
     const runs = await stored.entries("runs");
     if (runs.filter(([, { standing }]) => standing.state !== "accepted").length >= MAX_UNRANKED) {

@@ -124,7 +124,7 @@ export class Runs {
 
 /** The ticket stays behind: it holds the player's token. */
 function describe(row: RunRow, progress?: Progress): Run {
-  const { ticket, standing, ...played } = row;
+  const { ticket, standing, timeline: _, ...played } = row;
   const facts = { ...played, id: ticket.id, version: ticket.version, expiresAt: ticket.lastsUntil };
   if (standing.state === "playing") return { ...facts, state: "playing" };
   if (standing.state !== "waiting") return { ...facts, ...standing };

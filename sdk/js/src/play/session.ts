@@ -3,6 +3,7 @@ import type { View } from "../view.ts";
 import { FixedStepClock } from "./clock.ts";
 import type { GameInstance } from "./instance.ts";
 import type { Playback } from "./loop.ts";
+import { Stopwatch } from "./stopwatch.ts";
 import { TapeWriter } from "./tape.ts";
 
 type State = "playing" | "paused" | "ended";
@@ -13,8 +14,9 @@ export class Session implements Playback {
   onChange: ((state: State) => void) | undefined;
   readonly #view: Controller;
   readonly #tape: TapeWriter;
-  /** A turn-based game has none. */
+  /** A turn-based game has neither. */
   readonly #clock: FixedStepClock | undefined;
+  readonly #stopwatch: Stopwatch | undefined;
   #state: State = "playing";
 
   constructor(
@@ -25,6 +27,7 @@ export class Session implements Playback {
     this.#view = view;
     this.#tape = new TapeWriter(input_bits);
     this.#clock = tick_rate ? new FixedStepClock(tick_rate) : undefined;
+    this.#stopwatch = tick_rate ? new Stopwatch(tick_rate) : undefined;
   }
 
   get state(): State {
@@ -32,6 +35,7 @@ export class Session implements Playback {
   }
 
   tick(now: number): void {
+    if (this.#state !== "ended") this.#stopwatch?.tick(now);
     if (this.#state !== "playing") return;
     const due = this.#clock?.advance(now) ?? 1;
     for (let played = 0; played < due && this.#state === "playing"; played++) {
@@ -54,7 +58,7 @@ export class Session implements Playback {
   }
 
   recording(): Recording {
-    return { ...this.inputs(), claimed: this.game.stats() };
+    return { ...this.inputs(), claimed: this.game.stats(), timeline: this.#stopwatch?.timeline() };
   }
 
   /** Every frame that completed. This still holds after a trap, when the stats do not. */
@@ -66,6 +70,7 @@ export class Session implements Playback {
     const { game } = this;
     game.step(input);
     this.#tape.push(input);
+    this.#stopwatch?.frame();
     this.#view.stepped?.(game, input);
     if (game.over || game.frame >= game.manifest.limits.max_frames) this.end();
   }

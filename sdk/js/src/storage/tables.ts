@@ -1,6 +1,6 @@
 // All that the SDK stores. Changing the shape of a row needs a new `FORMAT`.
 
-import type { Stats, Ticket, Verdict } from "../api/types.ts";
+import type { Stats, Ticket, Timeline, Verdict } from "../api/types.ts";
 import type { Database } from "./database.ts";
 import type { Layout } from "./indexed-db.ts";
 
@@ -69,5 +69,6 @@ export interface RunRow {
   startedAt: number;
   frames: number;
   claimed?: Stats;
+  timeline?: Timeline;
   standing: Standing;
 }

@@ -46,7 +46,9 @@ export function BoardPage({ gameName, boardName }: { gameName: string; boardName
           </a>
         ))}
       </nav>
-      {board.min_level === "offline" && <LevelFilter level={level} choose={setLevel} />}
+      {board.min_level !== "witnessed" && (
+        <LevelFilter board={board} level={level} choose={setLevel} />
+      )}
       <Pages key={level} game={game} board={board} level={level} />
       <Legend />
       <NameForm />
@@ -54,14 +56,24 @@ export function BoardPage({ gameName, boardName }: { gameName: string; boardName
   );
 }
 
-function LevelFilter({ level, choose }: { level?: Level; choose(level?: Level): void }) {
+function LevelFilter(props: { board: Board; level?: Level; choose(level?: Level): void }) {
+  const { board, level, choose } = props;
   return (
     <fieldset class="level-filter" aria-label="Level">
       <button type="button" aria-pressed={!level} onClick={() => choose(undefined)}>
         All runs
       </button>
-      <button type="button" aria-pressed={level === "online"} onClick={() => choose("online")}>
-        Online only
+      {board.min_level === "offline" && (
+        <button type="button" aria-pressed={level === "online"} onClick={() => choose("online")}>
+          Online only
+        </button>
+      )}
+      <button
+        type="button"
+        aria-pressed={level === "witnessed"}
+        onClick={() => choose("witnessed")}
+      >
+        Witnessed only
       </button>
     </fieldset>
   );
@@ -70,7 +82,7 @@ function LevelFilter({ level, choose }: { level?: Level; choose(level?: Level): 
 function Legend() {
   return (
     <dl class="legend">
-      {(["online", "offline"] as const).map((level) => (
+      {(["witnessed", "online", "offline"] as const).map((level) => (
         <Fragment key={level}>
           <dt>
             <LevelBadge level={level} />
@@ -123,7 +135,7 @@ function rule({ order, stat, finished_only, min_level, where }: Board): string {
   return [
     `${order === "desc" ? "Highest" : "Lowest"} ${label(stat)}`,
     ...(finished_only ? ["finished runs only"] : []),
-    ...(min_level === "online" ? ["online runs only"] : []),
+    ...(min_level === "offline" ? [] : [`${min_level} runs only`]),
     ...Object.entries(where).map(([name, value]) => `${label(name)} ${value}`),
   ].join(", ");
 }

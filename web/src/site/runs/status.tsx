@@ -47,8 +47,10 @@ export function Standing({ verdict: { boards }, manifest, past }: StandingProps)
   );
   const placing = [...inOrder, ...boards].find(({ standing }) => standing);
   if (!placing?.standing) {
-    const isTooLow = boards.some(({ reason }) => reason === "level_too_low");
-    return <>{isTooLow ? "Only online runs are ranked here." : "No board takes this run."}</>;
+    const givenFor = (code: string) => boards.find(({ reason }) => reason === code)?.board;
+    if (givenFor("held_for_review")) return <>This run is ranked once it has been reviewed.</>;
+    const level = manifest.boards.find(({ name }) => name === givenFor("level_too_low"))?.min_level;
+    return <>{level ? `Only ${level} runs are ranked here.` : "No board takes this run."}</>;
   }
   const { rank, improved } = placing.standing;
   const verbs = past

@@ -30,7 +30,13 @@ impl Leaf {
     }
 
     fn play(&self, phone: &Device, ticket: &Ticket) {
-        let run = Run { ticket: ticket.clone(), frames: 2, tape: vec![0x21], claimed: [].into() };
+        let run = Run {
+            ticket: ticket.clone(),
+            frames: 2,
+            tape: vec![0x21],
+            claimed: [].into(),
+            timeline: vec![],
+        };
         self.write(phone, Letter::Run(run));
     }
 

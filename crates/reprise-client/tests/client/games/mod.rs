@@ -10,4 +10,5 @@ mod paired;
 mod playing;
 mod telemetry;
 mod tickets;
+mod witness;
 mod world;

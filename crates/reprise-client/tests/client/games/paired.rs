@@ -62,7 +62,13 @@ fn a_paired_leaf_gets_as_many_tickets_as_it_can_take_and_then_its_rank() {
     let answer = ask(&mut leaf, Letter::WantTickets { game, version, count: 5 });
     let Letter::Tickets(mut tickets) = answer else { panic!("{answer:?}") };
     assert_eq!((tickets.len(), phone.games.tickets_left(&phone.game).unwrap()), (2, 8));
-    let run = Run { ticket: tickets.remove(0), frames: 2, tape: vec![0x21], claimed: [].into() };
+    let run = Run {
+        ticket: tickets.remove(0),
+        frames: 2,
+        tape: vec![0x21],
+        claimed: [].into(),
+        timeline: vec![],
+    };
     let answer = ask(&mut leaf, Letter::Run(run));
     let Letter::Verdict { verdict: Verdict::Accepted(run), .. } = answer else { panic!() };
     assert_eq!(run.boards[0].standing.unwrap().rank, 1);

@@ -51,6 +51,20 @@ pub(super) const OF_PLAYER: &[Section] = &[
         columns: &[("address", Device), ("bound_at", Instant), ("used_at", Instant)],
         query: "SELECT address, bound_at, used_at FROM devices WHERE player_id = $1 ORDER BY id",
     },
+    Section {
+        name: "addresses",
+        many: true,
+        columns: &[("day", Instant), ("count", Number)],
+        query: "SELECT day * 86400000, count(*) FROM address_players WHERE player_id = $1
+                GROUP BY day ORDER BY day",
+    },
+    Section {
+        name: "fresh_tickets",
+        many: true,
+        columns: &[("day", Instant), ("game", Text), ("drawn", Number), ("played", Number)],
+        query: "SELECT day * 86400000, game, drawn, played FROM ticket_days WHERE player_id = $1
+                ORDER BY day, game",
+    },
 ];
 
 /// `$1` is one of the player's tickets.
@@ -83,6 +97,7 @@ pub(super) const OF_TICKET: &[Section] = &[
             ("arrived_at", Instant),
             ("received_at", Instant),
             ("lateness_ms", Number),
+            ("paused_ms", Number),
             ("frames", Number),
             ("sha256", Hex),
             ("status", Text),
@@ -91,7 +106,8 @@ pub(super) const OF_TICKET: &[Section] = &[
             ("signature", Hex),
             ("tape", Tape),
         ],
-        query: "SELECT r.arrived_at, r.received_at, r.lateness, r.frames, r.sha256, r.status,
+        query: "SELECT r.arrived_at, r.received_at, r.lateness, r.paused,
+                       r.frames, r.sha256, r.status,
                        r.verdict, p.boards, r.signature, r.tape
                 FROM runs r LEFT JOIN placings p ON p.run_id = r.id WHERE r.ticket_id = $1",
     },

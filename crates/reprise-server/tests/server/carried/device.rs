@@ -34,6 +34,7 @@ pub fn run_of(ticket: &Ticket, inputs: &[i64]) -> protocol::Run {
         frames: inputs.len() as u32,
         tape: inputs.iter().flat_map(|input| input.to_le_bytes()).collect(),
         claimed: Default::default(),
+        timeline: Vec::new(),
     }
 }
 

@@ -9,8 +9,15 @@ use crate::util::TestApp;
 const EXPORT: &str = include_str!("../../../src/players/export/sections.rs");
 
 /// docs/privacy.md says why.
-const NOT_EXPORTED: &[&str] =
-    &["entries", "courier_records", "courier_queue", "courier_ways", "courier_replies"];
+const NOT_EXPORTED: &[&str] = &[
+    "entries",
+    "sketches",
+    "sketch_marks",
+    "courier_records",
+    "courier_queue",
+    "courier_ways",
+    "courier_replies",
+];
 
 /// `boards::reconsider` empties these first, since ranks must be counted as they go.
 const EMPTIED_FIRST: [&str; 1] = ["entries"];
