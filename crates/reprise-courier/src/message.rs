@@ -76,6 +76,7 @@ impl Message {
 
     /// Lets it also go by a [call](crate::Output::Call), which is in no order and is not sealed:
     /// the host must protect it. The peer may get it both ways, and must know it for the same.
+    /// If the peer turns it away on a link, it is left to calls and does not settle.
     pub fn callable(self) -> Self {
         Self { calling: Calling::BesideLinks, ..self }
     }

@@ -1,7 +1,7 @@
 //! Calls: a second way for a message to reach its peer, in the peer's own protocol.
 //!
 //! A call is a request that the host makes, such as an HTTP `PUT`. It goes on beside whatever the
-//! links are doing with the same record, and whichever brings an ending first settles it.
+//! links are doing with the same record. Either can deliver it, and only a call can refuse it.
 
 use core::time::Duration;
 
@@ -83,6 +83,15 @@ impl Courier {
             CallResult::Unreachable(asked) => line.rest = pause(asked, failures),
         }
         self.state.outbox.update(id, |record| record.call_rest = own_rest);
+    }
+
+    /// What the peer will not take by a link, it may still take in its own protocol.
+    pub(super) fn leave_to_calls(&mut self, id: MessageId) {
+        self.state
+            .outbox
+            .update(id, |record| (record.calling, record.custody) = (Calling::Only, None));
+        self.state.journal.note(Subject::Outgoing(id));
+        self.make_due(id);
     }
 
     /// That a message may have arrived is on disk before its call is made.

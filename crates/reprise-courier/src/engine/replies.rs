@@ -4,8 +4,9 @@ use core::time::Duration;
 
 use super::{Courier, Deferral, Notice};
 use crate::{
-    FULL, Failure, LinkId, MessageId, Outcome, codec,
+    CALLS, FULL, Failure, LinkId, MessageId, Outcome, codec,
     id::Lane,
+    message::Calling,
     outbox::{Phase, Record, Rest, Step},
     wire::Reply,
 };
@@ -24,6 +25,11 @@ impl Courier {
         };
         let is_news = awaited_on.is_some() || !record.holders().is_empty();
         match reply {
+            Reply::Rejected(_) | Reply::TooLarge | Reply::HashMismatch | Reply::Lost
+                if CALLS && record.calling != Calling::Never =>
+            {
+                self.leave_to_calls(id);
+            }
             Reply::Delivered(answer) => {
                 self.settle(id, |_| Outcome::Delivered { answer: answer.into() });
             }

@@ -111,6 +111,25 @@ fn a_message_that_goes_both_ways_settles_once() {
 }
 
 #[test]
+fn a_message_that_is_turned_away_on_a_link_is_left_to_calls() {
+    let (mut alice, mut bob) = pair(|config| {
+        (config.inbox.bytes, config.acknowledge) = (10, Acknowledge::WhenAnswered);
+    });
+    let ids = ["more than ten bytes", "unwanted"].map(|text| queue(&mut alice, text));
+    talk(&mut alice, &mut bob);
+    let unwanted = bob.courier.inbox().next().unwrap().id;
+    bob.call(|courier, _| courier.answer(unwanted, Answer::Reject(b"no".into()))).unwrap();
+    talk(&mut alice, &mut bob);
+
+    alice.restart();
+    alice.connect();
+    assert_eq!((alice.events(), alice.packets().len()), (vec![], 0));
+    alice.handle(Input::LineUp(alice.peer));
+    ids.into_iter().for_each(|id| alice.handle(Input::Called(id, CallResult::Accepted(b""))));
+    assert_eq!(alice.events(), ids.map(|id| (id, delivered())));
+}
+
+#[test]
 fn a_message_for_calls_alone_goes_on_no_link_and_is_never_sealed() {
     let mut node = caller();
     node.connect();

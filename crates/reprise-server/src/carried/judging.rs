@@ -115,7 +115,8 @@ impl Rulings {
             Err(Problem { code, detail, .. }) if is_final(code) => {
                 let refusal =
                     Verdict::Refused { code: code.as_str().into(), detail: detail.into() };
-                (Outcome::Refused, Answer::Reject(encode(refusal)))
+                let answer = if may_differ_by_http(code) { Answer::Reject } else { Answer::Accept };
+                (Outcome::Refused, answer(encode(refusal)))
             }
             Err(problem) => {
                 self.put_off(queued, &problem, now);
@@ -189,6 +190,12 @@ fn is_final(code: Code) -> bool {
         matches!(code, TooLarge | InvalidInput | InvalidEncoding | HashMismatch);
     let is_about_the_play = matches!(code, Trapped | OutOfFuel | FramesAfterEnd | ResultMismatch);
     is_about_the_ticket || is_about_the_form || is_about_the_play
+}
+
+/// The device may be bound to another player than the ticket's, or write a newer format. So these
+/// reject the message, which leaves its sender free to call, and are no verdict on the run.
+fn may_differ_by_http(code: Code) -> bool {
+    matches!(code, Code::NotYourTicket | Code::InvalidInput)
 }
 
 fn after(time: Millis, wait: Duration) -> Millis {

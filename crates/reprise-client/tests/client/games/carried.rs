@@ -1,6 +1,6 @@
 use reprise_client::{
     Carry, Carrying, Notice,
-    games::{Level, Progress},
+    games::{Ending, Level, Progress},
     link::Link,
 };
 
@@ -74,6 +74,10 @@ fn a_run_goes_by_the_relay_when_http_is_blocked() {
     let ticket = device.play(50);
     device.client.use_relay(&world.url).unwrap();
     assert_eq!(device.accepted().id, ticket);
+
+    device.record(3).submit([("score".into(), -1)].into()).unwrap();
+    let ending = device.verdict().ending;
+    assert!(matches!(ending, Ending::Refused { code, .. } if code == "result_mismatch"));
 }
 
 #[test]
