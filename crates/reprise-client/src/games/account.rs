@@ -45,6 +45,7 @@ pub(super) struct Keeper {
     /// As it is on disk.
     stored: Mutex<Option<Account>>,
     signing_up: Mutex<()>,
+    binding: Mutex<()>,
     made: Bell,
 }
 
@@ -53,6 +54,12 @@ pub(super) struct Keeper {
 struct Addressed {
     #[serde(deserialize_with = "from_text")]
     address: Address,
+}
+
+/// A binding is dated by the server's clock, since the device's may be wrong.
+#[derive(Deserialize)]
+struct Dated {
+    now: i64,
 }
 
 #[derive(Deserialize)]
@@ -111,13 +118,17 @@ impl Core {
 
     /// Lets the server take a run that is sealed by this device as the player's.
     pub fn bind_device(&self) -> Result<()> {
+        // Otherwise the player before could be bound last.
+        let _turn = self.account.binding.lock();
         let Some(account) = self.stored_account().filter(|it| !it.is_bound) else { return Ok(()) };
-        let parts = [&account.server.to_bytes(), account.player.id.as_bytes()];
-        let signature = hex::encode(self.identity.sign("device binding 1", &parts).0);
         let path = ["players", "me", "devices", &self.identity.address().to_string()];
         let _: Addressed = self.ask(|api| {
-            let request = api.send(Method::PUT, &path, json!({ "signature": signature }));
-            request.token(&account.token).json()
+            let Dated { now } = api.get(&path[..3], &[]).token(&account.token).json()?;
+            let (server, player) = (account.server.to_bytes(), account.player.id.as_bytes());
+            let signature =
+                self.identity.sign("device binding 1", &[&server, &now.to_be_bytes(), player]);
+            let body = json!({ "signature": hex::encode(signature.0), "signed_at": now });
+            api.send(Method::PUT, &path, body).token(&account.token).json()
         })?;
         self.edit_account(|now| now.is_bound |= now.player.id == account.player.id)
     }

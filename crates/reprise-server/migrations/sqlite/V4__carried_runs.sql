@@ -3,6 +3,7 @@ CREATE TABLE devices (
     address   BLOB    NOT NULL UNIQUE,
     player_id INTEGER NOT NULL REFERENCES players ON DELETE CASCADE,
     bound_at  INTEGER NOT NULL,
+    signed_at INTEGER NOT NULL,                  -- the latest date that the device has signed
     used_at   INTEGER NOT NULL,
     version   INTEGER NOT NULL DEFAULT 0         -- of its rows in `courier_records`
 ) STRICT;

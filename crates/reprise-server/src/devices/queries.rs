@@ -35,34 +35,45 @@ pub(super) fn public_id(sql: &Sql, player: PlayerId) -> StoreResult<String> {
     sql.value("SELECT public_id FROM players WHERE id = $1", &[&player.0])
 }
 
-/// Returns when it became this player's, and whether that is news.
+/// Returns when it became this player's, and whether that is news. `None` if the device has signed
+/// for another player since.
 pub(super) fn bind(
     sql: &Sql,
     player: PlayerId,
     address: Address,
+    signed_at: Millis,
     now: Millis,
-) -> StoreResult<(Millis, bool)> {
+) -> StoreResult<Option<(Millis, bool)>> {
     let address = address.to_bytes();
     let earlier = sql.optional(
-        "UPDATE devices SET used_at = $3 WHERE player_id = $1 AND address = $2 RETURNING bound_at",
-        &[&player.0, &address, &now],
+        "UPDATE devices
+         SET used_at = $3, signed_at = CASE WHEN signed_at < $4 THEN $4 ELSE signed_at END
+         WHERE player_id = $1 AND address = $2 RETURNING bound_at",
+        &[&player.0, &address, &now, &signed_at],
         |row| row.take(),
     )?;
     if let Some(bound_at) = earlier {
-        return Ok((bound_at, false));
+        return Ok(Some((bound_at, false)));
+    }
+    let changed = sql.execute(
+        "INSERT INTO devices (player_id, address, bound_at, used_at, signed_at)
+         VALUES ($1, $2, $3, $3, $4)
+         ON CONFLICT (address) DO UPDATE
+         SET player_id = $1, bound_at = $3, used_at = $3, signed_at = $4
+         WHERE devices.signed_at <= $4",
+        &[&player.0, &address, &now, &signed_at],
+    )?;
+    if changed == 0 {
+        return Ok(None);
     }
     sql.execute(
-        "DELETE FROM devices WHERE player_id = $1 AND id NOT IN (
-             SELECT id FROM devices WHERE player_id = $1 ORDER BY used_at DESC, id DESC LIMIT $2
+        "DELETE FROM devices WHERE player_id = $1 AND address <> $2 AND id NOT IN (
+             SELECT id FROM devices WHERE player_id = $1 AND address <> $2
+             ORDER BY used_at DESC, id DESC LIMIT $3
          )",
-        &[&player.0, &(MAX_PER_PLAYER - 1)],
+        &[&player.0, &address, &(MAX_PER_PLAYER - 1)],
     )?;
-    sql.execute(
-        "INSERT INTO devices (player_id, address, bound_at, used_at) VALUES ($1, $2, $3, $3)
-         ON CONFLICT (address) DO UPDATE SET player_id = $1, bound_at = $3, used_at = $3",
-        &[&player.0, &address, &now],
-    )?;
-    Ok((now, true))
+    Ok(Some((now, true)))
 }
 
 /// Returns whether it was the player's.

@@ -14,6 +14,9 @@ use crate::{
 };
 
 const PURPOSE: &str = "device binding 1";
+/// Time for a slow request, and for servers' clocks to differ. Past it a signature is of no use to
+/// a former player, even once the device is unbound.
+const SIGNATURE_LIFE_MILLIS: u64 = 5 * 60 * 1_000;
 
 pub(crate) fn routes() -> Routes {
     Routes::new().routes(routes!(list_devices)).routes(routes!(bind_device, unbind_device))
@@ -22,8 +25,10 @@ pub(crate) fn routes() -> Routes {
 #[derive(Deserialize, ToSchema)]
 struct BindingRequest {
     /// In hex: the device's signature, for the purpose `device binding 1`, over the 32 bytes of
-    /// the server's address and then the player's id.
+    /// the server's address, the 8 of `signed_at` (big-endian) and then the player's id.
     signature: String,
+    /// The `now` of a list of devices that is at most 5 minutes old.
+    signed_at: i64,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -37,6 +42,8 @@ struct BoundDevice {
 struct BoundDevices {
     /// Oldest first.
     devices: Vec<BoundDevice>,
+    /// The server's clock in Unix milliseconds, to date a binding by.
+    now: i64,
 }
 
 impl BoundDevice {
@@ -54,7 +61,7 @@ impl BoundDevice {
 async fn list_devices(app: AppState, player: PlayerId) -> Result<Json<BoundDevices>, Problem> {
     let devices = app.store.lookup(|sql| queries::of(sql, player)).await?;
     let devices = devices.into_iter().map(|(address, at)| BoundDevice::new(address, at));
-    Ok(Json(BoundDevices { devices: devices.collect() }))
+    Ok(Json(BoundDevices { devices: devices.collect(), now: app.config.clock.now() }))
 }
 
 /// Makes the runs that a device seals to the server count as this player's, and as no other's.
@@ -79,16 +86,23 @@ async fn bind_device(
     hex::decode_to_slice(&request.signature, &mut signature.0)
         .map_err(|_| Code::InvalidInput.because("the signature must be 128 hex digits"))?;
     let id = app.store.lookup(|sql| queries::public_id(sql, player)).await?;
+    let (signed_at, server) = (request.signed_at, app.courier.address.to_bytes());
     address
-        .verify(PURPOSE, &[&app.courier.address.to_bytes(), id.as_bytes()], &signature)
+        .verify(PURPOSE, &[&server, &signed_at.to_be_bytes(), id.as_bytes()], &signature)
         .map_err(|_| {
             Code::InvalidInput
-                .because("the signature is not this device's, for this server and player")
+                .because("the signature is not this device's, for this server, date and player")
         })?;
 
     let now = app.config.clock.now();
-    let bound = app.store.write(move |sql| queries::bind(sql, player, address, now));
-    let (bound_at, is_new) = bound.await?;
+    if now.abs_diff(signed_at) > SIGNATURE_LIFE_MILLIS {
+        return Err(
+            Code::InvalidInput.because("signed_at is over 5 minutes from the server's clock")
+        );
+    }
+    let bound = app.store.write(move |sql| queries::bind(sql, player, address, signed_at, now));
+    let moved = || Code::InvalidInput.because("the device has signed for another player since");
+    let (bound_at, is_new) = bound.await?.ok_or_else(moved)?;
     let status = if is_new { StatusCode::CREATED } else { StatusCode::OK };
     Ok((status, Json(BoundDevice::new(address, bound_at))))
 }

@@ -35,22 +35,38 @@ async fn only_the_devices_signature_for_this_server_and_player_binds_it() {
     let (app, ada) = TestApp::with_player().await;
     let (eve, device, other) =
         (app.player("Eve").await, Device::new(&app).await, Device::new(&app).await);
-    let put = async |path: &str, signature: &str| {
-        let body = json!({ "signature": signature });
-        Reply::to(eve.request(&app, Method::PUT, path).json(&body)).await
-    };
-    for signature in [
-        device.signature_for(device.server, &ada),
-        device.signature_for(other.address(), &eve),
-        other.signature_for(device.server, &eve),
-        "not hex".into(),
+    let good = device.binding(&app, device.server, &eve);
+    for body in [
+        device.binding(&app, device.server, &ada),
+        device.binding(&app, other.address(), &eve),
+        other.binding(&app, device.server, &eve),
+        json!({ "signature": good["signature"], "signed_at": good["signed_at"].as_i64().unwrap() + 1 }),
+        json!({ "signature": "not hex", "signed_at": good["signed_at"] }),
     ] {
-        put(&device.binding_path(), &signature).await.expect_problem(400, "invalid_input");
+        device.bind_with(&app, &eve, &body).await.expect_problem(400, "invalid_input");
     }
-    let signature = device.signature_for(device.server, &eve);
-    put("/v1/players/me/devices/rp1nope", &signature).await.expect_problem(400, "invalid_input");
+    let nowhere = eve.request(&app, Method::PUT, "/v1/players/me/devices/rp1nope").json(&good);
+    Reply::to(nowhere).await.expect_problem(400, "invalid_input");
     Reply::to(app.request(Method::PUT, &device.binding_path())).await.expect(401);
     assert_eq!(rows(&app, "devices"), 0);
+}
+
+#[tokio::test]
+async fn a_former_player_cannot_bind_a_device_back_with_its_old_signature() {
+    let (app, eve) = TestApp::with_player().await;
+    let (ada, device) = (app.player("Ada").await, Device::new(&app).await);
+    let old = device.binding(&app, device.server, &eve);
+    device.bind_with(&app, &eve, &old).await.expect(201);
+    app.wait(Duration::from_secs(1));
+    device.bind(&app, &ada).await.expect(201);
+
+    device.bind_with(&app, &eve, &old).await.expect_problem(400, "invalid_input");
+    assert_eq!(devices_of(&app, &ada).await, [device.address().to_string()]);
+
+    device.unbind(&app, &ada).await.expect(204);
+    app.wait(Duration::from_secs(300));
+    device.bind_with(&app, &eve, &old).await.expect_problem(400, "invalid_input");
+    device.bind(&app, &eve).await.expect(201);
 }
 
 #[tokio::test]

@@ -12,7 +12,7 @@ use reprise_client::{
 };
 use reprise_protocol::{self as protocol, Letter, Verdict};
 use reqwest::Method;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::util::{Reply, TestApp, TestPlayer, Ticket, until};
 
@@ -83,14 +83,20 @@ impl Device {
         format!("/v1/players/me/devices/{}", self.address())
     }
 
-    pub fn signature_for(&self, server: Address, player: &TestPlayer) -> String {
-        let parts = [&server.to_bytes(), player.id.as_bytes()];
-        hex::encode(self.identity.sign("device binding 1", &parts).0)
+    /// The body of a request to bind it, signed now.
+    pub fn binding(&self, app: &TestApp, server: Address, player: &TestPlayer) -> Value {
+        let signed_at = app.now().as_millis() as i64;
+        let parts = [&server.to_bytes()[..], &signed_at.to_be_bytes(), player.id.as_bytes()];
+        let signature = hex::encode(self.identity.sign("device binding 1", &parts).0);
+        json!({ "signature": signature, "signed_at": signed_at })
     }
 
     pub async fn bind(&self, app: &TestApp, player: &TestPlayer) -> Reply {
-        let body = json!({ "signature": self.signature_for(self.server, player) });
-        Reply::to(player.request(app, Method::PUT, &self.binding_path()).json(&body)).await
+        self.bind_with(app, player, &self.binding(app, self.server, player)).await
+    }
+
+    pub async fn bind_with(&self, app: &TestApp, player: &TestPlayer, body: &Value) -> Reply {
+        Reply::to(player.request(app, Method::PUT, &self.binding_path()).json(body)).await
     }
 
     pub async fn unbind(&self, app: &TestApp, player: &TestPlayer) -> Reply {
@@ -158,7 +164,9 @@ impl Device {
             panic!("{outcome:?}");
         };
         let verdict = Verdict::decode(answer).unwrap();
-        assert_eq!(outcome.is_delivered(), matches!(verdict, Verdict::Accepted(_)));
+        let is_unjudged = matches!(&verdict, Verdict::Refused { code, .. }
+            if ["not_your_ticket", "invalid_input"].contains(&&**code));
+        assert_eq!(outcome.is_delivered(), !is_unjudged);
         verdict
     }
 
