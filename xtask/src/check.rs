@@ -28,6 +28,8 @@ pub fn lint(sh: &Shell) -> Result<()> {
 
     cmd!(sh, "cargo fmt --all --check").run()?;
     cmd!(sh, "cargo clippy --locked --workspace --all-targets -- -D warnings").run()?;
+    // The workspace turns on its feature `replay`, which an app need not.
+    cmd!(sh, "cargo clippy --locked --package reprise-client -- -D warnings").run()?;
     // Advisories are left out: they need the network, and change while the code does not.
     cmd!(sh, "{cargo_deny} --workspace check bans licenses sources").run()?;
     bindings::lint(sh)?;
