@@ -15,7 +15,7 @@ use super::{
     sorting::{self, CHORES, Purpose},
 };
 use crate::{
-    Address, Error, Failure, Label, Message, Named, Received, Result, SendError, Settled,
+    Address, Error, Label, Message, Named, Received, Result, SendError, Settled,
     host::{Host, Wanted},
     link::Stop,
     random,
@@ -28,7 +28,9 @@ const MAX_WANTS_PER_LEAF: usize = 4;
 const MAX_NAME_BYTES: usize = 128;
 const VERDICT_BYTES: usize = 512;
 /// As long as a stocked ticket lasts.
-const LETTER_LIFETIME: Duration = Duration::from_hours(30 * 24);
+const TICKETS_LIFETIME: Duration = Duration::from_hours(30 * 24);
+/// A leaf asks again for tickets, but not for a verdict, and may play no more until it has one.
+const VERDICT_LIFETIME: Duration = Duration::MAX;
 const CHORES_AT_ONCE: usize = 64;
 /// After a chore found no room in the outbox or on the disk.
 const PAUSE: Duration = Duration::from_secs(1);
@@ -201,12 +203,12 @@ fn take_want(host: &mut Host, want: Want) -> Result<()> {
 }
 
 fn take_run(host: &mut Host, leaf: Address, run: Run) -> Result<()> {
-    let (ledger, mut ticket) = (Ledger::read(host)?, run.ticket.id.clone());
+    let mut ticket = run.ticket.id.clone();
     let refusal = if ticket.is_empty() || ticket.len() > MAX_NAME_BYTES {
         ticket.truncate(ticket.floor_char_boundary(MAX_NAME_BYTES));
         refused("ticket_not_found", "no ticket has such an id")
     } else {
-        match runs::enqueue(host, &ledger, run, Purpose::RunOfLeaf(leaf), None) {
+        match runs::enqueue(host, run, Purpose::RunOfLeaf(leaf), None) {
             Err(Error::Refused(SendError::UnknownRecipient)) => {
                 refused("not_your_ticket", "this phone has no player")
             }
@@ -221,9 +223,6 @@ fn for_leaf(ending: Ending) -> Verdict {
     match ending {
         Ending::Accepted(run) => Verdict::Accepted(run),
         Ending::Refused { code, detail } => Verdict::Refused { code, detail },
-        Ending::Failed { reason: Failure::Expired, .. } => {
-            refused("ticket_expired", "the phone had no verdict while the ticket lasted")
-        }
         Ending::Failed { reason, .. } => refused("given_up", format!("by the phone: {reason:?}")),
     }
 }
@@ -233,7 +232,7 @@ fn refused(code: &str, detail: impl ToString) -> Verdict {
 }
 
 fn send_tickets(host: &mut Host, leaf: Address, tickets: Vec<Ticket>) -> Result<()> {
-    send(host, leaf, &Letter::Tickets(tickets))
+    send(host, leaf, &Letter::Tickets(tickets), TICKETS_LIFETIME)
 }
 
 fn send_verdict(host: &mut Host, leaf: Address, ticket: &str, verdict: Verdict) -> Result<()> {
@@ -242,16 +241,16 @@ fn send_verdict(host: &mut Host, leaf: Address, ticket: &str, verdict: Verdict) 
         let verdict = Verdict::decode(&abridged).unwrap_or_else(|_| verdict.clone());
         Letter::Verdict { ticket: ticket.into(), verdict }
     };
-    match send(host, leaf, &within(VERDICT_BYTES)) {
+    match send(host, leaf, &within(VERDICT_BYTES), VERDICT_LIFETIME) {
         Err(Error::Refused(SendError::TooLarge { limit, .. })) => {
-            send(host, leaf, &within(limit as usize))
+            send(host, leaf, &within(limit as usize), VERDICT_LIFETIME)
         }
         sent => sent,
     }
 }
 
-fn send(host: &mut Host, leaf: Address, letter: &Letter) -> Result<()> {
+fn send(host: &mut Host, leaf: Address, letter: &Letter, lifetime: Duration) -> Result<()> {
     let key = Purpose::Letter.key(&random::number()?.to_string());
-    let message = Message::new(letter.encode()).pinned().lifetime(LETTER_LIFETIME).key(key);
+    let message = Message::new(letter.encode()).pinned().lifetime(lifetime).key(key);
     host.enqueue(leaf.peer(), message).map(drop)
 }

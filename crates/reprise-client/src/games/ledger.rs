@@ -1,6 +1,6 @@
 //! What the layer keeps in the client's store. It is read and written on the host's thread.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::collections::BTreeSet;
 
 use reprise_courier::codec::{self, DecodeError};
 use reprise_protocol::Ticket;
@@ -33,7 +33,7 @@ pub(super) struct Ledger {
 
 /// What the two clocks said at one moment. Tickets are timed by the server's, so the device's need
 /// only run at the right speed.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Reading {
     pub server: i64,
     pub device: Timestamp,
@@ -64,14 +64,14 @@ impl Ledger {
     }
 
     pub fn server_time(&self, now: Timestamp) -> i64 {
-        let Reading { server, device } =
-            self.clock.unwrap_or(Reading { server: 0, device: Timestamp(0) });
+        let Reading { server, device } = self.clock.unwrap_or_default();
         server.saturating_add_unsigned(now.0.saturating_sub(device.0))
     }
 
-    pub fn life_left(&self, ticket: &Ticket, now: Timestamp) -> Duration {
-        let left = ticket.expires_at.saturating_sub(self.server_time(now));
-        Duration::from_millis(left.try_into().unwrap_or(0))
+    /// By the device's clock.
+    pub fn expiry_of(&self, ticket: &Ticket) -> Timestamp {
+        let Reading { server, device } = self.clock.unwrap_or_default();
+        Timestamp(device.0.saturating_add_signed(ticket.expires_at.saturating_sub(server)))
     }
 
     /// Any from before a player signs in or is made are those of another, or of a damaged record.

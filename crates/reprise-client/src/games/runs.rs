@@ -18,11 +18,8 @@ use crate::{
 
 /// Once it is sealed, a longer one would be too large for the server as a message.
 const MAX_CARRIED_BYTES: usize = 768 << 10;
-/// It is for the server to say that a ticket has expired, so a run outlives its ticket by more than
-/// a clock is likely to be put wrong.
-const GRACE: Duration = Duration::from_hours(48);
-/// A leaf's word is all that there is for when its ticket expires.
-const MAX_LIFETIME: Duration = Duration::from_hours(24 * 400);
+/// Only the server can say that a ticket has expired. This device's clock may leap by years.
+const LIFETIME: Duration = Duration::MAX;
 
 /// A run that has no verdict yet.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -36,7 +33,7 @@ pub struct WaitingRun {
     pub replay: Replay,
     /// Where it is.
     pub progress: Progress,
-    /// When it will be given up, by this device's clock.
+    /// When its ticket expires, by this device's clock. It waits for the server to say so.
     pub expires_at: Timestamp,
 }
 
@@ -63,6 +60,7 @@ impl Games {
     pub fn waiting(&self) -> super::Result<Vec<WaitingRun>> {
         let Some(account) = self.0.core.stored_account() else { return Ok(Vec::new()) };
         Ok(self.0.core.host.look(move |host| {
+            let ledger = Ledger::read(host)?;
             let runs = host.node.outbox().filter(|it| it.id.peer() == account.server.peer());
             let described = runs.filter_map(|pending| {
                 let run = run_in(host.node.payload(pending.id)?)?;
@@ -72,7 +70,7 @@ impl Games {
                     Stage::InCustody => Progress::Carried,
                 };
                 let (id, expires_at, ticket) =
-                    (pending.id, pending.expires_at, run.ticket.id.clone());
+                    (pending.id, ledger.expiry_of(&run.ticket), run.ticket.id.clone());
                 Some(WaitingRun { id, ticket, replay: Replay::of_run(run), progress, expires_at })
             });
             Ok(described.collect())
@@ -122,7 +120,7 @@ pub(super) fn submit(
         return Ok(queued(host, &id));
     };
     let run = Run { ticket, frames, tape, claimed, timeline };
-    let queued = enqueue(host, &ledger, run, Purpose::Run, room)?;
+    let queued = enqueue(host, run, Purpose::Run, room)?;
     end(&mut ledger, host, &id);
     ledger.write(host);
     Ok(Some(queued))
@@ -130,19 +128,17 @@ pub(super) fn submit(
 
 pub(super) fn enqueue(
     host: &mut Host,
-    ledger: &Ledger,
     run: Run,
     purpose: Purpose,
     room: Option<Reservation>,
 ) -> Result<MessageId> {
     let account: Option<Account> = ledger::read(host, ACCOUNT)?;
     let server = account.ok_or(SendError::UnknownRecipient)?.server.peer();
-    let lifetime = ledger.life_left(&run.ticket, host.now()).min(MAX_LIFETIME) + GRACE;
     let (key, letter) = (purpose.key(&run.ticket.id), Letter::Run(run).encode());
     let way =
         if letter.len() <= MAX_CARRIED_BYTES { Message::callable } else { Message::only_by_call };
     let message = way(Message::new(letter)).pinned().unordered().returned();
-    let message = message.key(key).lifetime(lifetime);
+    let message = message.key(key).lifetime(LIFETIME);
     match room.map(|room| host.enqueue(server, message.clone().into_room(room))) {
         // A failed commit may have cost the reservation.
         None | Some(Err(Error::Refused(SendError::NotReserved))) => host.enqueue(server, message),

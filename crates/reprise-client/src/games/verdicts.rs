@@ -33,7 +33,7 @@ pub enum Ending {
         /// The cause, in words.
         detail: String,
     },
-    /// This device gave it up: it outlived its ticket, was cancelled, or was damaged on disk.
+    /// This device gave it up: it was cancelled, or was damaged on disk.
     Failed {
         /// Why.
         reason: Failure,

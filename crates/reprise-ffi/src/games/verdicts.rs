@@ -21,7 +21,7 @@ pub struct WaitingRun {
     pub replay: Replay,
     /// Where it is.
     pub progress: Progress,
-    /// When it will be given up.
+    /// When its ticket expires. It waits for the server to say so.
     pub expires_at: SystemTime,
 }
 

@@ -1,8 +1,15 @@
-use std::collections::BTreeSet;
+use std::{
+    collections::BTreeSet,
+    sync::{
+        Arc,
+        atomic::{AtomicU32, Ordering::SeqCst},
+    },
+};
 
 use reprise_client::{
-    Client, Message,
+    Client, Clock, Message,
     games::{Login, Proof},
+    link::Link,
 };
 use reprise_protocol::{Letter, Run, Ticket, Verdict};
 
@@ -77,6 +84,40 @@ fn a_phone_shares_its_stock_and_brings_a_leaf_its_verdict() {
     assert_eq!(phone.games.entry("walker", "main", &player, None).unwrap().unwrap().run, run.id);
     phone.assert_no_runs();
     assert!(phone.client.wait(10, NO_WAIT).unwrap().is_empty());
+}
+
+#[test]
+fn a_phone_whose_clock_leaps_years_ahead_loses_no_run_and_no_verdict() {
+    let (world, years_ahead) = (World::new(), Arc::new(AtomicU32::new(0)));
+    let (mut config, time, years) = (world.config(), world.time.clone(), years_ahead.clone());
+    config.clock = Clock::new(move || time.now().after(years.load(SeqCst) * 365 * DAY));
+    let leap_to = |years, phone: &Device| {
+        years_ahead.store(years, SeqCst);
+        world.time.pass(NO_WAIT, &phone.client);
+    };
+    let phone = world.device_with(config).gone_offline();
+    let leaf = Leaf(Client::in_memory(world.config()).unwrap());
+    let meeting = join(&leaf.0, &phone.client);
+    phone.games.serve_leaf(leaf.0.address()).unwrap();
+    leaf.want(&phone, 1);
+    let (ticket, own) = (leaf.tickets().remove(0), phone.play(10));
+    leaf.play(&phone, &ticket);
+    until(|| phone.games.waiting().unwrap().len() == 2);
+    meeting.iter().for_each(Link::close);
+
+    leap_to(10, &phone);
+    let phone = phone.restart();
+    phone.await_setback();
+    phone.reconnect();
+    assert_eq!(phone.accepted().id, own);
+    until(|| {
+        phone.games.waiting().unwrap().is_empty() && !phone.client.outbox().unwrap().is_empty()
+    });
+
+    leap_to(20, &phone);
+    leap_to(0, &phone);
+    join(&leaf.0, &phone.client);
+    assert!(matches!(leaf.verdict(&ticket), Verdict::Accepted(_)));
 }
 
 #[test]
@@ -179,5 +220,27 @@ fn a_leafs_ticket_is_still_good_when_its_phone_has_another_player() {
     let code = world.device().games.new_recovery_code(Proof::None).unwrap();
     phone.games.sign_in(Login::RecoveryCode(&code)).unwrap();
     leaf.play(&phone, &ticket);
+    assert!(matches!(leaf.verdict(&ticket), Verdict::Accepted(_)));
+}
+
+#[test]
+fn a_former_players_run_that_the_server_turns_away_sealed_still_goes_by_http() {
+    let world = World::new();
+    let phone = world.device();
+    phone.games.stock_up(&phone.game).unwrap();
+    let leaf = Leaf::of(&world, &phone);
+    leaf.want(&phone, 1);
+    let ticket = leaf.tickets().remove(0);
+    let code = world.device().games.new_recovery_code(Proof::None).unwrap();
+    phone.games.sign_in(Login::RecoveryCode(&code)).unwrap();
+
+    let phone = phone.gone_offline();
+    leaf.play(&phone, &ticket);
+    phone.await_setback();
+    phone.client.use_server(&world.url).unwrap();
+    // The server judges in order, so the leaf's run has had its answer when this one has.
+    let own = phone.play(10);
+    assert_eq!(phone.accepted().id, own);
+    phone.reconnect();
     assert!(matches!(leaf.verdict(&ticket), Verdict::Accepted(_)));
 }

@@ -1,7 +1,7 @@
 use std::fs;
 
 use reprise_client::{
-    Capacity, Failure, Message, SendError,
+    Capacity, Message, SendError,
     games::{BoardQuery, Check, Ending, Error, Games, Level, Progress, Start},
 };
 use reprise_replay::ReplayFile;
@@ -139,11 +139,13 @@ fn a_refused_run_and_an_expired_one_keep_their_tapes() {
 
     device.proxy.set(Network::Down);
     device.play(3);
-    world.time.pass(30 * DAY, &device.client);
-    assert_eq!(device.games.waiting().unwrap().len(), 1);
-    world.time.pass(3 * DAY, &device.client);
+    let expires_at = world.time.now().after(30 * DAY);
+    world.time.pass(33 * DAY, &device.client);
+    assert_eq!(device.games.waiting().unwrap()[0].expires_at, expires_at);
+    device.await_setback();
+    device.reconnect();
     let verdict = device.verdict();
-    assert!(matches!(verdict.ending, Ending::Failed { reason: Failure::Expired, .. }));
+    assert!(matches!(verdict.ending, Ending::Refused { code, .. } if code == "ticket_expired"));
     assert_eq!(verdict.replay.tape, [0x10, 0x02]);
 }
 
