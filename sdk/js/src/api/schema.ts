@@ -62,9 +62,14 @@ export interface components {
         BindingRequest: {
             /**
              * @description In hex: the device's signature, for the purpose `device binding 1`, over the 32 bytes of
-             *     the server's address and then the player's id.
+             *     the server's address, the 8 of `signed_at` (big-endian) and then the player's id.
              */
             signature: string;
+            /**
+             * Format: int64
+             * @description The `now` of a list of devices that is at most 5 minutes old.
+             */
+            signed_at: bigint;
         };
         /** @description Which runs are ranked together, and by what. */
         Board: {
@@ -142,6 +147,11 @@ export interface components {
         BoundDevices: {
             /** @description Oldest first. */
             devices: components["schemas"]["BoundDevice"][];
+            /**
+             * Format: int64
+             * @description The server's clock in Unix milliseconds, to date a binding by.
+             */
+            now: bigint;
         };
         /** @description The terms of a contest. */
         Challenge: {
