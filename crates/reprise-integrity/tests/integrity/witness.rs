@@ -38,6 +38,7 @@ fn a_stamp_covers_exactly_its_frames_at_any_width() {
 #[test]
 fn a_stamp_that_is_altered_or_misplaced_is_bad() {
     let honest = run(20).stamped([(10, 1_000), (20, 2_000)]);
+    assert_eq!(honest.inspect().paused, Ok(0));
     let [first, last] = <[String; 2]>::try_from(honest.timeline.stamps.clone()).unwrap();
     let digest = Sha256::digest(honest.tape(10)).into();
     let altered = (0..first.len()).map(|at| {

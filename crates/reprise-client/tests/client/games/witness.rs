@@ -33,6 +33,9 @@ fn a_run_at_its_pace_is_witnessed_though_it_waits_in_the_outbox_through_a_restar
     drop(run);
 
     world.time.pass(Duration::from_secs(30), &device.client);
+    device.await_rest();
+    device.kill();
+    device.proxy.set(Network::Up);
     let device = device.restart();
     device.reconnect();
     assert_eq!(level(&device), (Level::Witnessed, None));
