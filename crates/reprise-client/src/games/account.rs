@@ -9,7 +9,7 @@ use ureq::http::Method;
 
 use super::{
     Core, Error, Games, Result,
-    api::from_text,
+    api::{Request, from_text},
     bell::Bell,
     ledger::{self, Ledger},
     sorting,
@@ -94,6 +94,14 @@ impl Core {
 
     pub fn stored_account(&self) -> Option<Account> {
         self.account.stored.lock().clone()
+    }
+
+    /// For a request that needs no player, and tells more to one.
+    pub fn signed<'a>(&self, request: Request<'a>) -> Request<'a> {
+        match self.stored_account() {
+            Some(account) => request.token(&account.token),
+            None => request,
+        }
     }
 
     /// `None` at the stop.

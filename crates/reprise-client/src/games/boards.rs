@@ -66,8 +66,10 @@ impl Games {
         }
     }
 
-    /// An accepted run, anyone's.
+    /// An accepted run, anyone's. Until a challenge is final, another player's run of it fails
+    /// with `replay_hidden`.
     pub fn replay(&self, run: &str) -> Result<Replay> {
-        self.0.core.ask(|api| api.get(&["runs", run, "replay"], &[]).json::<ReplayFile>()?.read())
+        let (core, path) = (&self.0.core, ["runs", run, "replay"]);
+        core.ask(|api| core.signed(api.get(&path, &[])).json::<ReplayFile>()?.read())
     }
 }

@@ -5,6 +5,7 @@
 
 mod account;
 mod api;
+mod attempts;
 mod bell;
 mod boards;
 mod book;
@@ -38,6 +39,7 @@ use std::{
 use parking_lot::Mutex;
 
 pub use account::Player;
+pub use attempts::ChallengeStatus;
 pub use boards::{BoardQuery, Entry, Page};
 pub use catalog::{Board, Game, Limits, Order, Rule};
 pub use challenges::{Challenge, Check};

@@ -30,6 +30,8 @@ pub enum Start {
     Stocked,
     /// No ticket, so it will not be ranked.
     Practice,
+    /// One of the player's attempts at a challenge. The run is `offline`.
+    Challenge,
 }
 
 /// A run that is being played. It is saved as it goes, and dropping it submits what was played.
@@ -54,6 +56,16 @@ impl Games {
     /// at the first frame. Room in the outbox is set aside first, and the ticket is off the stock
     /// on disk when it returns.
     pub fn start(&self, game: &Game) -> Result<Recording> {
+        self.start_on(game, None)
+    }
+
+    /// Starts a run on a board that is a challenge, which uses one of the player's attempts. It
+    /// fails unless the server gives a ticket, and after a lost answer the next call costs nothing.
+    pub fn start_challenge(&self, game: &Game, board: &str) -> Result<Recording> {
+        self.start_on(game, Some(board))
+    }
+
+    fn start_on(&self, game: &Game, challenge: Option<&str>) -> Result<Recording> {
         let (client, core, edition) = (&self.0.client, &self.0.core, game.edition());
         let delivery = &client.0.config.delivery;
         let names = game.stats.iter().map(|name| name.len() as u64 + STAT_BYTES);
@@ -67,11 +79,16 @@ impl Games {
 
         let mut run = self.practice(game, random::number()?);
         run.room = Some(client.reserve(room)?);
-        let drawn = core.draw(&edition, Some(core.api.quick_timeout)).ok();
-        let start = if drawn.is_some() { Start::Fresh } else { Start::Stocked };
+        let (start, fresh, server_time) = if let Some(board) = challenge {
+            let (ticket, server_time) = core.draw_attempt(&edition, board)?;
+            (Start::Challenge, Some(ticket), server_time)
+        } else if let Ok((ticket, time)) = core.draw(&edition, Some(core.api.quick_timeout)) {
+            (Start::Fresh, Some(ticket), Some(time))
+        } else {
+            (Start::Stocked, None, None)
+        };
         let taken = core.host.transact(move |host| {
             Ledger::edit(host, |ledger, host| {
-                let (fresh, server_time) = drawn.unzip();
                 let reading = server_time.map(|server| Reading { server, device: host.now() });
                 ledger.clock = reading.or(ledger.clock);
                 let time = ledger.server_time(host.now());
@@ -94,7 +111,7 @@ impl Games {
         Ok(run)
     }
 
-    /// Starts a run that will not be ranked, on any seed: that of a challenge, say.
+    /// Starts a run that will not be ranked, on any seed: that of a friend's replay, say.
     pub fn practice(&self, game: &Game, seed: u64) -> Recording {
         Recording {
             games: self.clone(),

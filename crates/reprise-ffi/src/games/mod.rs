@@ -1,5 +1,6 @@
 //! The games layer: players, tickets, runs, boards and challenges.
 
+mod attempts;
 mod boards;
 mod challenges;
 mod game;
@@ -82,7 +83,7 @@ impl Games {
         Ok(Recording::new(self.inner.start(&game.0)?, self.client.clone()))
     }
 
-    /// Starts a run that will not be ranked, on any seed: that of a challenge, say.
+    /// Starts a run that will not be ranked, on any seed: that of a friend's replay, say.
     pub fn practice(&self, game: Arc<Game>, seed: u64) -> Recording {
         Recording::new(self.inner.practice(&game.0, seed), self.client.clone())
     }

@@ -27,6 +27,8 @@ enum Start {
     Stocked,
     /// No ticket, so it will not be ranked.
     Practice,
+    /// One of the player's attempts at a challenge.
+    Challenge,
 }
 
 impl Recording {

@@ -1,5 +1,6 @@
 //! The games layer against a real server, behind a network that a test can spoil.
 
+mod attempts;
 mod carried;
 mod challenges;
 mod crashes;

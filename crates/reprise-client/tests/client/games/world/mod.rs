@@ -50,6 +50,10 @@ impl World {
     }
 
     pub fn with(adjust: impl FnOnce(&mut reprise_server::Config)) -> Self {
+        Self::serving(vec![older_walker(), walker()], adjust)
+    }
+
+    pub fn serving(games: Vec<Package>, adjust: impl FnOnce(&mut reprise_server::Config)) -> Self {
         let (folder, time) = (TempDir::new().unwrap(), Time::default());
         let clock = time.clone();
         let now = move || jiff::Timestamp::from_millisecond(clock.now().0 as i64).unwrap();
@@ -66,7 +70,7 @@ impl World {
         let runtime = runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
         let runtime = runtime.unwrap();
         let server = runtime.block_on(Server::bind(config)).unwrap();
-        for package in [older_walker(), walker()] {
+        for package in games {
             runtime.block_on(server.publish(package)).unwrap();
         }
         let (url, take_slot) = (format!("http://{}", server.address()), server.slot_taker());
