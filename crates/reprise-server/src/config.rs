@@ -9,7 +9,7 @@ use std::{
 use ipnet::IpNet;
 use jiff::Timestamp;
 
-use crate::{AllowedOrigin, BoardConfig, Rates, RelayConfig, Studio, Thresholds, TicketConfig};
+use crate::{AllowedOrigin, BoardConfig, Rates, RelayConfig, Studio, Thresholds, TicketConfig, Webhook};
 
 /// Milliseconds since the Unix epoch.
 pub(crate) type Millis = i64;
@@ -47,6 +47,8 @@ pub struct Config {
     pub boards: BoardConfig,
     /// Where the signals of cheating raise their flags.
     pub signals: Thresholds,
+    /// Where the standings of final periods are sent.
+    pub webhooks: Vec<Webhook>,
     /// The memory kept for compiled games.
     pub module_cache_bytes: u64,
     /// How long a run waits for a slot.
@@ -85,6 +87,7 @@ impl Default for Config {
             tickets: TicketConfig::default(),
             boards: BoardConfig::default(),
             signals: Thresholds::default(),
+            webhooks: Vec::new(),
             module_cache_bytes: 256 << 20,
             slot_wait: Duration::from_millis(500),
             backstop: reprise_replay::BACKSTOP,

@@ -1,6 +1,6 @@
 //! The files that `cargo xtask generate` builds, so that `cargo` alone runs the product.
 
-use std::io;
+use std::{ffi::OsStr, io};
 
 use include_dir::{Dir, include_dir};
 use reprise_replay::{Package, PackageError};
@@ -16,4 +16,10 @@ pub fn bundled_games() -> Result<Vec<Package>, PackageError> {
         })
     };
     GAMES.dirs().map(load).collect()
+}
+
+/// The name and the bytes of each file of a bundled game.
+pub fn bundled_files(game: &str) -> Option<Vec<(&'static OsStr, &'static [u8])>> {
+    let folder = GAMES.dirs().find(|folder| folder.path() == game)?;
+    folder.files().map(|file| Some((file.path().file_name()?, file.contents()))).collect()
 }

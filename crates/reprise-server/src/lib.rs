@@ -26,12 +26,13 @@ mod site;
 mod store;
 mod tickets;
 mod token;
+mod webhooks;
 
 pub use boards::BoardConfig;
 #[doc(hidden)]
 pub use boards::Ladders;
 pub use config::{Clock, Config};
-pub use embedded::bundled_games;
+pub use embedded::{bundled_files, bundled_games};
 pub use games::{Registry, RetireError, VersionStatus};
 pub use http::{AllowedOrigin, Rate, Rates};
 pub use ingest::{AppQuota, TelemetryApp, TelemetryApps, TelemetryError};
@@ -42,3 +43,4 @@ pub use reprise_integrity::signals::Thresholds;
 pub use server::{Server, ServerError};
 pub use store::StoreError;
 pub use tickets::TicketConfig;
+pub use webhooks::{Webhook, WebhookError};

@@ -11,6 +11,7 @@ use crate::{
     http::Code,
     ingest::IngestMetrics,
     relay::RelayMetrics,
+    webhooks::WebhookMetrics,
 };
 
 /// The contract's table, from `invalid_input` down.
@@ -45,6 +46,7 @@ pub(crate) struct Metrics {
     pub relay: RelayMetrics,
     pub carried: CarriedMetrics,
     pub ingest: IngestMetrics,
+    pub webhooks: WebhookMetrics,
 }
 
 impl Metrics {
@@ -77,6 +79,7 @@ impl Metrics {
             relay: RelayMetrics::new()?,
             carried: CarriedMetrics::new()?,
             ingest: IngestMetrics::new()?,
+            webhooks: WebhookMetrics::new()?,
             registry,
         })
     }
@@ -112,6 +115,7 @@ async fn render(app: AppState) -> impl IntoResponse {
     families.extend(metrics.carried.gather(&app).await);
     families.extend(metrics.ingest.gather());
     families.extend(app.hasher.gather());
+    families.extend(metrics.webhooks.gather(&app).await);
     let text = TextEncoder.encode_to_string(&families);
     ([(header::CONTENT_TYPE, TEXT_FORMAT)], text.unwrap_or_default())
 }

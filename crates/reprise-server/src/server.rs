@@ -4,7 +4,7 @@ use reprise_replay::{ModuleError, Package, Sandbox, SandboxError};
 use tokio::sync::watch;
 
 use crate::{
-    Config, StoreError,
+    Config, StoreError, WebhookError,
     app::App,
     boards::{self, Live},
     carried::{self, Courier},
@@ -20,6 +20,7 @@ use crate::{
     relay::{self, Relay},
     runs::{Slots, Turns},
     store::Store,
+    webhooks,
 };
 
 /// A server that has opened its database and its sockets, and does not answer yet.
@@ -43,6 +44,8 @@ pub enum ServerError {
     Module(#[from] ModuleError),
     #[error("cannot use the key for receipts: {0}")]
     Key(#[from] reprise_receipt::KeyError),
+    #[error("the webhook of {game}'s board {board:?}: {fault}")]
+    Webhook { game: String, board: String, fault: WebhookError },
     #[error("cannot set up the metrics: {0}")]
     Metrics(#[from] prometheus::Error),
     #[error("the operating system gave no randomness: {0}")]
@@ -91,6 +94,11 @@ impl Server {
         games::publish(&self.app, package).await
     }
 
+    /// Fails if a webhook names a board that will never have a final period. Publish games first.
+    pub async fn check_webhooks(&self) -> Result<(), ServerError> {
+        webhooks::check(&self.app).await
+    }
+
     /// Makes the operator's token if the database has none yet. It cannot be read again.
     pub async fn first_operator_token(&self) -> Result<Option<String>, ServerError> {
         operator::first_token(&self.app.store).await
@@ -130,6 +138,7 @@ impl Server {
                 never = app.rate_limits.forget_the_idle() => match never {},
                 never = boards::keep_up_forever(&app) => match never {},
                 never = integrity::sweep_forever(&app) => match never {},
+                never = webhooks::deliver_forever(&app) => match never {},
                 never = relay::sweep_forever(&app) => match never {},
                 never = ingest::sweep_forever(&app) => match never {},
             };

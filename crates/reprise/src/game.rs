@@ -1,6 +1,10 @@
-use std::{path::PathBuf, process::ExitCode};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use reprise_replay::Package;
 use reprise_server::{Registry, VersionStatus};
 
@@ -23,6 +27,8 @@ enum Command {
     Retire { game: String, version: String },
     /// Print the version that a game's files have, which a device needs to ask for tickets
     Version { game_toml: PathBuf },
+    /// Write a bundled game's files into a folder, to change its boards and serve it with --game
+    Export { game: String, folder: PathBuf },
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -46,6 +52,24 @@ pub async fn run(args: Args) -> Result<ExitCode> {
             registry()?.retire(game, version).await.context(failed)?;
         }
         Command::Version { game_toml } => println!("{}", Package::load(game_toml)?.version()),
+        Command::Export { game, folder } => export(&game, &folder)?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn export(game: &str, folder: &Path) -> Result<()> {
+    let bundled = reprise_server::bundled_games()?;
+    let names: Vec<_> = bundled.into_iter().map(|package| package.manifest.name).collect();
+    let unknown = || format!("no game {game:?} is bundled; there is {}", names.join(", "));
+    let files = reprise_server::bundled_files(game).with_context(unknown)?;
+    for path in files.iter().map(|(name, _)| folder.join(name)) {
+        ensure!(!path.exists(), "{} exists already", path.display());
+    }
+    let write = || {
+        fs::create_dir_all(folder)?;
+        files.iter().try_for_each(|(name, bytes)| fs::write(folder.join(name), bytes))
+    };
+    write().with_context(|| folder.display().to_string())?;
+    println!("{}", folder.join("game.toml").display());
+    Ok(())
 }

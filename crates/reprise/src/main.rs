@@ -12,6 +12,7 @@ mod telemetry;
 mod ticket_settings;
 mod token;
 mod verify;
+mod webhook_settings;
 
 use std::process::ExitCode;
 

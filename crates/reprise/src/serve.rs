@@ -42,6 +42,8 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         tracing::info!(game, version, "published");
     }
 
+    server.check_webhooks().await?;
+
     let stop = stop_signal()?;
     let token = server.first_operator_token().await?;
     println!("Reprise is ready at http://{}", server.address());

@@ -18,6 +18,7 @@ use crate::{
     relay_settings::RelaySettings,
     signal_settings::SignalSettings,
     ticket_settings::TicketSettings,
+    webhook_settings::WebhookSettings,
 };
 
 /// Each slot reserves 8 GiB of address space, and a machine has only so much.
@@ -71,6 +72,9 @@ pub struct Settings {
 
     #[arg(skip)]
     studios: Vec<StudioSettings>,
+
+    #[arg(skip)]
+    webhooks: Vec<WebhookSettings>,
 
     /// The memory kept for compiled games [default: 256]
     #[arg(long, env = "REPRISE_MODULE_CACHE_MIB", value_name = "N")]
@@ -140,6 +144,7 @@ impl Settings {
             rates: file.rates,
             origins: file.origins,
             studios: file.studios,
+            webhooks: file.webhooks,
             module_cache_mib: self.module_cache_mib.or(file.module_cache_mib),
             telemetry_days: self.telemetry_days.or(file.telemetry_days),
             log_format: self.log_format.or(file.log_format),
@@ -178,6 +183,7 @@ impl Settings {
             trusted_proxies: self.trusted_proxies.iter().map(|proxy| proxy.0).collect(),
             origins: self.origins.clone(),
             studios: self.studios.iter().map(StudioSettings::load).collect::<Result<_>>()?,
+            webhooks: self.webhooks.iter().map(WebhookSettings::load).collect::<Result<_>>()?,
             tickets: self.tickets.config()?,
             module_cache_bytes: cache_bytes.unwrap_or(default.module_cache_bytes),
             relay: self.relay.config()?,

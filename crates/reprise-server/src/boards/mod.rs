@@ -20,7 +20,7 @@ mod wipes;
 
 pub use config::BoardConfig;
 pub(crate) use definitions::{StoredBoard, define, find, of_game, strictest_allowance};
-pub(crate) use placing::{rank, would_hold};
+pub(crate) use placing::{held_runs, rank, would_hold};
 pub(crate) use read::{Cursor, Entry, Live, Standings, not_found, routes, standings};
 pub(crate) use reconsider::reconsider;
 pub use tools::Ladders;

@@ -1,7 +1,7 @@
 //! Putting a run on its game's boards.
 
 use reprise_protocol::{Placing, Standing};
-use reprise_replay::manifest::Exclusion;
+use reprise_replay::manifest::{Exclusion, Period};
 
 use super::{
     StoredBoard,
@@ -13,8 +13,9 @@ use super::{
     tally::Tally,
 };
 use crate::{
+    config::Millis,
     players::PlayerId,
-    runs::AcceptedRun,
+    runs::{self, AcceptedRun},
     store::{Sql, StoreResult},
 };
 
@@ -52,6 +53,14 @@ pub(crate) fn would_hold(sql: &Sql, run: &AcceptedRun) -> StoreResult<bool> {
         }
     }
     Ok(false)
+}
+
+/// How many runs would count in a period, were they not waiting for review.
+pub(crate) fn held_runs(sql: &Sql, board: &StoredBoard, period: &Period) -> StoreResult<usize> {
+    let end = period.end.map_or(Millis::MAX, |end| end.as_millisecond());
+    let held = runs::held_within(sql, &board.game, period.start.as_millisecond()..end)?;
+    let bars = held.iter().filter_map(|run| Fit::counting(&board.definition, run).err());
+    Ok(bars.filter(|&bar| bar == Exclusion::RunHeld).count())
 }
 
 /// Tells of the board's own ladder, which is its lowest. A run must be offered only once.

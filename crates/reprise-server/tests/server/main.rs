@@ -22,3 +22,4 @@ mod site;
 mod tickets;
 mod util;
 mod witness;
+mod webhooks;

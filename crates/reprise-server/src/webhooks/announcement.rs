@@ -1,0 +1,60 @@
+//! What a receiver is told of one period.
+
+use jiff::Timestamp;
+use reprise_protocol::Level;
+use serde_json::json;
+
+use super::Webhook;
+use crate::{
+    boards::{self, Cursor, Standings},
+    store::{Sql, StoreResult},
+};
+
+const FORMAT: u32 = 1;
+/// Any prize list, in a body that every framework takes.
+const MAX_ENTRIES: u32 = 100;
+
+pub(super) enum Announcement {
+    Ready(String),
+    /// The board is missing or being filled, or the period has runs to be reviewed.
+    NotYet,
+    /// The board was changed, and has no final period with this start.
+    Void,
+}
+
+impl Announcement {
+    pub fn of(sql: &Sql, hook: &Webhook, start: Timestamp, now: Timestamp) -> StoreResult<Self> {
+        let board = boards::find(sql, &hook.game, &hook.board)?;
+        let Some(board) = board.filter(|board| !board.is_filling()) else {
+            return Ok(Self::NotYet);
+        };
+        let period = board.definition.period_at(start);
+        let Some(period) = period.filter(|it| it.start == start && it.is_final(now)) else {
+            return Ok(Self::Void);
+        };
+        let held_runs = boards::held_runs(sql, &board, &period)?;
+        let waited_from = now.checked_sub(hook.review_wait).unwrap_or(Timestamp::MIN);
+        if held_runs > 0 && !period.is_final(waited_from) {
+            return Ok(Self::NotYet);
+        }
+
+        let Standings { entries, next, total, .. } = boards::standings(
+            sql,
+            &board,
+            &period,
+            Level::Offline,
+            &Cursor::default(),
+            MAX_ENTRIES,
+        )?;
+        let body = json!({
+            "type": "board.period.final",
+            "format": FORMAT,
+            "timestamp": period.final_at,
+            "data": {
+                "game": hook.game, "board": hook.board, "period": period,
+                "total": total, "held_runs": held_runs, "entries": entries, "next": next,
+            },
+        });
+        Ok(Self::Ready(body.to_string()))
+    }
+}

@@ -1,0 +1,201 @@
+use std::{collections::VecDeque, sync::Arc, time::Duration};
+
+use axum::{
+    Router,
+    http::{HeaderMap, StatusCode, Uri},
+};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use hmac::{Hmac, KeyInit, Mac};
+use parking_lot::Mutex;
+use reprise_server::Webhook;
+use serde_json::{Value, json};
+use sha2::Sha256;
+use tokio::net::TcpListener;
+
+use crate::util::{BOUND, Run, TestApp, TestPlayer, echo, until};
+
+const KEY: [u8; 32] = [7; 32];
+const DAILY: &str = "[[boards]]\nname = 'daily'\nperiod = 'daily'\n";
+/// From where the tests' clock starts: to midnight, the grace, and the last replays.
+const UNTIL_SENT: Duration = Duration::from_secs(80_000 + 3_600 + 60);
+const DAY: Duration = Duration::from_hours(24);
+const TICK: Duration = Duration::from_millis(1);
+/// In place of a status.
+const SILENCE: u16 = 0;
+
+/// Gives each of its statuses once, and then 204.
+#[derive(Clone)]
+struct Receiver {
+    url: String,
+    calls: Arc<Mutex<Vec<Call>>>,
+}
+
+#[derive(Clone)]
+struct Call {
+    path: String,
+    headers: HeaderMap,
+    body: String,
+}
+
+impl Receiver {
+    async fn answering(statuses: &[u16]) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("http://{}/hook", listener.local_addr().unwrap());
+        let receiver = Self { url, calls: Arc::default() };
+        let statuses = Arc::new(Mutex::new(VecDeque::from(statuses.to_vec())));
+        let calls = receiver.calls.clone();
+        let answer = async move |uri: Uri, headers: HeaderMap, body: String| {
+            calls.lock().push(Call { path: uri.path().into(), headers, body });
+            let status = statuses.lock().pop_front().unwrap_or(204);
+            if status == SILENCE {
+                std::future::pending::<()>().await;
+            }
+            (StatusCode::from_u16(status).unwrap(), [("location", "/elsewhere")])
+        };
+        tokio::spawn(axum::serve(listener, Router::new().fallback(answer)).into_future());
+        receiver
+    }
+
+    async fn follows_a_board(&self, timeout: Duration) -> (TestApp, TestPlayer) {
+        let secret = format!("whsec_{}", BASE64_STANDARD.encode(KEY));
+        let mut hook = Webhook::new("echo", "daily", &self.url, &secret).unwrap();
+        hook.timeout = timeout;
+        let (app, player) = TestApp::with(vec![echo(DAILY)], |config| {
+            config.webhooks = vec![hook];
+            config.boards.least_wait = 5 * TICK;
+        })
+        .await;
+        until(async || number(&app, "SELECT count(*) FROM webhooks") == 1).await;
+        (app, player)
+    }
+
+    fn calls(&self) -> Vec<Call> {
+        self.calls.lock().clone()
+    }
+}
+
+impl Call {
+    fn header(&self, name: &str) -> &str {
+        self.headers[name].to_str().unwrap()
+    }
+
+    /// What it says, if its signature holds.
+    fn data(&self) -> Value {
+        let (id, time) = (self.header("webhook-id"), self.header("webhook-timestamp"));
+        let mac = Hmac::<Sha256>::new_from_slice(&KEY).unwrap();
+        let mac = mac.chain_update([id, time, &self.body].join(".")).finalize().into_bytes();
+        assert_eq!(self.header("webhook-signature"), format!("v1,{}", BASE64_STANDARD.encode(mac)));
+        serde_json::from_str::<Value>(&self.body).unwrap()["data"].take()
+    }
+}
+
+fn number(app: &TestApp, query: &str) -> i64 {
+    app.database().query_one(query, [], |row| row.get(0)).unwrap()
+}
+
+/// Zero while nothing is put off.
+fn next_try_in(app: &TestApp) -> Duration {
+    let due_at = number(app, "SELECT coalesce(min(due_at), 0) FROM deliveries");
+    Duration::from_millis(due_at as u64).saturating_sub(app.now())
+}
+
+async fn until_counted(app: &TestApp, counter: &str, count: u32) {
+    let name = format!("reprise_webhook_{counter}_total");
+    until(async || app.sample(&name).await == f64::from(count)).await;
+}
+
+#[tokio::test]
+async fn the_final_standings_are_signed_and_bounded_and_lead_to_the_rest() {
+    let receiver = Receiver::answering(&[]).await;
+    let (app, ada) = receiver.follows_a_board(BOUND).await;
+    for score in 0..100 {
+        app.player("Bob").await.play(&app, &[score]).await.expect(201);
+    }
+    let ticket = ada.ticket(&app, "echo").await;
+    app.wait(Duration::from_secs(80_000 + 3_600) - TICK);
+    ada.submit(&app, &ticket, &Run::of(&[500])).await.expect(201);
+    app.wait(Duration::from_secs(60) + TICK);
+    until_counted(&app, "taken", 1).await;
+
+    let [call] = &receiver.calls()[..] else { panic!("not one call") };
+    assert_eq!(call.header("webhook-timestamp"), app.now().as_secs().to_string());
+    let data = call.data();
+    let (entries, next) = (data["entries"].as_array().unwrap(), data["next"].as_str().unwrap());
+    assert_eq!((entries.len(), &data["total"]), (100, &json!(101)));
+    assert_eq!((&entries[0]["player"]["name"], &entries[0]["value"]), (&json!("Ada"), &json!(500)));
+    let period = data["period"]["start"].as_str().unwrap();
+    assert_eq!(app.board(&format!("daily?period={period}&cursor={next}")).await, ["101 Bob 0"]);
+    assert_eq!(app.sample("reprise_webhook_waiting").await, 0.0);
+}
+
+#[tokio::test]
+async fn it_is_sent_unchanged_with_backoff_and_across_restarts_until_a_2xx() {
+    let receiver = Receiver::answering(&[500, 307, 404]).await;
+    let (mut app, ada) = receiver.follows_a_board(BOUND).await;
+    ada.play(&app, &[5]).await.expect(201);
+    app.wait(UNTIL_SENT);
+    for backoff in [5, 10, 20].map(Duration::from_secs) {
+        until_counted(&app, "failures", 1).await;
+        assert_eq!(next_try_in(&app), backoff);
+        app.database().execute("UPDATE players SET name = name || '!'", []).unwrap();
+        app = app.restart(vec![]).await;
+        app.wait(backoff);
+    }
+    until_counted(&app, "taken", 1).await;
+
+    let calls = receiver.calls();
+    assert_eq!(calls.len(), 4);
+    for call in &calls {
+        assert_eq!((&*call.path, call.data()), ("/hook", calls[0].data()));
+        assert_eq!(call.header("webhook-id"), calls[0].header("webhook-id"));
+    }
+}
+
+#[tokio::test]
+async fn a_receiver_that_never_answers_is_given_up_on() {
+    let receiver = Receiver::answering(&[SILENCE]).await;
+    let (app, _) = receiver.follows_a_board(Duration::from_millis(200)).await;
+    app.wait(UNTIL_SENT);
+    until_counted(&app, "failures", 1).await;
+    assert_eq!(app.sample("reprise_webhook_waiting").await, 1.0);
+}
+
+#[tokio::test]
+async fn each_period_that_passed_meanwhile_is_sent_once_by_one_of_several_servers() {
+    let receiver = Receiver::answering(&[]).await;
+    let (mut app, _) = receiver.follows_a_board(BOUND).await;
+    app.begin_shutdown();
+    until(async || app.has_stopped()).await;
+    app.wait(UNTIL_SENT + 30 * DAY - TICK);
+    let servers = [app.twin().await, app.twin().await, app.twin().await];
+    until(async || receiver.calls().len() >= 30).await;
+    until(async || number(&app, "SELECT count(*) FROM deliveries") == 0).await;
+    drop(servers);
+
+    let start = |call: &Call| call.data()["period"]["start"].as_str().unwrap().to_owned();
+    let mut starts: Vec<_> = receiver.calls().iter().map(start).collect();
+    starts.sort();
+    assert!(starts.is_sorted_by(|a, b| a < b), "{starts:?}");
+    assert_eq!(
+        [&starts[0], &starts[starts.len() - 1]],
+        ["2001-09-09T00:00:00Z", "2001-10-08T00:00:00Z"]
+    );
+}
+
+#[tokio::test]
+async fn held_runs_hold_it_back_until_they_are_reviewed_or_a_day_has_passed() {
+    for (review, wait, held_runs) in [("ranked", Duration::from_secs(10), 0), ("held", DAY, 1)] {
+        let receiver = Receiver::answering(&[]).await;
+        let (app, ada) = receiver.follows_a_board(BOUND).await;
+        ada.play(&app, &[5]).await.expect(201);
+        app.database().execute("UPDATE runs SET status = 'held'", []).unwrap();
+        app.wait(UNTIL_SENT);
+        until(async || !next_try_in(&app).is_zero() || !receiver.calls().is_empty()).await;
+        assert_eq!(number(&app, "SELECT tries FROM deliveries"), 0);
+
+        app.database().execute("UPDATE runs SET status = ?", [review]).unwrap();
+        app.wait(wait);
+        until(async || !receiver.calls().is_empty()).await;
+        assert_eq!(receiver.calls()[0].data()["held_runs"], held_runs);
+    }
+}
