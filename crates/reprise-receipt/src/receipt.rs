@@ -34,6 +34,9 @@ pub struct Receipt {
     pub stats: Stats,
     /// Under the strictest of the game's boards when the run arrived.
     pub level: Level,
+    /// Whether the ticket came from a book.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stocked: bool,
     /// The board that the ticket was drawn on, if it is a challenge's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub challenge: Option<String>,

@@ -30,6 +30,7 @@ fn receipt() -> Receipt {
         finished: true,
         stats: [("low".into(), i64::MIN), ("分".into(), i64::MAX)].into(),
         level: Level::Online,
+        stocked: false,
         challenge: None,
         issued_at_ms: 500,
         arrived_at_ms: 1_000,

@@ -1,8 +1,10 @@
 //! The one binary.
 
 mod access_settings;
+mod audit;
 mod chat;
 mod game;
+mod harmless;
 mod leaf;
 mod relay_settings;
 mod serve;
@@ -28,6 +30,8 @@ enum Command {
     Serve(serve::Args),
     /// Replay a run from a file, with no server
     Verify(verify::Args),
+    /// Prove every entry of a server's board again
+    Audit(audit::Args),
     /// Look after the game versions in a database
     Game(game::Args),
     /// Exchange sealed text and files with other devices
@@ -45,6 +49,7 @@ fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Serve(args) => serve::run(args),
         Command::Verify(args) => verify::run(args),
+        Command::Audit(args) => audit::run(args),
         Command::Game(args) => game::run(args),
         Command::Chat(args) => chat::run(args),
         Command::Leaf(command) => leaf::run(command),

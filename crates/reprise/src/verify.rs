@@ -1,8 +1,16 @@
-use std::{fs::File, io::Read, mem, path::PathBuf, process::ExitCode, time::Instant};
+use std::{
+    fs::File,
+    io::Read,
+    mem,
+    path::PathBuf,
+    process::ExitCode,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Context, Result};
 use reprise_receipt::{PublicKeys, Receipt, ReceiptError, Replayed};
 use reprise_replay::{BACKSTOP, Game, Manifest, Outcome, Package, Rejection, ReplayFile, Sandbox};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 /// Room for thousands of keys.
@@ -22,26 +30,33 @@ pub struct Args {
     json: bool,
 }
 
-struct Proof {
+pub struct Proof {
     outcome: Outcome,
     /// Only one that was checked.
-    receipt: Option<Receipt>,
+    pub receipt: Option<Receipt>,
 }
 
-struct Failure {
-    code: &'static str,
-    detail: String,
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Failure {
+    pub code: String,
+    pub detail: String,
+}
+
+impl Failure {
+    pub fn new(code: &str, detail: impl Into<String>) -> Self {
+        Self { code: code.into(), detail: detail.into() }
+    }
 }
 
 impl From<Rejection> for Failure {
     fn from(Rejection { reason, detail }: Rejection) -> Self {
-        Self { code: reason.code(), detail }
+        Self::new(reason.code(), detail)
     }
 }
 
 impl From<ReceiptError> for Failure {
     fn from(error: ReceiptError) -> Self {
-        Self { code: error.code(), detail: error.to_string() }
+        Self::new(error.code(), error.to_string())
     }
 }
 
@@ -60,7 +75,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if keys.is_none() && file.labels.contains_key("receipt") {
         eprintln!("note: the receipt was not checked; that takes --server-key");
     }
-    let verdict = prove(&game, &version, file, keys.as_ref());
+    let verdict = prove(&game, &version, file, keys.as_ref(), BACKSTOP);
     if args.json {
         print_json(&verdict)
     } else {
@@ -69,7 +84,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(if verdict.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn read_keys(file_or_jwk: &str) -> Result<PublicKeys> {
+pub fn read_keys(file_or_jwk: &str) -> Result<PublicKeys> {
     if file_or_jwk.trim_start().starts_with('{') {
         return Ok(PublicKeys::from_json(file_or_jwk)?);
     }
@@ -80,15 +95,16 @@ fn read_keys(file_or_jwk: &str) -> Result<PublicKeys> {
     read().with_context(|| file_or_jwk.to_owned())
 }
 
-fn prove(
+pub fn prove(
     game: &Game,
     version: &str,
     mut file: ReplayFile,
     keys: Option<&PublicKeys>,
+    patience: Duration,
 ) -> Result<Proof, Failure> {
     let (seed, labels) = (file.seed, &mem::take(&mut file.labels));
     let run = file.into_submission().check(game.manifest())?;
-    let verified = game.verify(seed.0, run, Instant::now() + BACKSTOP)?;
+    let verified = game.verify(seed.0, run, Instant::now() + patience)?;
     let game = &game.manifest().name;
     let replayed = Replayed { game, version, seed, verified: &verified, labels };
     let receipt = keys.map(|keys| keys.check(replayed)).transpose()?;
@@ -100,7 +116,7 @@ fn print_json(verdict: &Result<Proof, Failure>) {
         Ok(Proof { outcome: run, .. }) => {
             json!({ "frames": run.frames, "finished": run.finished, "stats": run.stats })
         }
-        Err(Failure { code, detail }) => json!({ "code": code, "detail": detail }),
+        Err(failure) => json!(failure),
     };
     println!("{line}");
 }

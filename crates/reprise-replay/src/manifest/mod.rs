@@ -85,6 +85,11 @@ impl Limits {
 }
 
 impl Manifest {
+    /// For one that was not read from a `game.toml`: the fault that publishing would name.
+    pub fn validate(&self) -> Result<(), String> {
+        validate::manifest(self)
+    }
+
     /// Names this manifest with `module`: a hash of all that can change a verdict, and no more.
     pub fn version(&self, module: &[u8]) -> String {
         let Limits { max_frames, fuel_per_frame, fuel_per_run, memory_mib } = self.limits;

@@ -78,7 +78,8 @@ pub(super) fn insert_placings(sql: &Sql, run: RunId, boards: &[Placing]) -> Stor
 
 pub(super) fn subject(sql: &Sql, ticket: TicketId) -> StoreResult<Subject> {
     let subject = sql.optional(
-        "SELECT t.public_id, p.public_id, v.game, v.hash, t.seed, c.board, t.issued_at
+        "SELECT t.public_id, p.public_id, v.game, v.hash, t.seed,
+                t.book IS NOT NULL, c.board, t.issued_at
          FROM tickets t
          JOIN players p ON p.id = t.player_id
          JOIN versions v ON v.id = t.version_id
@@ -92,6 +93,7 @@ pub(super) fn subject(sql: &Sql, ticket: TicketId) -> StoreResult<Subject> {
                 game: row.take()?,
                 version: row.take()?,
                 seed: Seed(row.take::<i64>()?.cast_unsigned()),
+                stocked: row.take()?,
                 challenge: row.take()?,
                 issued_at: row.take()?,
             })

@@ -19,6 +19,7 @@ pub(super) struct Subject {
     pub game: String,
     pub version: String,
     pub seed: Seed,
+    pub stocked: bool,
     pub challenge: Option<String>,
     pub issued_at: Millis,
 }
@@ -41,7 +42,7 @@ pub(super) struct Proved {
 
 impl Subject {
     pub fn receipt(self, fingerprint: Fingerprint, arrived_at: Millis, proved: Proved) -> Receipt {
-        let Self { run, player, game, version, seed, challenge, issued_at } = self;
+        let Self { run, player, game, version, seed, stocked, challenge, issued_at } = self;
         let Proved { finished, stats, level, .. } = proved;
         Receipt {
             run,
@@ -54,6 +55,7 @@ impl Subject {
             finished,
             stats,
             level,
+            stocked,
             challenge,
             issued_at_ms: issued_at,
             arrived_at_ms: arrived_at,

@@ -30,6 +30,7 @@ async fn a_receipt_is_signed_by_the_published_key_and_says_all_of_the_run_exactl
         finished: true,
         stats: [("score".into(), i64::MAX - 1), ("moves".into(), 1)].into(),
         level: Level::Online,
+        stocked: false,
         challenge: None,
         issued_at_ms: app.now().as_millis() as i64 - 5_000,
         arrived_at_ms: app.now().as_millis() as i64,

@@ -1,7 +1,6 @@
 //! A chat in the terminal. It is an ordinary app of `reprise-client`.
 
 mod commands;
-mod harmless;
 mod home;
 mod inbox;
 mod names;

@@ -6,7 +6,8 @@ use anyhow::Result;
 use parking_lot::Mutex;
 use reprise_client::{Client, Error, GroupId, Notice, Received, Recipient, Settled};
 
-use super::{Chat, harmless, sending, wording};
+use super::{Chat, sending, wording};
+use crate::harmless;
 
 const MAX_SAID: usize = 1_000;
 

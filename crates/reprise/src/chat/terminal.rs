@@ -13,7 +13,7 @@ use std::{
 use anyhow::{Error, Result, anyhow};
 use rustyline::{DefaultEditor, ExternalPrinter, error::ReadlineError};
 
-use super::harmless;
+use crate::harmless;
 
 /// Up a row and down again. The editor keeps one line waiting, so it accepts this only once it has
 /// taken the one before.

@@ -1,7 +1,10 @@
 use axum::Json;
 use jiff::Timestamp;
 use reprise_protocol::Level;
-use reprise_replay::{Stats, manifest::Exclusion};
+use reprise_replay::{
+    Stats,
+    manifest::{Exclusion, Keep},
+};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -10,7 +13,7 @@ use crate::{
     app::AppState,
     boards::{fit::Fit, wipes::Wipes},
     config::instant,
-    http::{Names, Problem},
+    http::{Code, Names, Problem},
     players::PlayerId,
     runs::{self, AcceptedRun, RunId},
     store::{Sql, StoreResult},
@@ -66,12 +69,49 @@ pub(super) async fn get_history(
     let named = Named { game, board, ladder, now: app.config.clock.now() };
     let scan = app.store.scan(move |sql| {
         named.read(sql, |chosen| {
-            let before = cursor.get(|text| text.strip_prefix("1.")?.parse().ok())?;
-            let before = RunId(before.unwrap_or(i64::MAX));
-            Ok(Json(history(sql, &chosen, player, before, limit.get()? as usize)?))
+            Ok(Json(history(sql, &chosen, player, before(cursor)?, limit.get()?, |_| true)?))
         })
     });
     scan.await?
+}
+
+/// Lists the runs that a player's entry adds up, newest first. Only a board that keeps sums has them.
+#[utoipa::path(
+    get, path = "/v1/games/{game}/boards/{board}/players/{player}/runs",
+    params(
+        ("game" = String, Path), ("board" = String, Path), ("player" = String, Path),
+        LimitQuery, CursorQuery, LadderQuery,
+    ),
+    responses((status = 200, body = History), Problem),
+)]
+pub(super) async fn get_summed_runs(
+    app: AppState,
+    Names((game, board, player)): Names<(String, String, String)>,
+    Asked(ladder): Asked<LadderQuery>,
+    limit: Asked<LimitQuery>,
+    cursor: Asked<CursorQuery>,
+) -> Result<Json<History>, Problem> {
+    let named = Named { game, board, ladder, now: app.config.clock.now() };
+    let scan = app.store.scan(move |sql| {
+        named.read(sql, |chosen| {
+            if chosen.board.definition.keep != Keep::Sum {
+                return Err(Code::NotFound.because("the board does not add runs up"));
+            }
+            let query = "SELECT id FROM players WHERE public_id = $1";
+            let player = sql.optional(query, &[&player], |row| row.take().map(PlayerId))?;
+            let player =
+                player.ok_or_else(|| Code::EntryNotFound.because("there is no such player"))?;
+            let chosen = Chosen { is_period_given: true, ..chosen };
+            let counts = |run: &PastRun| run.reason.is_none();
+            Ok(Json(history(sql, &chosen, player, before(cursor)?, limit.get()?, counts)?))
+        })
+    });
+    scan.await?
+}
+
+fn before(cursor: Asked<CursorQuery>) -> Result<RunId, Problem> {
+    let id = cursor.get(|text| text.strip_prefix("1.")?.parse().ok())?;
+    Ok(RunId(id.unwrap_or(i64::MAX)))
 }
 
 fn history(
@@ -79,7 +119,8 @@ fn history(
     chosen: &Chosen,
     player: PlayerId,
     mut before: RunId,
-    limit: usize,
+    limit: u32,
+    is_wanted: fn(&PastRun) -> bool,
 ) -> StoreResult<History> {
     let (wipes, mut runs, mut looked_at) = (Wipes::of(sql, &chosen.board)?, Vec::new(), 0);
     loop {
@@ -88,8 +129,8 @@ fn history(
             return Ok(History { runs, next: None });
         }
         for run in older {
-            let (id, past) = (run.id, describe(chosen, &wipes, run));
-            if looked_at == MAX_RUNS_LOOKED_AT || past.is_some() && runs.len() == limit {
+            let (id, past) = (run.id, describe(chosen, &wipes, run).filter(is_wanted));
+            if looked_at == MAX_RUNS_LOOKED_AT || past.is_some() && runs.len() == limit as usize {
                 return Ok(History { runs, next: Some(format!("1.{}", before.0)) });
             }
             runs.extend(past);

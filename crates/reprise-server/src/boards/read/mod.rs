@@ -25,5 +25,6 @@ pub(crate) fn routes() -> Routes {
         .routes(routes!(routes::get_around))
         .routes(routes!(archive::list_periods))
         .routes(routes!(history::get_history))
+        .routes(routes!(history::get_summed_runs))
         .routes(routes!(live::watch_board))
 }

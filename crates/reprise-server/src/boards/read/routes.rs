@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     app::{App, AppState},
+    boards::ladder::LadderKey,
     http::{Code, Names, Problem},
     store::{Sql, StoreResult},
 };
@@ -28,6 +29,8 @@ pub(super) struct Page {
     is_final: bool,
     /// True while a new or changed board is being filled from the stored runs, and lacks some.
     filling: bool,
+    /// The same in two pages only if no entry changed between them.
+    revision: String,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -149,13 +152,20 @@ async fn page(
         named.read(sql, |chosen| {
             let Chosen { period, now, .. } = chosen;
             let (standings, filling) = (read(sql, &chosen)?, chosen.board.is_filling());
-            Ok(Json(Page { standings, period, is_final: period.is_final(now), filling }))
+            let (is_final, revision) = (period.is_final(now), chosen.revision(sql)?);
+            Ok(Json(Page { standings, period, is_final, filling, revision }))
         })
     });
     scan.await?
 }
 
 impl Chosen {
+    fn revision(&self, sql: &Sql) -> StoreResult<String> {
+        let stamp = LadderKey::new(&self.board, &self.period, self.level).stamp(sql)?;
+        let (ladder, changes) = stamp.unwrap_or_default();
+        Ok(format!("{ladder}.{changes}"))
+    }
+
     fn view<'a>(&'a self, sql: &'a Sql<'a>) -> StoreResult<Option<View<'a>>> {
         View::open(sql, &self.board, &self.period, self.level)
     }

@@ -1,4 +1,4 @@
-//! What a peer sends is only ever text to the terminal, and only ever a name to the file system.
+//! What a peer or a server sends is only ever text to the terminal, and only ever a name to the file system.
 
 use std::fmt::Write;
 
@@ -16,6 +16,15 @@ pub fn line(text: &str) -> String {
         }
     }
     line
+}
+
+/// One line of JSON, in which the same characters are escaped as JSON has it.
+pub fn json(value: &serde_json::Value) -> String {
+    let escape = |c: char| match c.is_control() || changes_layout(c) {
+        true => format!("\\u{:04x}", u32::from(c)),
+        false => c.into(),
+    };
+    value.to_string().chars().map(escape).collect()
 }
 
 /// A name that stays in its folder, is not hidden, and means nothing to a shell or to Windows.

@@ -1,0 +1,5 @@
+//! `reprise audit`, against a server whose database or whose answers are changed behind its back.
+
+mod honest;
+mod tampered;
+mod world;
