@@ -9,7 +9,9 @@ use std::{
 use ipnet::IpNet;
 use jiff::Timestamp;
 
-use crate::{AllowedOrigin, BoardConfig, Rates, RelayConfig, Studio, Thresholds, TicketConfig, Webhook};
+use crate::{
+    AllowedOrigin, BoardConfig, Rates, RelayConfig, Studio, Thresholds, TicketConfig, Webhook,
+};
 
 /// Milliseconds since the Unix epoch.
 pub(crate) type Millis = i64;

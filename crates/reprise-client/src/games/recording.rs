@@ -101,8 +101,9 @@ impl Games {
         core.upkeep.ring();
         if let Some(ticket) = taken {
             run.max_frames = run.max_frames.min(frames.try_into().unwrap_or(u32::MAX));
-            let fresh = (start == Start::Fresh).then(|| ticket.id.clone());
-            run.witness = game.tick_rate.map(|rate| Witness::start(self, rate, fresh));
+            // A challenge's run is never witnessed, but its stamps show a clock that is slowed.
+            let stamped = (start != Start::Stocked).then(|| ticket.id.clone());
+            run.witness = game.tick_rate.map(|rate| Witness::start(self, rate, stamped));
             run.max_bytes = max_bytes;
             (run.start, run.seed, run.ticket) = (start, ticket.seed, Some(ticket));
         } else {

@@ -21,5 +21,5 @@ mod signals;
 mod site;
 mod tickets;
 mod util;
-mod witness;
 mod webhooks;
+mod witness;

@@ -139,6 +139,7 @@ async fn every_read_names_an_unknown_game_or_board_and_has_an_answer_for_an_empt
     let empty = json!({
         "entries": [], "next": null, "prev": null, "total": 0, "final": false, "filling": false,
         "period": { "start": "1970-01-01T00:00:00Z", "end": null, "final_at": null },
+        "revision": "0.0",
     });
     assert_eq!(read(&app, "main").await.json(), empty);
 }
