@@ -365,6 +365,8 @@ export interface components {
             /** @description Whether the period takes no more runs. */
             final: boolean;
             period: components["schemas"]["Period"];
+            /** @description The same in two pages only if no entry changed between them. */
+            revision: string;
         };
         PasswordLogin: {
             /** @description What to call the token in the player's list of them. */
