@@ -4,6 +4,7 @@ export { Client, type ClientOptions, type Filter, type Page, type Patience } fro
 export { ApiError, ConnectionError, type RequestError } from "./api/errors.ts";
 export type { Keyring } from "./api/identity.ts";
 export { parseJson, stringifyJson } from "./api/json.ts";
+export type { Follower } from "./api/live.ts";
 export type * from "./api/types.ts";
 export type { Books } from "./engine/pipe.ts";
 export { type LiveRun, SAVE_INTERVAL_MS } from "./live-run.ts";

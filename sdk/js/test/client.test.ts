@@ -68,8 +68,8 @@ test("a tab that loses the race to sign up plays as the winner", async () => {
 });
 
 test("ids and cursors are escaped", async () => {
-  const { client, requests } = scripted([json('{"entries":[],"next":null}')]);
-  await client.board("a/b", "c?d", { limit: 10, cursor: "e&f" });
+  const { client, requests } = scripted([problem(404, "game_not_found")]);
+  await expect(client.board("a/b", "c?d", { limit: 10, cursor: "e&f" })).rejects.toThrow();
   expect(requests[0]?.line).toBe("GET /v1/games/a%2Fb/boards/c%3Fd?limit=10&cursor=e%26f");
 });
 

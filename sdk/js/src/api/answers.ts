@@ -31,14 +31,27 @@ const token = v.object({
 });
 export const tokenList = v.object({ tokens: v.array(token) });
 
+const period = v.object({ start: text, end: v.nullable(text), final_at: v.nullable(text) });
+const sortKey = v.object({ stat: text, order: v.picklist(["asc", "desc"]) });
 const board = v.object({
   name: text,
-  stat: text,
-  order: v.picklist(["asc", "desc"]),
+  ...sortKey.entries,
+  // biome-ignore lint/suspicious/noThenProperty: it is the API's name, and never a function
+  then: v.array(sortKey),
+  keep: v.picklist(["best", "latest", "sum"]),
   finished_only: v.boolean(),
   where: stats,
   min_level: level,
   allowance_secs: count,
+  pause_budget_secs: count,
+  period: v.optional(v.picklist(["daily", "weekly", "monthly"])),
+  cron: v.optional(text),
+  time_zone: text,
+  starts: v.optional(text),
+  ends: v.optional(text),
+  grace_secs: count,
+  hold_flagged_top: v.optional(count),
+  challenge: v.optional(v.object({ attempts: count })),
 });
 
 export const game = v.object({
@@ -76,7 +89,7 @@ export const ticket = v.object({
 
 export const challengeStatus = v.object({
   state: v.picklist(["not_started", "open", "closed", "final"]),
-  period: v.object({ start: text, end: v.nullable(text), final_at: v.nullable(text) }),
+  period,
   now: text,
   version: text,
   attempts: count,
@@ -108,8 +121,45 @@ export const verdict = v.object({
   receipt: text,
 });
 
-export const entry = v.object({ rank: count, player, value: v.bigint(), run: text, level });
-export const boardPage = v.object({ entries: v.array(entry), next: v.nullable(text) });
+const cursor = v.nullable(text);
+const values = v.array(v.bigint());
+const entry = v.object({
+  rank: count,
+  percentile: v.union([v.number(), count]),
+  player,
+  value: v.bigint(),
+  values,
+  run: text,
+  arrived_at: text,
+  level,
+});
+export const playerEntry = v.object({ ...entry.entries, total: count, filling: v.boolean() });
+export const boardPage = v.object({
+  entries: v.array(entry),
+  next: cursor,
+  prev: cursor,
+  total: count,
+  period,
+  final: v.boolean(),
+  revision: text,
+  filling: v.boolean(),
+});
+
+const pastRun = v.object({
+  id: text,
+  arrived_at: text,
+  period: text,
+  frames: count,
+  finished: v.boolean(),
+  stats,
+  values,
+  level,
+  reason: v.nullable(text),
+});
+export const history = v.object({ runs: v.array(pastRun), next: cursor });
+
+const archivedPeriod = v.object({ ...period.entries, final: v.boolean(), total: count });
+export const archive = v.object({ periods: v.array(archivedPeriod), next: cursor });
 
 export const replay = v.object({
   format: count,

@@ -7,14 +7,17 @@ import { type Retrying, realRetrying, type Wait, withBackoff } from "./backoff.t
 import { ApiError } from "./errors.ts";
 import { Http, path } from "./http.ts";
 import { Identity, type Keyring, memoryKeyring } from "./identity.ts";
+import { type Follower, follow } from "./live.ts";
 import type {
+  Archive,
   BoardPage,
   ChallengeStatus,
-  Entry,
   GameInfo,
+  History,
   Level,
   Manifest,
   Player,
+  PlayerEntry,
   Replay,
   Ticket,
   TicketBook,
@@ -45,11 +48,13 @@ export interface Patience {
 export interface Filter {
   /** Shows a board as if only runs of at least this level had been played. */
   level?: Level;
+  /** A period's `start`, or any other instant in it. The default is the current one. */
+  period?: string;
 }
 
 export interface Page extends Filter {
   limit?: number;
-  /** The `next` of the page before. */
+  /** The `next` or `prev` of another page, read with the same filter. */
   cursor?: string;
 }
 
@@ -150,9 +155,8 @@ export class Client {
     return this.#persist(() => this.#identity.asHolderOf(token, send), patience);
   }
 
-  board(game: string, board: string, { limit, cursor, level }: Page = {}): Promise<BoardPage> {
-    const call = { path: boardPath(game, board) + query({ limit, cursor, level }) };
-    return this.#http.json(call, answers.boardPage);
+  board(game: string, board: string, page: Page = {}): Promise<BoardPage> {
+    return this.#http.json({ path: boardPath(game, board) + pageQuery(page) }, answers.boardPage);
   }
 
   /** A player's entry on a board, if they have one. */
@@ -160,15 +164,51 @@ export class Client {
     game: string,
     board: string,
     playerId: string,
-    { level }: Filter = {},
-  ): Promise<Entry | undefined> {
-    const call = { path: boardPath(game, board) + path`/players/${playerId}` + query({ level }) };
-    try {
-      return await this.#http.json(call, answers.entry);
-    } catch (error) {
-      if (error instanceof ApiError && error.code === "entry_not_found") return undefined;
-      throw error;
-    }
+    filter: Filter = {},
+  ): Promise<PlayerEntry | undefined> {
+    const call = { path: boardPath(game, board) + path`/players/${playerId}` + pageQuery(filter) };
+    return this.#http.json(call, answers.playerEntry).catch(unlessNoEntry);
+  }
+
+  /** The page that has a player in its middle, if they have an entry. */
+  around(
+    game: string,
+    board: string,
+    playerId: string,
+    page: Omit<Page, "cursor"> = {},
+  ): Promise<BoardPage | undefined> {
+    const read = boardPath(game, board) + path`/players/${playerId}/around` + pageQuery(page);
+    return this.#http.json({ path: read }, answers.boardPage).catch(unlessNoEntry);
+  }
+
+  /** The entries of 1 to 200 players, with their ranks on the whole board. */
+  among(
+    game: string,
+    board: string,
+    playerIds: string[],
+    { level, period }: Filter = {},
+  ): Promise<BoardPage> {
+    const read = `${boardPath(game, board)}/players${query({ ids: playerIds.join(), level, period })}`;
+    return this.#http.json({ path: read }, answers.boardPage);
+  }
+
+  /** This player's runs of the kind that a board ranks, newest first; by default of every period. */
+  async history(game: string, board: string, page: Page = {}): Promise<History> {
+    const call = { path: `${boardPath(game, board)}/history${pageQuery(page)}` };
+    const read = (token: string) => this.#http.json({ ...call, token }, answers.history);
+    return (await this.#identity.asKnownPlayer(read)) ?? { runs: [], next: null };
+  }
+
+  /** A board's periods that have entries, newest first. */
+  periods(game: string, board: string, page: Page = {}): Promise<Archive> {
+    const call = { path: `${boardPath(game, board)}/periods${pageQuery(page)}` };
+    return this.#http.json(call, answers.archive);
+  }
+
+  /** Says when to read a board again, until the function that it returns is called. */
+  follow(game: string, board: string, follower: Follower & Filter): () => void {
+    const live = `${boardPath(game, board)}/live${pageQuery(follower)}`;
+    return follow((signal) => this.#http.events(live, signal), follower, this.#retrying.random);
   }
 
   /** Until a challenge is final, another player's run of it fails with `replay_hidden`. */
@@ -222,4 +262,12 @@ function query(fields: Record<string, string | number | undefined>): string {
 
 function boardPath(game: string, board: string): string {
   return path`/v1/games/${game}/boards/${board}`;
+}
+
+function pageQuery({ limit, cursor, level, period }: Page): string {
+  return query({ limit, cursor, level, period });
+}
+
+function unlessNoEntry(error: unknown): undefined {
+  if (!(error instanceof ApiError && error.code === "entry_not_found")) throw error;
 }

@@ -8,6 +8,10 @@ import { parseJson, stringifyJson } from "./json.ts";
 const SLOWEST_UPLOAD_BYTES_PER_MS = 16;
 /** A module is megabytes where every other answer is kilobytes. */
 const DOWNLOAD_PATIENCE = 6;
+/** How often the server writes to a stream that has no news. */
+const KEEP_ALIVE_MS = 15_000;
+/** Far more than an event's name takes. */
+const MAX_EVENT_LINE = 256;
 
 export interface HttpOptions {
   url: string;
@@ -75,6 +79,43 @@ export class Http {
   async status(call: Call): Promise<{ status: number; retryAfterMs?: number }> {
     const { status, headers } = (await this.#exchange(call, this.#options.timeoutMs)).response;
     return { status, retryAfterMs: retryAfterMs(headers, this.#options.now()) };
+  }
+
+  /** The name of each server-sent event as it comes. It fails if the stream goes silent. */
+  async *events(path: string, until: AbortSignal): AsyncGenerator<string> {
+    const { fetch, timeoutMs } = this.#options;
+    const ending = new AbortController();
+    const { signal } = ending;
+    until.addEventListener("abort", () => ending.abort(), { signal });
+    const promptly = async <T>(step: Promise<T>): Promise<T> => {
+      const timer = setTimeout(() => ending.abort(), KEEP_ALIVE_MS + timeoutMs);
+      try {
+        return await step;
+      } catch (cause) {
+        throw new ConnectionError("the server could not be reached", { cause });
+      } finally {
+        clearTimeout(timer);
+      }
+    };
+
+    try {
+      // With a cache, a browser holds a second tab's request back until the first one's has ended.
+      const response = await promptly(fetch(this.#url(path), { signal, cache: "no-store" }));
+      const isStream = response.headers.get("content-type")?.startsWith("text/event-stream");
+      if (!(response.ok && isStream && response.body)) {
+        throw this.#failure({ response, bytes: await promptly(response.arrayBuffer()) });
+      }
+      const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+      for (let rest = ""; ; ) {
+        const { done, value } = await promptly(reader.read());
+        if (done) return;
+        const lines = (rest + value).split(/[\r\n]/);
+        rest = lines.pop()?.slice(0, MAX_EVENT_LINE) ?? "";
+        for (const line of lines) if (line.startsWith("event:")) yield line.slice(6).trim();
+      }
+    } finally {
+      ending.abort();
+    }
   }
 
   async #exchange(call: Call, timeoutMs: number): Promise<Answer> {
