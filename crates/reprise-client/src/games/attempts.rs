@@ -7,6 +7,7 @@ use ureq::http::Method;
 
 use super::{
     Core, Games, Result,
+    boards::timestamp,
     book::{Edition, Issued},
     ledger,
 };
@@ -54,8 +55,8 @@ impl Games {
         let (core, path) = (&self.0.core, ["games", game, "boards", board, "challenge"]);
         let Status { version, attempts, attempts_left, now, period } =
             core.ask(|api| core.signed(api.get(&path, &[])).json())?;
-        let [now, start, end, final_at] = [now, period.start, period.end, period.final_at]
-            .map(|instant| Timestamp(instant.as_millisecond().try_into().unwrap_or(0)));
+        let [now, start, end, final_at] =
+            [now, period.start, period.end, period.final_at].map(timestamp);
         let attempts_left = attempts_left.unwrap_or(attempts);
         Ok(ChallengeStatus { version, attempts, attempts_left, now, start, end, final_at })
     }

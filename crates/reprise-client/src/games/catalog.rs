@@ -7,9 +7,11 @@ use serde::{Deserialize, Deserializer, de::Error as _};
 use super::{
     Error, Games, InputBits, Level, Result, Stats,
     api::not_ours,
+    boards::optional_instant,
     book::Edition,
     ledger::{self, Ledger},
 };
+use crate::Timestamp;
 
 /// Each may be 16 MiB.
 const MAX_MODULES: usize = 8;
@@ -73,6 +75,53 @@ pub struct Board {
     /// It takes only runs of at least this level.
     #[serde(default)]
     pub min_level: Level,
+    /// What breaks a tie, in turn.
+    pub then: Vec<SortKey>,
+    /// How a player's runs make their entry.
+    pub keep: Keep,
+    /// How often it starts afresh: `daily`, `weekly` or `monthly`.
+    pub period: Option<String>,
+    /// When it starts afresh, as five fields of cron.
+    pub cron: Option<String>,
+    /// The IANA time zone of `period` or `cron`.
+    pub time_zone: String,
+    /// The start of its first period.
+    #[serde(default, deserialize_with = "optional_instant")]
+    pub starts: Option<Timestamp>,
+    /// The end of its last period.
+    #[serde(default, deserialize_with = "optional_instant")]
+    pub ends: Option<Timestamp>,
+    /// How long after a period's end its runs may still arrive.
+    pub grace_secs: u32,
+    /// How long a run may be paused in all, and be `witnessed`.
+    pub pause_budget_secs: u32,
+    /// Its terms, if it is a contest on one seed.
+    pub challenge: Option<ChallengeTerms>,
+}
+
+/// A further stat that a board sorts by.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[allow(missing_docs)]
+pub struct SortKey {
+    pub stat: String,
+    pub order: Order,
+}
+
+/// How a player's runs in a period make their entry.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[allow(missing_docs)]
+pub enum Keep {
+    Best,
+    Latest,
+    Sum,
+}
+
+/// What a board that is a challenge allows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+pub struct ChallengeTerms {
+    /// How many tickets a player may draw in one period.
+    pub attempts: u32,
 }
 
 /// Which end of a stat wins.

@@ -40,8 +40,8 @@ use parking_lot::Mutex;
 
 pub use account::Player;
 pub use attempts::ChallengeStatus;
-pub use boards::{BoardQuery, Entry, Page};
-pub use catalog::{Board, Game, Limits, Order, Rule};
+pub use boards::{Archive, ArchivedPeriod, BoardQuery, Entry, History, Page, PastRun, Period};
+pub use catalog::{Board, ChallengeTerms, Game, Keep, Limits, Order, Rule, SortKey};
 pub use challenges::{Challenge, Check};
 pub use error::{Error, Result};
 pub use logins::{Login, Proof, SignedIn};

@@ -122,6 +122,20 @@ fn a_board_is_read_a_page_at_a_time() {
         Vec::from_iter(page.entries.iter().map(|entry| entry.rank))
     });
     assert_eq!((pages, query.cursor), ([vec![1, 2], vec![3]], None));
+
+    let (games, all) = (&devices[2].games, BoardQuery::default());
+    let whole = games.board("walker", "main", &all).unwrap();
+    let ids = [0, 2].map(|at| whole.entries[at].player.id.as_str());
+    let two = BoardQuery { limit: Some(2), period: Some(whole.period.start), ..all.clone() };
+    let around = games.around("walker", "main", ids[1], &two).unwrap();
+    assert_eq!((&around.entries[..], around.total), (&whole.entries[1..], 3));
+    let back = games.board("walker", "main", &BoardQuery { cursor: around.prev, ..two }).unwrap();
+    assert_eq!(back.entries[0], whole.entries[0]);
+    let among = games.among("walker", "main", &ids, &all).unwrap();
+    assert_eq!(Vec::from_iter(among.entries.iter().map(|entry| entry.rank)), [1, 3]);
+    assert_eq!(games.history("walker", "main", &all).unwrap().runs[0].frames, 1);
+    assert_eq!(games.periods("walker", "main", &all).unwrap().periods[0].total, 3);
+
     let missing = devices[0].games.board("walker", "../main", &BoardQuery::default());
     assert_eq!(missing.unwrap_err().code(), Some("board_not_found"));
 }
