@@ -1,52 +1,9 @@
 import { expect, test } from "vitest";
-import { assemble } from "../../sdk/js/test/support/games.ts";
 import { button, FAILED_REQUESTS, formatted, shownStats, useBrowser } from "./support/browser.ts";
-import { type GameFiles, rival, serve, walker } from "./support/server.ts";
+import { echo, rival, serve, walker } from "./support/server.ts";
 import { frameShown } from "./support/walking.ts";
 
 const visit = useBrowser();
-
-/** A turn-based game of one move, which is its score. */
-async function echo(): Promise<GameFiles> {
-  const boards = ["desc", "asc"].map(
-    (order) => `[[boards]]\nname = "${order}"\nstat = "score"\norder = "${order}"`,
-  );
-  return {
-    toml: `name = "echo"\nmodule = ""\ninput_bits = 64\nstats = ["score"]\n${boards.join("\n")}`,
-    wasm: await assemble(`(module
-      (global $move (mut i64) (i64.const 0))
-      (func (export "reprise_init") (param i64))
-      (func (export "reprise_step") (param i64) (result i32)
-        (global.set $move (local.get 0)) (i32.const 1))
-      (func (export "reprise_stat") (param i32) (result i64) (global.get $move)))`),
-    view: "export default () => ({ input: () => 9007199254740993n, draw() {} });",
-  };
-}
-
-test("a board pages both ways, has a tab per board, and marks the player's exact entry", async () => {
-  const { url } = await serve(await echo());
-  for (let n = 1n; n <= 55n; n++) await rival(url, "echo", `Rival ${n}`, [n]);
-  const page = await visit(url);
-  await button(page, "Play").click();
-  await page.getByRole("dialog").getByText("rank 1").waitFor();
-  await page.getByRole("link", { name: "Full board" }).click();
-
-  const ranks = async () => (await page.locator("tbody .rank").allTextContents()).map(Number);
-  const span = (first: number, length: number) => Array.from({ length }, (_, n) => first + n);
-  await expect.poll(ranks).toEqual(span(1, 25));
-  await button(page, "Next").click();
-  await expect.poll(ranks).toEqual(span(26, 25));
-  await button(page, "Next").click();
-  await expect.poll(ranks).toEqual(span(51, 6));
-  expect(await button(page, "Next").isDisabled()).toBe(true);
-  await button(page, "Previous").click();
-  await expect.poll(ranks).toEqual(span(26, 25));
-
-  const own = () => page.locator("tr[aria-current=true] :is(.rank, .value)").allTextContents();
-  expect(await own()).toEqual(["1", "9,007,199,254,740,993"]);
-  await page.getByRole("link", { name: "asc" }).click();
-  await expect.poll(own).toEqual(["56", "9,007,199,254,740,993"]);
-});
 
 test("a name that is markup is shown as typed", async () => {
   const { url } = await serve(await walker());

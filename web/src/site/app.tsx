@@ -10,22 +10,23 @@ import { GamesPage } from "./pages/games.tsx";
 import { PlayPage } from "./pages/play.tsx";
 import { ReplayPage } from "./pages/replay.tsx";
 import { RunsPage } from "./pages/runs.tsx";
-import { href, parseRoute, type Route } from "./routes.ts";
+import { href, parseRoute, pathOf, type Route } from "./routes.ts";
 
 export function App() {
   const hash = useHash();
+  const path = pathOf(hash);
   const main = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     scrollTo(0, 0);
     main.current?.focus({ preventScroll: true });
-  }, [hash]);
+  }, [path]);
 
   return (
     <PlayerProvider>
       <Masthead />
       <UpdateBanner />
       <main ref={main} tabIndex={-1}>
-        <Page key={hash} route={parseRoute(hash)} />
+        <Page key={path} route={parseRoute(hash)} />
       </main>
       <footer>Every score here is what the server got by playing the run again.</footer>
     </PlayerProvider>
@@ -87,9 +88,9 @@ function Page({ route }: { route: Route }) {
     case "account":
       return <AccountPage />;
     case "play":
-      return <PlayPage name={route.game} />;
+      return <PlayPage name={route.game} challenge={route.challenge} />;
     case "board":
-      return <BoardPage gameName={route.game} boardName={route.board} />;
+      return <BoardPage gameName={route.game} boardName={route.board} choice={route.choice} />;
     case "replay":
       return <ReplayPage run={route.run} />;
     case "unknown":

@@ -1,12 +1,9 @@
-import type { Manifest } from "@reprise/sdk";
+import type { Manifest, Period } from "@reprise/sdk";
 
 const numbers = new Intl.NumberFormat();
-const moments = new Intl.DateTimeFormat(undefined, {
-  month: "short",
-  day: "numeric",
-  hour: "numeric",
-  minute: "2-digit",
-});
+const MOMENT = { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" } as const;
+const moments = new Intl.DateTimeFormat(undefined, MOMENT);
+const datedMoments = new Intl.DateTimeFormat(undefined, { ...MOMENT, year: "numeric" });
 
 export function formatNumber(value: bigint | number): string {
   return numbers.format(value);
@@ -25,6 +22,28 @@ export function formatAge(ms: number): string {
   if (minutes < 60) return ages.format(-minutes, "minute");
   const hours = Math.floor(minutes / 60);
   return hours < 24 ? ages.format(-hours, "hour") : ages.format(-Math.floor(hours / 24), "day");
+}
+
+/** In the player's time zone, and with its year unless that is this one. */
+export function formatPeriod({ start, end }: Period): string {
+  const from = new Date(start);
+  const format = from.getFullYear() === new Date().getFullYear() ? moments : datedMoments;
+  if (!end) return `Since ${format.format(from)}`;
+  if (from.getTime() === 0) return `Until ${format.format(new Date(end))}`;
+  return format.formatRange(from, new Date(end));
+}
+
+/** Its two largest units. */
+export function formatDuration(ms: number): string {
+  const minutes = Math.floor(ms / 60_000);
+  const hours = Math.floor(minutes / 60);
+  if (hours >= 24) return `${formatNumber(Math.floor(hours / 24))} d ${hours % 24} h`;
+  if (hours >= 1) return `${hours} h ${minutes % 60} min`;
+  return minutes >= 1 ? `${minutes} min` : "under a minute";
+}
+
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${formatNumber(count)} ${count === 1 ? one : many}`;
 }
 
 /** The stats that are meant for players. */

@@ -39,6 +39,25 @@ export async function buildToPlay(game: string): Promise<Seen<Build>> {
   }
 }
 
+/** The version that a challenge's period is played on, with the game's boards as they are now. */
+export async function buildForChallenge(game: string, board: string): Promise<Seen<Build>> {
+  const [{ value: info, seenAt }, { value: status }] = await Promise.all([
+    gameInfo(game),
+    challengeStatus(game, board),
+  ]);
+  const { value } = await build(game, status.version);
+  const manifest = { ...value.manifest, boards: info.boards };
+  return { value: { manifest, setup: value.setup && { ...value.setup, manifest } }, seenAt };
+}
+
+/** `aheadMs` is how far the server's clock is ahead of this device's. */
+export function challengeStatus(game: string, board: string) {
+  return recall(`challenge ${game} ${board}`, async () => {
+    const status = await client.challenge(game, board);
+    return { ...status, aheadMs: Date.parse(status.now) - Date.now() };
+  });
+}
+
 function manifestOf(game: string, version: string): Promise<Seen<Manifest>> {
   return recall(manifestKey(game, version), () => client.manifest(game, version));
 }

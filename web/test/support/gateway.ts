@@ -2,6 +2,8 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import type { ReadableStream } from "node:stream/web";
 import { onTestFinished } from "vitest";
 
 export type Gateway = Awaited<ReturnType<typeof gateway>>;
@@ -44,6 +46,10 @@ export async function gateway(server: string) {
       headers: sent as string[][] as HeadersInit,
       body,
     });
+    if (answer.body && path.includes("/live")) {
+      response.writeHead(answer.status, Object.fromEntries(answer.headers));
+      return pipeline(answer.body as ReadableStream, response);
+    }
     const bytes = Buffer.from(await answer.arrayBuffer());
     network.log.push({ method, path, status: answer.status });
     if (path.endsWith("/run")) await network.beforeVerdict();

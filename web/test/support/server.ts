@@ -4,6 +4,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Client, GameInstance, TapeWriter } from "@reprise/sdk";
 import { onTestFinished } from "vitest";
+import { assemble } from "../../../sdk/js/test/support/games.ts";
 import { example, REPRISE, ROOT, scratchFolder } from "./binaries.ts";
 
 export interface GameFiles {
@@ -18,6 +19,25 @@ export async function walker(file = "walker.toml"): Promise<GameFiles> {
     toml: await readFile(join(ROOT, "vectors", file), "utf8"),
     wasm: await readFile(join(ROOT, "vectors/walker.wasm")),
     view: (await example("view.js")).code,
+  };
+}
+
+/** A turn-based game of one move. That is its score, and its last digit is the stat `digit`. */
+export async function echo(boards: Record<string, string> = {}, move = 1n): Promise<GameFiles> {
+  const tables = Object.entries(boards).map(
+    ([name, rest]) => `[[boards]]\nname = "${name}"\n${rest}`,
+  );
+  const head = 'name = "echo"\nmodule = ""\ninput_bits = 64\nstats = ["score", "digit"]';
+  return {
+    toml: [head, ...tables].join("\n"),
+    wasm: await assemble(`(module
+      (global $move (mut i64) (i64.const 0))
+      (func (export "reprise_init") (param i64))
+      (func (export "reprise_step") (param i64) (result i32)
+        (global.set $move (local.get 0)) (i32.const 1))
+      (func (export "reprise_stat") (param i32) (result i64)
+        (select (i64.rem_u (global.get $move) (i64.const 10)) (global.get $move) (local.get 0))))`),
+    view: `export default () => ({ input: () => ${move}n, draw() {} });`,
   };
 }
 
@@ -68,13 +88,21 @@ async function write(folder: string, index: number, { toml, wasm, view }: GameFi
   return manifest;
 }
 
-/** Submits `inputs` as a new player of that name. */
-export async function rival(url: string, game: string, name: string, inputs: bigint[]) {
+/** Submits `inputs` as a new player of that name, perhaps as an attempt at a challenge. */
+export async function rival(
+  url: string,
+  game: string,
+  name: string,
+  inputs: bigint[],
+  challenge?: string,
+) {
   const client = new Client({ url });
   await client.rename(name);
   const manifest = await client.manifest(game, (await client.game(game)).version);
   const module = await WebAssembly.compile(await client.module(manifest));
-  const ticket = await client.ticket(manifest);
+  const ticket = await (challenge
+    ? client.attempt(manifest, challenge, "the-only-attempt")
+    : client.ticket(manifest));
   const instance = await GameInstance.start({ module, manifest }, ticket.seed);
   const tape = new TapeWriter(manifest.input_bits);
   for (const input of inputs) {

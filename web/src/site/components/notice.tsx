@@ -38,6 +38,13 @@ export function Unloaded({ load }: { load: Exclude<Load<unknown>, { state: "load
   if (error instanceof ApiError && error.status === 404) {
     return <Notice title="Not found">{sentence(error)}</Notice>;
   }
+  if (error instanceof ApiError && error.code === "replay_hidden") {
+    return (
+      <Notice title="Hidden until the close">
+        Everyone plays this challenge on the same seed, so its replays are shown once it is final.
+      </Notice>
+    );
+  }
   const title = error instanceof ConnectionError ? "No connection" : "That did not work";
   return (
     <Notice title={title} retry={retry}>

@@ -1,21 +1,21 @@
-import type { Board, GameInfo, Level } from "@reprise/sdk";
-import { Fragment } from "preact";
-import { useState } from "preact/hooks";
-import { LastSeen } from "../components/age.tsx";
-import { Entries } from "../components/entries.tsx";
-import { LEVEL_MEANINGS, LevelBadge } from "../components/level.tsx";
+import type { GameInfo } from "@reprise/sdk";
+import type { Choice } from "../board/choice.ts";
+import { Legend, LevelFilter, Views } from "../board/filters.tsx";
+import { Archive, History } from "../board/lists.tsx";
+import { usePulse } from "../board/live.ts";
+import type { Place } from "../board/place.ts";
+import { Standings } from "../board/standings.tsx";
 import { NameForm } from "../components/name-form.tsx";
 import { Notice, Unloaded } from "../components/notice.tsx";
 import { label } from "../format.ts";
-import { useBoard } from "../hooks/board.ts";
 import { useLoad } from "../hooks/load.ts";
 import { useTitle } from "../hooks/title.ts";
 import { gameInfo } from "../library.ts";
 import { href } from "../routes.ts";
 
-export function BoardPage({ gameName, boardName }: { gameName: string; boardName: string }) {
+export function BoardPage(props: { gameName: string; boardName: string; choice: Choice }) {
+  const { gameName, boardName, choice } = props;
   const load = useLoad(() => gameInfo(gameName), [gameName]);
-  const [level, setLevel] = useState<Level>();
   if (load.state !== "loaded") return <Unloaded load={load} />;
   const game = load.value.value;
   const board = game.boards.find(({ name }) => name === boardName);
@@ -26,116 +26,51 @@ export function BoardPage({ gameName, boardName }: { gameName: string; boardName
       </Notice>
     );
   }
+  return <Shown game={game} place={{ game: game.name, board, choice }} />;
+}
+
+function Shown({ game, place }: { game: GameInfo; place: Place }) {
+  const { board, choice } = place;
+  const { view, players } = choice;
+  useTitle(`${game.title}: ${label(board.name)}`);
+  const pulse = usePulse(
+    game.name,
+    board.name,
+    view === "archive" ? { level: choice.level } : choice,
+  );
+  const View = view === "archive" ? Archive : view === "history" ? History : Standings;
+  // Another board has other periods and levels, but the same players.
+  const carried = { view: view === "archive" ? "top" : view, players } as const;
 
   return (
     <div class="column">
       <header class="page-head">
         <h1>{game.title}</h1>
-        <a class="button primary" href={href.play(game.name)}>
-          Play
+        <a
+          class="button primary"
+          href={board.challenge ? href.challenge(game.name, board.name) : href.play(game.name)}
+        >
+          {board.challenge ? "Take part" : "Play"}
         </a>
       </header>
       <nav class="tabs" aria-label="Boards">
         {game.boards.map(({ name }) => (
           <a
             key={name}
-            href={href.board(game.name, name)}
+            href={href.board(game.name, name, carried)}
             aria-current={name === board.name && "page"}
           >
             {label(name)}
           </a>
         ))}
       </nav>
-      {board.min_level !== "witnessed" && (
-        <LevelFilter board={board} level={level} choose={setLevel} />
-      )}
-      <Pages key={level} game={game} board={board} level={level} />
+      <div class="filters">
+        <Views place={place} />
+        <LevelFilter place={place} />
+      </div>
+      <View place={place} pulse={pulse} />
       <Legend />
       <NameForm />
     </div>
   );
-}
-
-function LevelFilter(props: { board: Board; level?: Level; choose(level?: Level): void }) {
-  const { board, level, choose } = props;
-  return (
-    <fieldset class="level-filter" aria-label="Level">
-      <button type="button" aria-pressed={!level} onClick={() => choose(undefined)}>
-        All runs
-      </button>
-      {board.min_level === "offline" && (
-        <button type="button" aria-pressed={level === "online"} onClick={() => choose("online")}>
-          Online only
-        </button>
-      )}
-      <button
-        type="button"
-        aria-pressed={level === "witnessed"}
-        onClick={() => choose("witnessed")}
-      >
-        Witnessed only
-      </button>
-    </fieldset>
-  );
-}
-
-function Legend() {
-  return (
-    <dl class="legend">
-      {(["witnessed", "online", "offline"] as const).map((level) => (
-        <Fragment key={level}>
-          <dt>
-            <LevelBadge level={level} />
-          </dt>
-          <dd>{LEVEL_MEANINGS[level]}</dd>
-        </Fragment>
-      ))}
-    </dl>
-  );
-}
-
-function Pages({ game, board, level }: { game: GameInfo; board: Board; level?: Level }) {
-  useTitle(`${game.title}: ${label(board.name)}`);
-  // A cursor leads only forwards, so the way back is remembered.
-  const [trail, setTrail] = useState<string[]>([]);
-  const load = useBoard(game.name, board.name, { cursor: trail.at(-1), level });
-  if (load.state !== "loaded") return <Unloaded load={load} />;
-  const next = load.value.cursor === trail.at(-1) ? load.value.next : null;
-
-  return (
-    <>
-      <section class="paper wide">
-        <header>
-          <h2>{rule(board)}</h2>
-        </header>
-        <LastSeen at={load.value.seenAt} />
-        <Entries board={board} {...load.value} />
-      </section>
-      {(trail.length > 0 || load.value.next || load.value.cursor) && (
-        <nav class="pager" aria-label="Pages">
-          <Turn text="Previous" to={trail.length > 0 ? trail.slice(0, -1) : null} go={setTrail} />
-          <span role="status">Page {trail.length + 1}</span>
-          <Turn text="Next" to={next ? [...trail, next] : null} go={setTrail} />
-        </nav>
-      )}
-    </>
-  );
-}
-
-/** Never `disabled`, which would drop the keyboard's focus on reaching the last page. */
-function Turn({ text, to, go }: { text: string; to: string[] | null; go(trail: string[]): void }) {
-  return (
-    <button type="button" class="button" aria-disabled={!to} onClick={() => to && go(to)}>
-      {text}
-    </button>
-  );
-}
-
-function rule({ order, stat, finished_only, min_level, where }: Board): string {
-  return [
-    `${order === "desc" ? "Highest" : "Lowest"} ${label(stat)}`,
-    ...(finished_only ? ["finished runs only"] : []),
-    ...(min_level === "offline" ? [] : [`${min_level} runs only`]),
-    ...Object.entries(where).map(([name, value]) => `${label(name)} ${value}`),
-  ].join(", ");
 }

@@ -1,34 +1,50 @@
 import type { Manifest } from "@reprise/sdk";
 import type { ComponentChildren } from "preact";
 import type { StageSetup } from "../../protocol.ts";
+import { TopRuns } from "../board/top-runs.tsx";
+import { Challenges } from "../challenge/list.tsx";
 import { Unloaded } from "../components/notice.tsx";
-import { TopRuns } from "../components/top-runs.tsx";
 import { useLoad } from "../hooks/load.ts";
 import { useTitle } from "../hooks/title.ts";
-import { buildToPlay } from "../library.ts";
+import { buildForChallenge, buildToPlay } from "../library.ts";
 import { boardFor } from "../play/board-for.ts";
 import { Cabinet } from "../play/cabinet.tsx";
 import { usePlay } from "../play/phase.ts";
 import { RecentRuns } from "../runs/recent.tsx";
 
-export function PlayPage({ name }: { name: string }) {
-  const load = useLoad(() => buildToPlay(name), [name]);
+export function PlayPage({ name, challenge }: { name: string; challenge?: string }) {
+  const load = useLoad(
+    () => (challenge ? buildForChallenge(name, challenge) : buildToPlay(name)),
+    [],
+  );
   if (load.state !== "loaded") return <Unloaded load={load} />;
   const { value: build, seenAt } = load.value;
   if (!build.setup) return <Unplayable manifest={build.manifest} />;
-  return <Playable setup={build.setup} wasReachable={seenAt === undefined} />;
+  return <Playable setup={build.setup} wasReachable={seenAt === undefined} challenge={challenge} />;
 }
 
-function Playable({ setup, wasReachable }: { setup: StageSetup; wasReachable: boolean }) {
+function Playable(props: { setup: StageSetup; wasReachable: boolean; challenge?: string }) {
+  const { setup, wasReachable, challenge } = props;
   const { manifest } = setup;
-  const play = usePlay(setup, wasReachable);
+  const play = usePlay(setup, wasReachable, challenge);
   const { phase } = play;
   const ended = phase.is === "ended" ? phase : undefined;
   const board =
-    (ended && boardFor(manifest, ended.finished, ended.recording.claimed)) ?? manifest.boards[0];
+    manifest.boards.find(({ name }) => name === challenge) ??
+    (ended && boardFor(manifest, ended.finished, ended.recording.claimed)) ??
+    manifest.boards.find((board) => !board.challenge) ??
+    manifest.boards[0];
   return (
     <Layout manifest={manifest} stage={<Cabinet manifest={manifest} play={play} />}>
-      {board && <TopRuns key={board.name} game={manifest.name} board={board} />}
+      <Challenges manifest={manifest} except={challenge} />
+      {board && (
+        <TopRuns
+          key={board.name}
+          game={manifest.name}
+          board={board}
+          still={phase.is === "playing"}
+        />
+      )}
       <RecentRuns game={manifest.name} />
     </Layout>
   );

@@ -1,9 +1,9 @@
 import { type Manifest, type Replay, stringifyJson } from "@reprise/sdk";
+import { TopRuns } from "../board/top-runs.tsx";
 import { DownloadReplay } from "../components/download.tsx";
 import { Verified } from "../components/level.tsx";
 import { Unloaded } from "../components/notice.tsx";
 import { StatList } from "../components/stat-list.tsx";
-import { TopRuns } from "../components/top-runs.tsx";
 import { formatFrames, shownStats } from "../format.ts";
 import { useLoad } from "../hooks/load.ts";
 import { useTitle } from "../hooks/title.ts";

@@ -1,6 +1,7 @@
 import { type Control, type LiveRun, type Recording, Tape } from "@reprise/sdk";
 import { useRef, useState } from "preact/hooks";
 import type { StageEvent, StageSetup } from "../../protocol.ts";
+import { type Contest, useContest } from "../challenge/contest.ts";
 import { sentence } from "../format.ts";
 import { useLeaveGuard } from "../hooks/navigation.ts";
 import { type Stage, useStage } from "../hooks/stage.ts";
@@ -32,6 +33,11 @@ export interface Play {
   stage: Stage;
   controls: Control[];
   outlook: Outlook;
+  /** The board that every run is an attempt at, and its state once that is known. */
+  challenge?: string;
+  contest?: Contest;
+  /** No attempt can start now. */
+  barred: boolean;
   start(): void;
   pause(): void;
   resume(): void;
@@ -39,11 +45,15 @@ export interface Play {
 }
 
 /** A game's way from its title screen to a stored run. An event out of turn is ignored. */
-export function usePlay(setup: StageSetup, wasReachable: boolean): Play {
+export function usePlay(setup: StageSetup, wasReachable: boolean, challenge?: string): Play {
   const { manifest } = setup;
   const outlook = useOutlook(manifest, wasReachable);
   const [controls, setControls] = useState<Control[]>([]);
   const [phase, show] = useState<Phase>({ is: "loading" });
+  const contest = useContest(manifest.name, challenge, phase.is);
+  // A draw whose answer was lost has used an attempt, and asking again brings its ticket.
+  const mayBeOwed = phase.is === "ready" && phase.trouble && contest?.obstacle === "no_attempts";
+  const barred = challenge !== undefined && (!contest || (!!contest.obstacle && !mayBeOwed));
   // Events can come faster than renders.
   const latest = useRef(phase);
   const enter = (next: Phase) => {
@@ -104,12 +114,13 @@ export function usePlay(setup: StageSetup, wasReachable: boolean): Play {
 
   async function start() {
     if (latest.current.is !== "ready" && latest.current.is !== "ended") return;
+    if (barred) return;
     const isStarting = () => latest.current.is === "starting";
     const whileStarting = (next: Phase) => isStarting() && enter(next);
     enter({ is: "starting" });
     try {
-      const run = await reprise.start(manifest);
-      outlook.setReachable(run.kind === "fresh");
+      const run = await reprise.start(manifest, { challenge });
+      outlook.setReachable(run.kind === "fresh" || run.kind === "challenge");
       // Nobody should learn only afterwards that a run did not count.
       if (run.kind === "practice" && !outlook.practice) {
         return whileStarting({ is: "ready", trouble: sentence(run.cause) });
@@ -132,5 +143,5 @@ export function usePlay(setup: StageSetup, wasReachable: boolean): Play {
   const end = () => stage.send({ type: "end" });
   const pause = () => stage.send({ type: "pause" });
   useLeaveGuard(phase.is === "playing" || phase.is === "paused", end);
-  return { phase, stage, controls, outlook, start, resume, pause, end };
+  return { phase, stage, controls, outlook, challenge, contest, barred, start, resume, pause, end };
 }

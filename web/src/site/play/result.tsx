@@ -1,9 +1,11 @@
 import type { Manifest } from "@reprise/sdk";
+import { AttemptButton, Terms } from "../challenge/terms.tsx";
 import { NameForm } from "../components/name-form.tsx";
 import { StatList } from "../components/stat-list.tsx";
 import { formatNumber, label, shownStats } from "../format.ts";
 import { useRuns } from "../hooks/runs.ts";
 import { href } from "../routes.ts";
+import { Placings } from "../runs/placings.tsx";
 import { DownloadRun, Standing } from "../runs/status.tsx";
 import { Submission } from "../runs/submission.tsx";
 import { boardFor } from "./board-for.ts";
@@ -24,7 +26,9 @@ export function Result({
   const run = useRuns().find(({ id }) => id === ended.run.id);
   const verdict = run?.state === "accepted" ? run.verdict : undefined;
   const stats = verdict?.stats ?? recording.claimed;
-  const board = boardFor(manifest, verdict?.finished ?? finished, stats);
+  const board =
+    manifest.boards.find(({ name }) => name === play.challenge) ??
+    boardFor(manifest, verdict?.finished ?? finished, stats);
   const names = shownStats(manifest);
   const headline = names.find((name) => name === board?.stat) ?? names[0];
   const isHeld = run && !verdict && run.state !== "playing" && !("sending" in run && run.sending);
@@ -58,9 +62,12 @@ export function Result({
         <p class="standing" role="status">
           {verdict && <Standing verdict={verdict} manifest={manifest} />}
         </p>
+        {verdict && <Placings verdict={verdict} manifest={manifest} />}
         <div class="actions">
           {crash ? (
             <ReloadButton />
+          ) : play.challenge ? (
+            <AttemptButton manifest={manifest} play={play} />
           ) : (
             <MainButton onClick={play.start}>
               {play.outlook.practice ? "Practise" : "Play again"}
@@ -73,7 +80,11 @@ export function Result({
           )}
           {isHeld && <DownloadRun run={run} />}
         </div>
-        {(!verdict || play.outlook.practice) && <OutlookNote outlook={play.outlook} quiet />}
+        {play.challenge ? (
+          <Terms contest={play.contest} />
+        ) : (
+          (!verdict || play.outlook.practice) && <OutlookNote outlook={play.outlook} quiet />
+        )}
         {verdict && <NameForm />}
       </div>
     </div>

@@ -1,14 +1,20 @@
 import type { Manifest } from "@reprise/sdk";
+import { AttemptButton, Terms } from "../challenge/terms.tsx";
 import { Busy } from "../components/notice.tsx";
+import { label } from "../format.ts";
 import { MainButton, ReloadButton } from "./buttons.tsx";
 import { Controls } from "./controls.tsx";
 import { OutlookNote } from "./outlook.tsx";
 import type { Play } from "./phase.ts";
 import { Result } from "./result.tsx";
 
+const CHALLENGE_RULES =
+  "Everyone plays the same seed. Starting uses an attempt, and replays are hidden until the close.";
+
 /** What lies over the stage whenever the game is not running. */
 export function Screen({ manifest, play }: { manifest: Manifest; play: Play }) {
   const { phase } = play;
+  const lede = play.challenge ? CHALLENGE_RULES : manifest.description;
   switch (phase.is) {
     case "playing":
       return null;
@@ -22,17 +28,28 @@ export function Screen({ manifest, play }: { manifest: Manifest; play: Play }) {
     case "ready":
       return (
         <div class="screen">
-          <h2 id="screen-title">{manifest.title}</h2>
-          {manifest.description && <p class="lede">{manifest.description}</p>}
+          <h2 id="screen-title" class={play.challenge && "board-name"}>
+            {play.challenge ? label(play.challenge) : manifest.title}
+          </h2>
+          {lede && <p class="lede">{lede}</p>}
           {phase.trouble && (
             <p class="trouble" role="alert">
               A ranked run could not start. {phase.trouble}
             </p>
           )}
-          <MainButton onClick={play.start}>
-            {play.outlook.practice ? "Practise" : "Play"}
-          </MainButton>
-          <OutlookNote outlook={play.outlook} />
+          {play.challenge ? (
+            <>
+              <Terms contest={play.contest} dated />
+              <AttemptButton manifest={manifest} play={play} />
+            </>
+          ) : (
+            <>
+              <MainButton onClick={play.start}>
+                {play.outlook.practice ? "Practise" : "Play"}
+              </MainButton>
+              <OutlookNote outlook={play.outlook} />
+            </>
+          )}
           <Controls controls={play.controls} />
         </div>
       );

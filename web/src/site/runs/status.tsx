@@ -1,7 +1,9 @@
 import type { Manifest, Run, Verdict } from "@reprise/sdk";
+import { inWords } from "../board/words.ts";
 import { DownloadReplay } from "../components/download.tsx";
 import { formatMoment, formatNumber, label, sentence } from "../format.ts";
 import { reprise } from "../server.ts";
+import { placingsOf, wasOffered } from "./placings.tsx";
 
 type In<State> = Extract<Run, { state: State }>;
 
@@ -41,25 +43,31 @@ interface StandingProps {
 }
 
 /** Where the player stood when the run arrived, on the first of the game's boards that took it. */
-export function Standing({ verdict: { boards }, manifest, past }: StandingProps) {
-  const inOrder = manifest.boards.flatMap(({ name }) =>
-    boards.filter(({ board }) => board === name),
-  );
-  const placing = [...inOrder, ...boards].find(({ standing }) => standing);
+export function Standing({ verdict, manifest, past }: StandingProps) {
+  const offered = placingsOf(verdict, manifest).filter(wasOffered);
+  const placing = offered.find(({ standing }) => standing);
   if (!placing?.standing) {
-    const givenFor = (code: string) => boards.find(({ reason }) => reason === code)?.board;
+    const givenFor = (code: string) => offered.find(({ reason }) => reason === code)?.board;
     if (givenFor("held_for_review")) return <>This run is ranked once it has been reviewed.</>;
     const level = manifest.boards.find(({ name }) => name === givenFor("level_too_low"))?.min_level;
-    return <>{level ? `Only ${level} runs are ranked here.` : "No board takes this run."}</>;
+    if (level) return <>Only {level} runs are ranked here.</>;
+    const [only, another] = offered;
+    if (!only?.reason || another) return <>No board takes this run.</>;
+    return <>Not ranked: {inWords(only.reason)}.</>;
   }
   const { rank, improved } = placing.standing;
+  const keep = manifest.boards.find(({ name }) => name === placing.board)?.keep ?? "best";
   const verbs = past
-    ? ["Took", "Your best held"]
-    : ["Your best run takes", "Your best still holds"];
+    ? ["Took", keep === "best" ? "Your best held" : "Took"]
+    : {
+        best: ["Your best run takes", "Your best still holds"],
+        latest: ["This run takes", "A later run holds"],
+        sum: ["Your total takes", "Your total still holds"],
+      }[keep];
   return (
     <>
       {verbs[improved ? 0 : 1]} <strong>rank {formatNumber(rank)}</strong>
-      {placing !== inOrder[0] && ` on ${label(placing.board)}`}.
+      {placing !== offered[0] && ` on ${label(placing.board)}`}.
     </>
   );
 }

@@ -1,16 +1,18 @@
 import type { Board } from "@reprise/sdk";
+import { LastSeen } from "../components/age.tsx";
+import { Busy } from "../components/notice.tsx";
 import { sentence } from "../format.ts";
-import { useBoard } from "../hooks/board.ts";
 import { href } from "../routes.ts";
-import { LastSeen } from "./age.tsx";
+import type { Choice } from "./choice.ts";
 import { Entries } from "./entries.tsx";
-import { Busy } from "./notice.tsx";
+import { usePulse } from "./live.ts";
+import { useReading } from "./reading.ts";
 
-const TOP = 10;
+const TOP: Choice = { view: "top", limit: 10, players: [] };
 
-/** The head of a board, beside a stage. */
-export function TopRuns({ game, board }: { game: string; board: Board }) {
-  const load = useBoard(game, board.name, { limit: TOP });
+/** The head of a board, beside a stage. It keeps `still` so as to take nothing from a run. */
+export function TopRuns({ game, board, still }: { game: string; board: Board; still?: boolean }) {
+  const load = useReading({ game, board, choice: TOP }, usePulse(game, board.name, TOP, still));
   return (
     <section class="paper" aria-label="Top runs">
       <header>
@@ -19,7 +21,7 @@ export function TopRuns({ game, board }: { game: string; board: Board }) {
       </header>
       {load.state === "loading" && <Busy>Loading</Busy>}
       {load.state === "loaded" && <LastSeen at={load.value.seenAt} />}
-      {load.state === "loaded" && <Entries board={board} {...load.value} />}
+      {load.state === "loaded" && <Entries board={board} reading={load.value.value} narrow />}
       {load.state === "failed" && (
         <p class="empty">
           {sentence(load.error)}{" "}
