@@ -72,6 +72,33 @@ test("the site can be installed", async () => {
   expect(await devtools.send("Page.getInstallabilityErrors")).toEqual({ installabilityErrors: [] });
 });
 
+test("the site's files are kept again if their cache is lost", async () => {
+  const { network, browser, page } = await firstVisit();
+  await page.evaluate(async () =>
+    Promise.all((await caches.keys()).map((it) => caches.delete(it))),
+  );
+  await page.reload();
+  await expect.poll(() => page.evaluate(async () => !!(await caches.match("/")))).toBe(true);
+  await setOnline(browser, network, false);
+  await page.reload();
+  await inDialog(page, "Offline. 10 more runs");
+});
+
+test("the browser is asked to keep the site's data once a run has to wait", async () => {
+  const { network, browser, page } = await firstVisit();
+  let asked = 0;
+  await page.exposeFunction("persist", () => ++asked);
+  await page.evaluate("void (navigator.storage.persist = persist)");
+  await walk(page);
+  await expect.poll(() => states(page)).toEqual(["ranked"]);
+  expect(asked).toBe(0);
+
+  await setOnline(browser, network, false);
+  await walk(page);
+  await inDialog(page, "Waiting to be ranked.");
+  await expect.poll(() => asked).toBe(1);
+});
+
 test("behind a captive portal the game plays, and its page is taken for no verdict", async () => {
   const { network, page } = await firstVisit();
   network.state = "portal";

@@ -132,6 +132,22 @@ test("over quota, a run under way has its room, the next is refused by name, and
   await expect.poll(network.verdicts, { message: "the long run is sent, too fast" }).toContain(403);
 });
 
+test("a run is stored though the browser has closed the connection without a word", async () => {
+  const { network, browser } = await setUp();
+  const tab = await sdkTab(browser, network);
+  await tab.evaluate(async (recording) => {
+    const run = await reprise.start(manifest);
+    const { transaction } = IDBDatabase.prototype;
+    IDBDatabase.prototype.transaction = function (...call) {
+      IDBDatabase.prototype.transaction = transaction;
+      this.close();
+      return transaction.apply(this, call);
+    };
+    await run.finish(recording);
+  }, RECORDING);
+  await expect.poll(() => listed(tab)).toEqual(["accepted"]);
+});
+
 test.each([
   ["IndexedDB", "Object.defineProperty(globalThis, 'indexedDB', { value: undefined })"],
   ["Web Locks", "delete Navigator.prototype.locks"],

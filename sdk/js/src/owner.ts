@@ -1,5 +1,6 @@
 // What the one tab that is the owner does for all of them.
 
+import type { Retrying } from "./api/backoff.ts";
 import type { Client } from "./api/client.ts";
 import type { Schema } from "./engine/pipe.ts";
 import { Dispatcher } from "./outbox/dispatcher.ts";
@@ -11,21 +12,23 @@ import { TelemetryHost } from "./telemetry/host.ts";
 import { Reporter, type Sink } from "./telemetry/reporter.ts";
 import type { TelemetryRequest } from "./telemetry/telemetry.ts";
 
-export type OwnerRequest = { is: "review" | "line_up" } | TelemetryRequest;
+export type Nudge = "review" | "look" | "line_up";
+export type OwnerRequest = { is: Nudge } | TelemetryRequest;
 
 interface OwnerOptions {
   module: WebAssembly.Module;
   client: Client;
+  retrying: Retrying;
   acquire: Acquire;
   publish(news: RunNews): void;
   telemetry?: { key: string; schemas: Schema[]; sink: Sink };
 }
 
 export function ownerDuties(options: OwnerOptions): Duties<OwnerRequest> {
-  const { module, client, acquire, publish, telemetry } = options;
+  const { module, client, retrying, acquire, publish, telemetry } = options;
   return (store, term) => {
     const reporter = new Reporter(telemetry?.sink);
-    const dispatcher = new Dispatcher({ module, client, store, term, reporter, publish });
+    const dispatcher = new Dispatcher({ module, client, retrying, store, term, reporter, publish });
     const watchPlays = orphanWatch(store, acquire, term, () => {
       publish({ is: "changed" });
       dispatcher.review();
@@ -44,8 +47,9 @@ export function ownerDuties(options: OwnerOptions): Duties<OwnerRequest> {
     return async (request) => {
       switch (request.is) {
         case "review":
+        case "look":
           watchPlays();
-          return dispatcher.review();
+          return dispatcher[request.is]();
         case "line_up":
           return dispatcher.lineUp();
         default:

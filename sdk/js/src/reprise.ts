@@ -1,3 +1,4 @@
+import { realRetrying } from "./api/backoff.ts";
 import { Client, type ClientOptions, type Version } from "./api/client.ts";
 import type { Manifest } from "./api/types.ts";
 import { drawAttempt } from "./attempts.ts";
@@ -6,7 +7,7 @@ import { type LiveRun, practice, ranked } from "./live-run.ts";
 import { compile, type ModuleSource } from "./module.ts";
 import { reserve } from "./outbox/room.ts";
 import { type RunNews, Runs } from "./outbox/runs.ts";
-import { type OwnerRequest, ownerDuties } from "./owner.ts";
+import { type Nudge, type OwnerRequest, ownerDuties } from "./owner.ts";
 import { randomId } from "./random.ts";
 import type { HeldTicket, RunRow } from "./storage/tables.ts";
 import { isVisible, onChanceOfNetwork } from "./tabs/chances.ts";
@@ -83,7 +84,8 @@ export class Reprise {
     this.runs = new Runs(device.store, news, () => this.#tellOwner("review"));
     this.telemetry = telemetry?.sink;
     const publish = (item: RunNews) => news.publish(item);
-    const duties = { module, client: this.client, acquire: device.acquire, publish, telemetry };
+    const [{ acquire }, { retrying = realRetrying }] = [device, options];
+    const duties = { module, client: this.client, retrying, acquire, publish, telemetry };
     this.#owner = new Ownership(device, ownerDuties(duties), closed);
 
     this.sendNow();
@@ -179,7 +181,7 @@ export class Reprise {
   }
 
   #review(): void {
-    this.#tellOwner("review");
+    this.#tellOwner("look");
     this.runs.refresh().catch(ignore);
   }
 
@@ -187,7 +189,7 @@ export class Reprise {
     for (const version of this.#keptInStock.values()) void this.keepInStock(version);
   }
 
-  #tellOwner(is: "review" | "line_up"): void {
+  #tellOwner(is: Nudge): void {
     this.#owner.ask({ is }).catch(ignore);
   }
 }

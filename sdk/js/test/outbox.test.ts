@@ -1,5 +1,5 @@
 import { StorageFullError } from "@reprise/sdk";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import {
   DAY,
   leap,
@@ -102,8 +102,8 @@ test("a run lives as long as its ticket, and then keeps its tape", async () => {
   leap(DAY - 60 * SECOND);
   await pass(10 * SECOND);
   expect(states(reprise)).toEqual(["waiting"]);
-  await pass(60 * SECOND);
-  expect(await reprise.runs.settled(id)).toMatchObject({ state: "expired" });
+  await pass(120 * SECOND);
+  expect(states(reprise)).toEqual(["expired"]);
   expect(JSON.parse((await reprise.runs.replayFile(id)) ?? "")).toMatchObject(RECORDING);
 
   server.submission = accepted;
@@ -111,9 +111,67 @@ test("a run lives as long as its ticket, and then keeps its tape", async () => {
   expect(await reprise.runs.settled(id)).toMatchObject({ state: "accepted" });
 });
 
-test("a discarded run is sent no more", async () => {
+test.each([
+  ["between visits", true],
+  ["during a long backoff", false],
+])("a run is still ranked if the clock is put a week forward %s", async (_, isClosed) => {
   const { server, open } = world();
-  server.submission = problem(500, "internal");
+  server.submission = lost;
+  let reprise = await open();
+  const { id = "" } = await play(reprise);
+  await pass(600 * SECOND);
+  if (isClosed) await reprise.close();
+
+  server.submission = problem(503, "busy", { "retry-after": "1" });
+  leap(7 * DAY);
+  if (isClosed) reprise = await open();
+  const ending = reprise.runs.settled(id);
+  await pass(10 * SECOND);
+  server.submission = accepted;
+  await pass(10 * SECOND);
+  expect(await ending).toMatchObject({ state: "accepted" });
+});
+
+test("a listener that throws holds up neither a run nor another listener", async () => {
+  const reported = vi.spyOn(console, "error").mockImplementation(() => {});
+  onTestFinished(() => reported.mockRestore());
+  const reprise = await world().open();
+  const [bug, other] = [new Error("a bug in the game"), vi.fn()];
+  reprise.runs.subscribe(() => {
+    throw bug;
+  });
+  reprise.runs.subscribe(other);
+  await play(reprise);
+  expect(states(reprise)).toEqual(["accepted"]);
+  expect(other).toHaveBeenCalled();
+  expect(reported).toHaveBeenCalledWith(bug);
+});
+
+test("a tape that is not base64 is refused by name, and is not taken for a lost connection", async () => {
+  const reprise = await world().open();
+  await (await reprise.start(WALKER)).finish({ frames: 3, tape: "IQM" });
+  await pass(SECOND);
+  expect(reprise.runs.list()).toMatchObject([
+    { state: "refused", problem: { code: "invalid_encoding" } },
+  ]);
+});
+
+test("closing ends the quick backoff", async () => {
+  const { server, open } = world();
+  server.submission = lost;
+  const reprise = await open();
+  await play(reprise);
+  await reprise.close();
+  await pass(20 * SECOND);
+  expect(server.submissions).toHaveLength(1);
+});
+
+test.each<[string, Reply]>([
+  ["quick", lost],
+  ["long", problem(500, "internal")],
+])("a run that is discarded during the %s backoff is sent no more", async (_, reply) => {
+  const { server, open } = world();
+  server.submission = reply;
   const reprise = await open();
   const { id = "" } = await play(reprise);
   await reprise.runs.discard(id);
@@ -166,6 +224,25 @@ test("a run is saved as it is played, and what was saved is submitted if it is a
   await expect(untouched.finish(RECORDING)).rejects.toThrow("abandoned");
   await pass(0);
   expect(reprise.runs.list()).toMatchObject([{ id: saved.id, state: "accepted", frames: 3 }]);
+});
+
+test("a run whose verdict the store keeps refusing is asked for ever less often", async () => {
+  const { store, server, open } = world();
+  const reprise = await open();
+  const write = vi.spyOn(store, "write");
+  server.submission = (request) => {
+    write.mockRejectedValue(new StorageFullError("full"));
+    return accepted(request);
+  };
+  await play(reprise);
+  await pass(600 * SECOND);
+  expect(server.submissions.length).toBeLessThan(12);
+
+  server.submission = accepted;
+  write.mockRestore();
+  reprise.sendNow();
+  await pass(SECOND);
+  expect(states(reprise)).toEqual(["accepted"]);
 });
 
 test("only the latest 50 accepted runs are listed", async () => {

@@ -10,7 +10,7 @@ declare const RELEASE: string;
 interface Events {
   install: { waitUntil(work: Promise<unknown>): void };
   activate: Events["install"];
-  fetch: { request: Request; respondWith(response: Promise<Response>): void };
+  fetch: Events["install"] & { request: Request; respondWith(response: Promise<Response>): void };
   message: { data: unknown };
 }
 
@@ -46,4 +46,7 @@ self.addEventListener("fetch", (event) => {
   if (event.request.method !== "GET" || origin !== location.origin || !FILES[pathname]) return;
   const kept = caches.match(pathname, { cacheName: CACHE, ignoreVary: true });
   event.respondWith(kept.then((response) => response ?? fetch(event.request)));
+  // A cache can be lost, as when a release takes over while the next one is being installed.
+  if (pathname === "/")
+    event.waitUntil(kept.then((response) => (response ? undefined : install())));
 });

@@ -1,4 +1,5 @@
-import { QUICK_BACKOFF_MS } from "../api/backoff.ts";
+import { base64 } from "@scure/base";
+import { QUICK_BACKOFF_MS, type Retrying, withBackoff } from "../api/backoff.ts";
 import type { Client } from "../api/client.ts";
 import { ApiError } from "../api/errors.ts";
 import { stringifyJson } from "../api/json.ts";
@@ -15,7 +16,11 @@ export interface Progress {
   trouble?: Problem;
 }
 
-interface Observer {
+interface CallOptions {
+  /** Present if it is to have the quick backoff. */
+  retrying?: Retrying;
+  /** Asked before each request, since the backoff may outlast the run or the owner. */
+  isWanted(): Promise<boolean>;
   onProgress(progress: Progress): void;
   /** Once for each request, with `accepted`, `unreachable` or the server's code. */
   onOutcome(outcome: string): void;
@@ -30,22 +35,36 @@ export function isJustFinished({ standing }: RunRow): boolean {
 export async function call(
   client: Client,
   run: RecordedRun,
-  { quick, onProgress, onOutcome }: Observer & { quick: boolean },
+  { retrying, isWanted, onProgress, onOutcome }: CallOptions,
 ): Promise<CallResult> {
   const failed = (error: unknown, sending: boolean) => {
     onOutcome(error instanceof ApiError ? error.code : "unreachable");
     onProgress({ sending, trouble: problemOf(error) });
   };
+  const attempt = async () => (await isWanted()) && client.submit(run, { once: true });
   onProgress({ sending: true });
   try {
-    const once = !quick || seemsOffline();
-    const verdict = await client.submit(run, { once, onWait: ({ cause }) => failed(cause, true) });
+    checkEncoding(run.tape);
+    const verdict = await (retrying && !seemsOffline()
+      ? withBackoff(attempt, retrying, ({ cause }) => failed(cause, true))
+      : attempt());
+    if (!verdict) return { is: "not_yet" };
     onOutcome("accepted");
     return { is: "accepted", answer: stringifyJson(verdict) };
   } catch (error) {
     const result = resultOf(error);
     failed(error, result.is === "rejected");
     return result;
+  }
+}
+
+/** Such a tape has no digest to send, so it gets the server's answer from here. */
+function checkEncoding(tape: string): void {
+  try {
+    base64.decode(tape);
+  } catch {
+    const detail = "the tape is not canonical base64";
+    throw new ApiError({ status: 400, code: "invalid_encoding", detail });
   }
 }
 

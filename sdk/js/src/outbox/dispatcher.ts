@@ -1,3 +1,4 @@
+import type { Retrying } from "../api/backoff.ts";
 import type { Client } from "../api/client.ts";
 import { type CallResult, Courier, type Message, type Settled } from "../engine/courier.ts";
 import type { Records } from "../engine/glue.ts";
@@ -10,11 +11,14 @@ import type { RunNews } from "./runs.ts";
 
 /** A run that seems to have outlived its ticket is still tried: the server's clock decides. */
 const LEAST_LIFETIME_MS = MINUTE;
-const STORE_RETRY_MS = 3 * SECOND;
+/** Each new start may repeat a call whose verdict cannot be stored, so the wait doubles. */
+const FIRST_STORE_RETRY_MS = 3 * SECOND;
+const LONGEST_STORE_RETRY_MS = 5 * MINUTE;
 
 export interface DispatcherOptions {
   module: WebAssembly.Module;
   client: Client;
+  retrying: Retrying;
   store: Store;
   term: AbortSignal;
   reporter: Reporter;
@@ -30,7 +34,11 @@ export class Dispatcher {
   readonly #turn = inTurn();
   /** The runs that have had no call yet, and whose players are watching. */
   readonly #quick = new Set<string>();
+  /** The runs whose messages have expired once, and that are having their last try. */
+  readonly #overdue = new Set<string>();
   #courier: Courier | undefined;
+  /** Of the store, since it last took an ending. */
+  #failures = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(options: DispatcherOptions) {
@@ -42,6 +50,11 @@ export class Dispatcher {
   /** Some tab has added or removed a run. */
   review(): void {
     this.#step((courier) => this.#matchRuns(courier));
+  }
+
+  /** As `review`, when nothing is known to have changed. It does not hurry a store that has failed. */
+  look(): void {
+    if (this.#courier) this.review();
   }
 
   lineUp(): void {
@@ -60,7 +73,9 @@ export class Dispatcher {
       } catch {
         this.#courier = undefined;
         reporter.storeFailed();
-        this.#wakeIn(STORE_RETRY_MS);
+        this.#wakeIn(
+          Math.min(FIRST_STORE_RETRY_MS * 2 ** this.#failures++, LONGEST_STORE_RETRY_MS),
+        );
       }
     });
   }
@@ -102,8 +117,14 @@ export class Dispatcher {
     }
   }
 
-  async #commit(courier: Courier, records: Records, endings: Settled[]): Promise<void> {
+  /**
+   * A clock that was put forward expires a message, as does a closed browser whose last verdict was
+   * lost. So a run's first expiry does not end it: it gets a new message, and the server is asked.
+   */
+  async #commit(courier: Courier, records: Records, events: Settled[]): Promise<void> {
     const { store, reporter, publish } = this.#options;
+    const overdue = events.filter((it) => it.ending === "expired" && !this.#overdue.has(it.key));
+    const endings = events.filter((event) => !overdue.includes(event));
     await store.write(async (stored) => {
       for (const [key, record] of records) {
         if (record.length > 0) stored.put("courier", key, record);
@@ -113,19 +134,28 @@ export class Dispatcher {
     });
     courier.committed();
     reporter.committed(endings, courier.outbox().length);
-    if (endings.length === 0) return;
-    for (const { key } of endings) this.#quick.delete(key);
+    if (events.length === 0) return;
+    this.#failures = 0;
+    for (const { key } of endings) {
+      this.#quick.delete(key);
+      this.#overdue.delete(key);
+    }
+    for (const { key } of overdue) this.#overdue.add(key);
+    if (overdue.length > 0) courier.lineUp();
     publish({ is: "changed" });
     await this.#matchRuns(courier);
   }
 
   async #call(courier: Courier, message: Message): Promise<void> {
-    const { client, store, reporter, publish } = this.#options;
+    const { client, retrying, store, term, reporter, publish } = this.#options;
     const id = message.key;
     const run = await store.read((stored) => rows.recorded(stored, id)).catch(ignore);
+    const isListed = () =>
+      store.read((stored) => stored.get("runs", id)).then(Boolean, () => false);
     const result: CallResult = run
       ? await call(client, run, {
-          quick: this.#quick.delete(id) && isJustFinished(run),
+          retrying: this.#quick.delete(id) && isJustFinished(run) ? retrying : undefined,
+          isWanted: async () => !term.aborted && isListed(),
           onProgress: (progress) => publish({ is: "progress", id, progress }),
           onOutcome: (outcome) => reporter.submitted(outcome),
         })

@@ -117,8 +117,15 @@ export class Runs {
     this.#notify();
   }
 
+  /** The outbox is the caller, and a game's bug must not stop it. */
   #notify(): void {
-    for (const listener of [...this.#listeners]) listener();
+    for (const listener of [...this.#listeners]) {
+      try {
+        listener();
+      } catch (error) {
+        (globalThis.reportError ?? console.error)(error);
+      }
+    }
   }
 }
 

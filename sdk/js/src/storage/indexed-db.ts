@@ -17,17 +17,30 @@ export async function indexedDatabase<Tables>(
   layout: Layout<Tables>,
 ): Promise<Database<Tables> | undefined> {
   let connection: Promise<IDBDatabase> | undefined;
-  const forget = () => {
-    connection = undefined;
-  };
+  let isClosed = false;
 
-  /** The browser closes a connection when the site's data is cleared. */
   function connect(): Promise<IDBDatabase> {
-    connection ??= open(layout, forget).catch((error) => {
-      forget();
+    connection ??= open(layout).catch((error) => {
+      connection = undefined;
       throw error;
     });
     return connection;
+  }
+
+  /**
+   * A browser closes a connection when the site's data is cleared, and Safari also when the page is
+   * put away, at times with no event. Only a transaction that cannot begin is a sure sign.
+   */
+  async function begin(mode: IDBTransactionMode, mayReopen = true): Promise<IDBTransaction> {
+    const current = connect();
+    const database = await current;
+    try {
+      return database.transaction(layout.tables, mode, { durability: "strict" });
+    } catch (error) {
+      if (isClosed || !mayReopen) throw error;
+      if (connection === current) connection = undefined;
+      return begin(mode, false);
+    }
   }
 
   async function transact<T>(
@@ -35,11 +48,7 @@ export async function indexedDatabase<Tables>(
     work: (stored: Writing<Tables>) => T | Promise<T>,
   ): Promise<T> {
     try {
-      const database = await connect();
-      return await complete(
-        database.transaction(layout.tables, mode, { durability: "strict" }),
-        work,
-      );
+      return await complete(await begin(mode), work);
     } catch (error) {
       throw error instanceof DOMException ? typed(error) : error;
     }
@@ -49,22 +58,21 @@ export async function indexedDatabase<Tables>(
   return {
     read: (work) => transact("readonly", work),
     write: (work) => transact("readwrite", work),
-    close: () => void connection?.then((database) => database.close(), ignore),
+    close() {
+      isClosed = true;
+      connection?.then((database) => database.close(), ignore);
+    },
   };
 }
 
-async function open<Tables>({ name, format, tables }: Layout<Tables>, onClose: () => void) {
+async function open<Tables>({ name, format, tables }: Layout<Tables>) {
   const request = indexedDB.open(name, format);
   request.onupgradeneeded = () => {
     const missing = tables.filter((table) => !request.result.objectStoreNames.contains(table));
     for (const table of missing) request.result.createObjectStore(table);
   };
   const database = await answer(request);
-  database.onclose = onClose;
-  database.onversionchange = () => {
-    database.close();
-    onClose();
-  };
+  database.onversionchange = () => database.close();
   return database;
 }
 

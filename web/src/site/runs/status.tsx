@@ -9,7 +9,7 @@ type In<State> = Extract<Run, { state: State }>;
 
 /** Why a run has no rank, and what will become of it. */
 export function Explanation({ run }: { run: In<"waiting" | "refused" | "expired"> }) {
-  if (run.state === "expired") return <>Its ticket ran out before the server had it.</>;
+  if (run.state === "expired") return <>Its ticket ran out before a verdict came.</>;
   if (run.state === "refused") {
     return (
       <>
