@@ -2,6 +2,7 @@
 //!
 //! Each feature has a folder with its routes and its queries. [`Server`] puts them on a socket.
 
+mod admin;
 mod app;
 mod boards;
 mod carried;
@@ -28,6 +29,7 @@ mod tickets;
 mod token;
 mod webhooks;
 
+pub use admin::Reason;
 pub use boards::BoardConfig;
 #[doc(hidden)]
 pub use boards::Ladders;

@@ -6,6 +6,7 @@ use axum::{extract::FromRequestParts, http::request::Parts};
 
 use crate::{
     Config, ServerError,
+    admin::{Action, Occasion},
     app::App,
     http::{Code, Problem},
     store::Store,
@@ -28,18 +29,29 @@ impl FromRequestParts<Arc<App>> for Operator {
 }
 
 /// Makes the token, unless the database has one.
-pub(crate) async fn first_token(store: &Store) -> Result<Option<String>, ServerError> {
+pub(crate) async fn first_token(app: &App) -> Result<Option<String>, ServerError> {
     let query = "INSERT INTO operator (id, token_sha256) VALUES (1, $1) ON CONFLICT DO NOTHING";
-    let (token, hash) = token::new()?;
-    let made = store.write(move |sql| sql.execute(query, &[&hash])).await? > 0;
-    Ok(made.then_some(token))
+    let (token, is_stored) = make_token(&app.store, &app.config, query).await?;
+    Ok(is_stored.then_some(token))
 }
 
 /// Makes a new token for the operator, and ends the old one. It works beside a running server.
 pub async fn replace_operator_token(config: &Config) -> Result<String, ServerError> {
     let query = "INSERT INTO operator (id, token_sha256) VALUES (1, $1)
                  ON CONFLICT (id) DO UPDATE SET token_sha256 = excluded.token_sha256";
-    let (token, hash) = token::new()?;
-    Store::open_existing(&config.database)?.write(move |sql| sql.execute(query, &[&hash])).await?;
+    let (token, _) = make_token(&Store::open_existing(&config.database)?, config, query).await?;
     Ok(token)
+}
+
+async fn make_token(
+    store: &Store,
+    config: &Config,
+    query: &'static str,
+) -> Result<(String, bool), ServerError> {
+    let ((token, hash), occasion) = (token::new()?, Occasion::on_command_line(&config.clock));
+    let is_stored = store.write(move |sql| match sql.execute(query, &[&hash])? {
+        0 => Ok(false),
+        _ => occasion.log(sql, Action::NewToken).map(|()| true),
+    });
+    Ok((token, is_stored.await?))
 }

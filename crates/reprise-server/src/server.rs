@@ -101,7 +101,7 @@ impl Server {
 
     /// Makes the operator's token if the database has none yet. It cannot be read again.
     pub async fn first_operator_token(&self) -> Result<Option<String>, ServerError> {
-        operator::first_token(&self.app.store).await
+        operator::first_token(&self.app).await
     }
 
     /// Where the API and the site listen.

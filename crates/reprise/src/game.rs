@@ -6,7 +6,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use reprise_replay::Package;
-use reprise_server::{Registry, VersionStatus};
+use reprise_server::{Reason, Registry, VersionStatus};
 
 use crate::settings::Database;
 
@@ -24,7 +24,13 @@ enum Command {
     /// List every published version
     List,
     /// Stop a version from giving tickets; its tickets and replays keep working
-    Retire { game: String, version: String },
+    Retire {
+        game: String,
+        version: String,
+        /// Why, for the operator's log
+        #[arg(long)]
+        reason: Option<Reason>,
+    },
     /// Print the version that a game's files have, which a device needs to ask for tickets
     Version { game_toml: PathBuf },
     /// Write a bundled game's files into a folder, to change its boards and serve it with --game
@@ -47,9 +53,9 @@ pub async fn run(args: Args) -> Result<ExitCode> {
                 println!("{game} {version} {state}");
             }
         }
-        Command::Retire { game, version } => {
+        Command::Retire { game, version, reason } => {
             let failed = format!("cannot retire {game} {version}");
-            registry()?.retire(game, version).await.context(failed)?;
+            registry()?.retire(game, version, reason.unwrap_or_default()).await.context(failed)?;
         }
         Command::Version { game_toml } => println!("{}", Package::load(game_toml)?.version()),
         Command::Export { game, folder } => export(&game, &folder)?,

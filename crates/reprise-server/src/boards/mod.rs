@@ -21,7 +21,10 @@ mod wipes;
 pub use config::BoardConfig;
 pub(crate) use definitions::{StoredBoard, define, find, of_game, strictest_allowance};
 pub(crate) use placing::{held_runs, rank, would_hold};
-pub(crate) use read::{Cursor, Entry, Live, Standings, not_found, routes, standings};
+pub(crate) use read::{
+    Chosen, Cursor, Entry, LadderQuery, Live, Named, Standings, announce_renaming, not_found,
+    routes, standings,
+};
 pub(crate) use reconsider::reconsider;
 pub use tools::Ladders;
 pub(crate) use upkeep::{begin_filling, keep_up_forever};

@@ -8,11 +8,14 @@ mod routes;
 use reprise_replay::Package;
 
 pub(crate) use catalog::Catalog;
+pub(crate) use queries::newest_of_each;
+pub(crate) use registry::retire;
 pub use registry::{Registry, RetireError, VersionStatus};
 pub(crate) use routes::routes;
 
 use crate::{
     ServerError,
+    admin::{Action, Occasion},
     app::App,
     boards,
     http::{Code, Problem},
@@ -29,11 +32,15 @@ pub(crate) struct Version {
 
 pub(crate) async fn publish(app: &App, package: Package) -> Result<String, ServerError> {
     let game = app.catalog.compile(&package.manifest, &package.module)?;
-    let (hash, now) = (package.version(), app.config.clock.now());
+    let (hash, occasion) = (package.version(), Occasion::on_command_line(&app.config.clock));
     let store = app.store.write({
         let hash = hash.clone();
         move |sql| {
-            let id = queries::make_newest(sql, &package, &hash, now)?;
+            if !queries::is_newest(sql, &package, &hash)? {
+                let (game, version) = (package.manifest.name.clone(), hash.clone());
+                occasion.log(sql, Action::Publish { game, version })?;
+            }
+            let id = queries::make_newest(sql, &package, &hash, occasion.at)?;
             boards::define(sql, &package.manifest.name, &package.manifest.boards)?;
             Ok(id)
         }

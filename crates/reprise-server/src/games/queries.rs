@@ -30,6 +30,15 @@ pub(super) fn make_newest(
     Ok(VersionId(id))
 }
 
+/// Whether publishing it would change nothing, as at most starts of a server.
+pub(super) fn is_newest(sql: &Sql, package: &Package, hash: &str) -> StoreResult<bool> {
+    sql.value(
+        "SELECT count(*) > 0 FROM games g JOIN versions v ON v.id = g.newest_version_id
+         WHERE g.name = $1 AND v.hash = $2 AND v.manifest = $3 AND v.script IS NOT DISTINCT FROM $4",
+        &[&package.manifest.name, &hash, &Json(&package.manifest), &package.view],
+    )
+}
+
 pub(super) fn newest_hash(sql: &Sql, game: &str) -> StoreResult<Option<String>> {
     sql.optional(
         "SELECT v.hash FROM games g JOIN versions v ON v.id = g.newest_version_id WHERE g.name = $1",
@@ -47,7 +56,7 @@ pub(super) fn version(sql: &Sql, game: &str, hash: &str) -> StoreResult<Option<V
 }
 
 /// The newest version of each game, as its hash and its manifest.
-pub(super) fn newest_of_each(sql: &Sql) -> StoreResult<Vec<(String, Manifest)>> {
+pub(crate) fn newest_of_each(sql: &Sql) -> StoreResult<Vec<(String, Manifest)>> {
     sql.all(
         "SELECT v.hash, v.manifest FROM games g JOIN versions v ON v.id = g.newest_version_id
          ORDER BY g.name",

@@ -1,6 +1,7 @@
 use super::queries;
 use crate::{
     Clock, Config, StoreError,
+    admin::{Action, Occasion, Reason},
     store::{Store, StoreResult},
 };
 
@@ -47,15 +48,35 @@ impl Registry {
     }
 
     /// Stops a version from giving tickets. Those that it gave, and its replays, keep working.
-    pub async fn retire(&self, game: String, version: String) -> Result<(), RetireError> {
-        let now = self.clock.now();
-        let retire = self.store.write(move |sql| {
-            Ok(match queries::version(sql, &game, &version)? {
-                None => Err(RetireError::Unknown),
-                _ if queries::newest_hash(sql, &game)? == Some(version) => Err(RetireError::Newest),
-                Some(found) => Ok(queries::retire(sql, found.id, now)?),
-            })
-        });
-        retire.await?
+    pub async fn retire(
+        &self,
+        game: String,
+        version: String,
+        reason: Reason,
+    ) -> Result<(), RetireError> {
+        retire(&self.store, game, version, Occasion::on_command_line(&self.clock).because(reason))
+            .await
     }
+}
+
+pub(crate) async fn retire(
+    store: &Store,
+    game: String,
+    version: String,
+    occasion: Occasion,
+) -> Result<(), RetireError> {
+    let retired = store.write(move |sql| {
+        let Some(found) = queries::version(sql, &game, &version)? else {
+            return Ok(Err(RetireError::Unknown));
+        };
+        if queries::newest_hash(sql, &game)? == Some(found.hash) {
+            return Ok(Err(RetireError::Newest));
+        }
+        if !found.retired {
+            queries::retire(sql, found.id, occasion.at)?;
+            occasion.log(sql, Action::Retire { game, version })?;
+        }
+        Ok(Ok(()))
+    });
+    retired.await?
 }

@@ -8,6 +8,7 @@ mod forwarded;
 mod listener;
 mod origins;
 mod problem;
+mod query;
 mod rate_limits;
 mod rates;
 
@@ -33,10 +34,12 @@ pub(crate) use extract::{Names, Peer, SmallJson};
 pub(crate) use listener::Listener;
 pub use origins::AllowedOrigin;
 pub(crate) use problem::{Code, Problem};
+pub(crate) use query::{Asked, CursorQuery, LimitQuery};
 pub(crate) use rate_limits::{Guesser, RateLimits};
 pub use rates::{Rate, Rates};
 
 use crate::{
+    admin,
     app::{App, AppState, Routes},
     boards, carried, challenges, devices, games, ingest, integrity, keys, players, relay, runs,
     site, tickets,
@@ -59,6 +62,7 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .merge(boards::routes())
         .merge(challenges::routes())
         .merge(ingest::routes())
+        .merge(admin::routes())
         .split_for_parts();
     for holder in ["player", "operator", "app"] {
         let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));

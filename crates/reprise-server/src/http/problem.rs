@@ -45,6 +45,9 @@ pub(crate) enum Code {
     TicketNotFound,
     RunNotFound,
     AppNotFound,
+    PlayerNotFound,
+    WrongStatus,
+    VersionIsNewest,
     ChallengeNotFound,
     ChallengeNotStarted,
     ChallengeClosed,
@@ -76,8 +79,8 @@ impl Code {
             InvalidInput | InvalidEncoding | HashMismatch => StatusCode::BAD_REQUEST,
             Unauthenticated => StatusCode::UNAUTHORIZED,
             WrongCredentials | ProofRequired | Banned | OriginNotAllowed => StatusCode::FORBIDDEN,
-            TokenNotFound => StatusCode::NOT_FOUND,
-            LoginTaken => StatusCode::CONFLICT,
+            TokenNotFound | PlayerNotFound => StatusCode::NOT_FOUND,
+            LoginTaken | WrongStatus | VersionIsNewest => StatusCode::CONFLICT,
             NotYourTicket | TooFast => StatusCode::FORBIDDEN,
             NotFound | GameNotFound | VersionNotFound | ViewNotFound | BoardNotFound
             | PeriodNotFound | EntryNotFound | TicketNotFound | RunNotFound | AppNotFound => {

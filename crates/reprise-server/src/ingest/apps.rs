@@ -5,7 +5,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::{
-    Config, StoreError,
+    Clock, Config, StoreError,
+    admin::{Action, Occasion},
     store::{Row, Sql, Store, StoreResult},
     token,
 };
@@ -13,6 +14,7 @@ use crate::{
 /// The operator's view of the apps. It works beside a running server.
 pub struct TelemetryApps {
     store: Store,
+    clock: Clock,
 }
 
 /// An app that may upload telemetry.
@@ -61,7 +63,7 @@ pub enum TelemetryError {
 impl TelemetryApps {
     /// Opens the database that a server with this configuration uses, which must exist.
     pub fn open(config: &Config) -> Result<Self, StoreError> {
-        Ok(Self { store: Store::open_existing(&config.database)? })
+        Ok(Self { store: Store::open_existing(&config.database)?, clock: config.clock.clone() })
     }
 
     /// Every app, by name.
@@ -72,21 +74,24 @@ impl TelemetryApps {
     /// Adds an app, and returns its key, of which only the hash is stored.
     pub async fn add(&self, name: &str, quota: AppQuota) -> Result<String, TelemetryError> {
         let (name, (key, hash)) = (Name::new(name)?, token::new()?);
-        let added = self.store.write(move |sql| {
+        let action = Action::AddApp { app: name.as_str().into() };
+        let added = self.change(action, TelemetryError::Exists, move |sql| {
             sql.execute(
                 "INSERT INTO telemetry_apps (name, key_sha256, daily_rows, daily_batches)
                  VALUES ($1, $2, $3, $4) ON CONFLICT (name) DO NOTHING",
                 &[&name.as_str(), &hash, &quota.daily_rows, &quota.daily_batches],
             )
         });
-        if added.await? == 0 { Err(TelemetryError::Exists) } else { Ok(key) }
+        added.await.map(|()| key)
     }
 
     /// Gives an app a new key. Devices that have the old one keep their backlog.
     pub async fn replace_key(&self, name: String) -> Result<String, TelemetryError> {
         let query = "UPDATE telemetry_apps SET key_sha256 = $2 WHERE name = $1";
         let (key, hash) = token::new()?;
-        self.change(move |sql| sql.execute(query, &[&name, &hash])).await.map(|()| key)
+        let action = Action::NewAppKey { app: name.clone() };
+        let replace = move |sql: &Sql| sql.execute(query, &[&name, &hash]);
+        self.change(action, TelemetryError::Unknown, replace).await.map(|()| key)
     }
 
     /// Changes the parts of an app's quota that are given.
@@ -100,20 +105,30 @@ impl TelemetryApps {
                      SET daily_rows = coalesce($2, daily_rows),
                          daily_batches = coalesce($3, daily_batches)
                      WHERE name = $1";
-        self.change(move |sql| sql.execute(query, &[&name, &daily_rows, &daily_batches])).await
+        let action = Action::SetAppQuota { app: name.clone() };
+        let set = move |sql: &Sql| sql.execute(query, &[&name, &daily_rows, &daily_batches]);
+        self.change(action, TelemetryError::Unknown, set).await
     }
 
     /// Deletes an app, and all that it uploaded.
     pub async fn remove(&self, name: String) -> Result<(), TelemetryError> {
         let query = "DELETE FROM telemetry_apps WHERE name = $1";
-        self.change(move |sql| sql.execute(query, &[&name])).await
+        let action = Action::RemoveApp { app: name.clone() };
+        self.change(action, TelemetryError::Unknown, move |sql| sql.execute(query, &[&name])).await
     }
 
     async fn change(
         &self,
+        action: Action,
+        if_no_row: TelemetryError,
         change: impl FnOnce(&Sql) -> StoreResult<usize> + Send + 'static,
     ) -> Result<(), TelemetryError> {
-        if self.store.write(change).await? == 0 { Err(TelemetryError::Unknown) } else { Ok(()) }
+        let occasion = Occasion::on_command_line(&self.clock);
+        let changed = self.store.write(move |sql| match change(sql)? {
+            0 => Ok(false),
+            _ => occasion.log(sql, action).map(|()| true),
+        });
+        if changed.await? { Ok(()) } else { Err(if_no_row) }
     }
 }
 

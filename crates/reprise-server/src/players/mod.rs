@@ -18,7 +18,7 @@ use utoipa::ToSchema;
 pub(crate) use caller::Unbanned;
 pub(crate) use credentials::Hasher;
 pub use credentials::{Studio, StudioError};
-pub(crate) use name::Name;
+pub(crate) use name::{Name, skeleton};
 
 use crate::{
     app::Routes,
@@ -39,8 +39,8 @@ pub(crate) struct PlayerId(pub i64);
 /// What anyone may know of a player.
 #[derive(Serialize, ToSchema)]
 pub(crate) struct Player {
-    id: String,
-    name: String,
+    pub id: String,
+    pub name: String,
 }
 
 impl Player {

@@ -24,6 +24,8 @@ pub(crate) use accepted::{
 };
 pub(crate) use compression::decompress;
 pub(crate) use lateness::{Allowance, Lateness};
+pub(crate) use record::{Finding, Proved};
+pub(crate) use replay_route::{Replay, replay_file};
 pub(crate) use slots::Slots;
 pub(crate) use source::{CarriedRun, Room, Source};
 pub(crate) use submit::submit;

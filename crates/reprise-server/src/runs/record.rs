@@ -27,13 +27,13 @@ pub(super) struct Subject {
 /// What a replay found. It is stored as this JSON.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Finding {
+pub(crate) enum Finding {
     Accepted(Proved),
     Rejected { code: Code, detail: String },
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Proved {
+pub(crate) struct Proved {
     pub finished: bool,
     pub stats: Stats,
     pub level: Level,

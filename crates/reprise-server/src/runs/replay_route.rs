@@ -16,7 +16,7 @@ use super::{
     record::Subject,
 };
 use crate::{
-    app::AppState,
+    app::{App, AppState},
     challenges,
     http::{Code, Names, Problem},
     players::Player,
@@ -25,7 +25,7 @@ use crate::{
 
 /// All that it takes to watch a run, or to prove it again with `reprise verify`.
 #[derive(Serialize, ToSchema)]
-pub(super) struct Replay {
+pub(crate) struct Replay {
     format: u32,
     id: String,
     game: String,
@@ -59,6 +59,10 @@ pub(super) async fn get_replay(
     mut request: Parts,
 ) -> Result<Response, Problem> {
     challenges::check_viewer(&app, &mut request, &id).await?;
+    replay_file(&app, id).await
+}
+
+pub(crate) async fn replay_file(app: &App, id: String) -> Result<Response, Problem> {
     // A tape can be megabytes, so it is unpacked and rendered off the async runtime too.
     let render = app.store.scan(move |sql| {
         let replay = queries::tape(sql, &id)?.map(|tape| unpack(sql, tape)).transpose()?;

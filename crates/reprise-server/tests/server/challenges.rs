@@ -150,7 +150,11 @@ async fn a_period_stays_on_the_version_that_it_began_with() {
     assert_eq!((&seen["version"], &seen["attempts_left"]), (&json!(old), &json!(2)));
     assert_eq!(draw(&app, &bob, "daily").await.field("version"), old);
 
-    Registry::open(&app.config).unwrap().retire("echo".into(), old.clone()).await.unwrap();
+    Registry::open(&app.config)
+        .unwrap()
+        .retire("echo".into(), old.clone(), Default::default())
+        .await
+        .unwrap();
     draw(&app, &bob, "daily").await.expect_problem(410, "version_retired");
     app.wait(UNTIL_MIDNIGHT);
     let refused = bob.ask_for_ticket(&app, "echo", holding(&old)).await;

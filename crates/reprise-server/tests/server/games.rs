@@ -55,7 +55,7 @@ async fn a_retired_version_gives_no_ticket_and_honours_those_that_it_gave() {
     let (app, player) = TestApp::with(vec![old.clone()], |_| {}).await;
     let (ticket, registry) =
         (player.ticket(&app, "echo").await, Registry::open(&app.config).unwrap());
-    let retire = || registry.retire("echo".into(), old.version());
+    let retire = || registry.retire("echo".into(), old.version(), Default::default());
     assert!(matches!(retire().await, Err(RetireError::Newest)));
 
     let app = app.restart(vec![new]).await;

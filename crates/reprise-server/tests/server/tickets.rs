@@ -162,7 +162,11 @@ async fn a_retired_version_gives_no_new_book_and_honours_its_old_ones() {
     let (app, player) = TestApp::with(vec![old.clone()], |_| {}).await;
     let tickets = player.book(&app, "a", 0).await;
     let app = app.restart(vec![echo("limits.max_frames = 1")]).await;
-    Registry::open(&app.config).unwrap().retire("echo".into(), old.version()).await.unwrap();
+    Registry::open(&app.config)
+        .unwrap()
+        .retire("echo".into(), old.version(), Default::default())
+        .await
+        .unwrap();
 
     let ask = json!({ "version": old.version() });
     let refused = player.ask_for_book(&app, "echo", "b", ask.clone()).await;

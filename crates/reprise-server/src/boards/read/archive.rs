@@ -3,12 +3,12 @@ use reprise_replay::manifest::Period;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::query::{Asked, Chosen, CursorQuery, LadderQuery, LimitQuery, Named};
+use super::query::{Chosen, LadderQuery, Named};
 use crate::{
     app::AppState,
     boards::ladder::LadderKey,
     config::{Millis, instant},
-    http::{Names, Problem},
+    http::{Asked, CursorQuery, LimitQuery, Names, Problem},
     store::{Sql, StoreResult},
 };
 

@@ -8,12 +8,12 @@ use reprise_replay::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::query::{Asked, Chosen, CursorQuery, LadderQuery, LimitQuery, Named};
+use super::query::{Chosen, LadderQuery, Named};
 use crate::{
     app::AppState,
     boards::{fit::Fit, wipes::Wipes},
     config::instant,
-    http::{Code, Names, Problem},
+    http::{Asked, Code, CursorQuery, LimitQuery, Names, Problem},
     players::PlayerId,
     runs::{self, AcceptedRun, RunId},
     store::{Sql, StoreResult},

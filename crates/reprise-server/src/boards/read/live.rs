@@ -17,13 +17,15 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-use super::query::{Asked, Chosen, LadderQuery, Named};
+use super::query::{Chosen, LadderQuery, Named};
 use crate::{
     Config,
     app::{App, AppState},
     boards::ladder::LadderKey,
-    http::{Code, Names, Peer, Problem},
+    http::{Asked, Code, Names, Peer, Problem},
+    players::PlayerId,
     quota::{Lease, Quota},
+    store::{Sql, StoreResult},
 };
 
 /// This server's open streams.
@@ -45,7 +47,14 @@ impl Live {
     }
 }
 
-/// Differs whenever a page of the ladder would, but for its players' names.
+/// Makes every stream of a ladder that the player is on send an event.
+pub(crate) fn announce_renaming(sql: &Sql, player: PlayerId) -> StoreResult<()> {
+    let query = "UPDATE ladders SET changes = changes + 1
+                 WHERE id IN (SELECT ladder_id FROM entries WHERE player_id = $1)";
+    sql.execute(query, &[&player.0]).map(drop)
+}
+
+/// Differs whenever a page of the ladder would, but for names that players change themselves.
 #[derive(PartialEq)]
 struct Stamp {
     ladder: Option<(i64, i64)>,

@@ -11,8 +11,8 @@ mod standings;
 use utoipa_axum::routes;
 
 pub(crate) use cursor::Cursor;
-pub(crate) use live::Live;
-pub(crate) use query::not_found;
+pub(crate) use live::{Live, announce_renaming};
+pub(crate) use query::{Chosen, LadderQuery, Named, not_found};
 pub(crate) use standings::{Entry, Standings, standings};
 
 use crate::app::Routes;

@@ -5,13 +5,13 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{
     Cursor, Entry, Standings,
-    query::{Asked, Chosen, CursorQuery, LadderQuery, LimitQuery, Named},
+    query::{Chosen, LadderQuery, Named},
     standings::{View, standings},
 };
 use crate::{
     app::{App, AppState},
     boards::ladder::LadderKey,
-    http::{Code, Names, Problem},
+    http::{Asked, Code, CursorQuery, LimitQuery, Names, Problem},
     store::{Sql, StoreResult},
 };
 

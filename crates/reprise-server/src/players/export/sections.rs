@@ -65,6 +65,15 @@ pub(super) const OF_PLAYER: &[Section] = &[
         query: "SELECT day * 86400000, game, drawn, played FROM ticket_days WHERE player_id = $1
                 ORDER BY day, game",
     },
+    Section {
+        name: "operator_actions",
+        many: true,
+        columns: &[("at", Instant), ("action", Document), ("run", Text), ("renaming", Document)],
+        query: "SELECT l.acted_at, l.action, t.public_id, s.renaming
+                FROM operator_log_subjects s JOIN operator_log l ON l.id = s.entry_id
+                LEFT JOIN runs r ON r.id = s.run_id LEFT JOIN tickets t ON t.id = r.ticket_id
+                WHERE s.player_id = $1 ORDER BY s.entry_id",
+    },
 ];
 
 /// `$1` is one of the player's tickets.

@@ -4,7 +4,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_security::mixed_script::AugmentedScriptSet as Scripts;
 
 /// What a name looks like. A page shows any run of spaces as one.
-pub(super) fn skeleton(name: &str) -> String {
+pub(crate) fn skeleton(name: &str) -> String {
     let plain: String = name.nfkc().collect();
     let words: Vec<String> =
         plain.split_whitespace().map(|word| unicode_security::skeleton(word).collect()).collect();

@@ -6,6 +6,7 @@ mod look_alikes;
 use unicode_normalization::UnicodeNormalization;
 
 pub(super) use characters::is_unseen;
+pub(crate) use look_alikes::skeleton;
 
 use super::PlayerId;
 use crate::{
@@ -41,7 +42,7 @@ impl Name {
     }
 
     fn of(text: String) -> Self {
-        Self { skeleton: look_alikes::skeleton(&text), text }
+        Self { skeleton: skeleton(&text), text }
     }
 
     /// Refuses a new spelling of what looks like the name of someone other than `taker`.
