@@ -1,23 +1,16 @@
 import { join } from "node:path";
-import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
-import { output, REPRISE, STORM, scratchFolder } from "./support/binaries.ts";
+import { output, STORM, scratchFolder } from "./support/binaries.ts";
 import { button, FAILED_REQUESTS, PHONE, shownStats, useBrowser } from "./support/browser.ts";
+import { operatorOf, signIn } from "./support/console.ts";
 import { serve, walker } from "./support/server.ts";
 
 const visit = useBrowser();
 const SECONDS = 3 * 86_400;
 
-async function signIn(page: Page, token: string): Promise<void> {
-  await page.getByLabel("Operator's token").fill(token);
-  await button(page, "Sign in").click();
-}
-
 async function serveWithOperator() {
-  const { url, database } = await serve(await walker());
-  const reprise = async (...args: string[]) =>
-    (await output(REPRISE, [...args, `--database=${database}`])).trim();
-  return { url, reprise, token: await reprise("token") };
+  const server = await serve(await walker());
+  return { url: server.url, ...(await operatorOf(server)) };
 }
 
 test("three days of one failure show as an exact count, and as few rows on the meter", async () => {
@@ -26,7 +19,7 @@ test("three days of one failure show as an exact count, and as few rows on the m
   await output(STORM, [join(await scratchFolder(), "device"), url, key]);
 
   for (const device of [{}, PHONE]) {
-    const page = await visit(`${url}/console.html`, device);
+    const page = await visit(`${url}/console.html#/telemetry`, device);
     await signIn(page, token);
     const cells = page.getByRole("row", { name: "disk_full" }).getByRole("cell");
     await cells.first().waitFor();
@@ -48,7 +41,7 @@ test("three days of one failure show as an exact count, and as few rows on the m
 
 test("the console takes only the operator's token, and forgets it on signing out", async () => {
   const { url, reprise, token } = await serveWithOperator();
-  const page = await visit(`${url}/console.html`, { expectedErrors: FAILED_REQUESTS });
+  const page = await visit(`${url}/console.html#/telemetry`, { expectedErrors: FAILED_REQUESTS });
   await signIn(page, "wrong ✗");
   await page.getByText("That is not the operator's token.").waitFor();
   await signIn(page, token);

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { sentence } from "../site/format.ts";
 import { useTitle } from "../site/hooks/title.ts";
-import { Operator } from "./operator.ts";
+import { Operator } from "./api/operator.ts";
 import { listApps } from "./telemetry/api.ts";
 
 export function SignIn({ done }: { done(operator: Operator): void }) {

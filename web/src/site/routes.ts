@@ -6,7 +6,7 @@ export type Route =
   | { page: "board"; game: string; board: string; choice: Choice }
   | { page: "replay"; run: string };
 
-const link = (...segments: string[]) => `#/${segments.map(encodeURIComponent).join("/")}`;
+export const link = (...segments: string[]) => `#/${segments.map(encodeURIComponent).join("/")}`;
 
 export const href = {
   games: link("games"),
@@ -41,7 +41,7 @@ export function parseRoute(hash: string): Route {
   return { page: "unknown" };
 }
 
-function segmentsOf(hash: string): string[] | undefined {
+export function segmentsOf(hash: string): string[] | undefined {
   try {
     return hash.replace(/^#/, "").split("/").filter(Boolean).map(decodeURIComponent);
   } catch {

@@ -2,6 +2,9 @@ import type { components } from "./schema.ts";
 
 type Schemas = components["schemas"];
 
+/** Every schema of the OpenAPI document, by name: the operator's too. */
+export type ApiSchemas = Schemas;
+
 export type AccountInfo = Schemas["Account"];
 export type Archive = Schemas["Archive"];
 export type Board = Schemas["Board"];

@@ -1,5 +1,5 @@
 import type { TelemetryApp, TelemetryReport } from "@reprise/sdk";
-import type { Operator } from "../operator.ts";
+import type { Operator } from "../api/operator.ts";
 
 export type SeriesTotals = TelemetryReport["series"][number];
 

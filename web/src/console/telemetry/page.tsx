@@ -4,7 +4,7 @@ import { Unloaded } from "../../site/components/notice.tsx";
 import { useLoad } from "../../site/hooks/load.ts";
 import { useTitle } from "../../site/hooks/title.ts";
 import { BarChart } from "../chart.tsx";
-import type { Operator } from "../operator.ts";
+import type { Operator } from "../api/operator.ts";
 import { getReport, listApps } from "./api.ts";
 import { formatSteps } from "./format.ts";
 import { Latency } from "./latency.tsx";

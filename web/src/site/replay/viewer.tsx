@@ -1,4 +1,5 @@
 import type { Replay } from "@reprise/sdk";
+import type { ComponentChildren } from "preact";
 import type { StageSetup } from "../../protocol.ts";
 import { IconButton } from "../components/icon.tsx";
 import { MuteButton, StageFrame } from "../components/stage-frame.tsx";
@@ -6,9 +7,24 @@ import { StatList } from "../components/stat-list.tsx";
 import { formatFrames, shownStats } from "../format.ts";
 import { SPEEDS, type Transport, useTransport } from "./transport.ts";
 
-export function Viewer({ setup, replay }: { setup: StageSetup; replay: Replay }) {
-  const { manifest } = setup;
+interface Props {
+  setup: StageSetup;
+  replay: Replay;
+  /** Something that follows the replay, or steers it. */
+  below?(transport: Transport): ComponentChildren;
+}
+
+export function Viewer({ setup, replay, below }: Props) {
   const transport = useTransport(setup, replay.frames);
+  return (
+    <>
+      <Screen setup={setup} replay={replay} transport={transport} />
+      {below?.(transport)}
+    </>
+  );
+}
+
+function Screen({ setup: { manifest }, replay, transport }: Props & { transport: Transport }) {
   const { stage, crash, stats } = transport;
   return (
     <section class="cabinet viewer">

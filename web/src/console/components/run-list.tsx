@@ -1,0 +1,49 @@
+import { Icon } from "../../site/components/icon.tsx";
+import { formatNumber, label, sentence } from "../../site/format.ts";
+import type { RunReport } from "../api/calls.ts";
+import { counted } from "../format.ts";
+import { href } from "../routes.ts";
+import { Flags } from "../run/flags.tsx";
+import { Instant, PlayerLink, RunChip } from "./labels.tsx";
+
+export function RunList({ runs, showPlayers }: { runs: RunReport[]; showPlayers?: boolean }) {
+  return (
+    <ul class="rows" aria-label="Runs">
+      {runs.map((run) => (
+        <li key={run.id}>
+          <div>
+            <h3>
+              {showPlayers && <PlayerLink player={run.player} />}
+              <Result run={run} />
+              <RunChip run={run} />
+            </h3>
+            <p class="particulars">
+              {run.game}
+              {run.challenge && `, challenge ${run.challenge}`} · {counted(run.frames, "frame")} ·{" "}
+              <Instant at={run.arrived_at} />
+            </p>
+          </div>
+          {run.accepted && (
+            <a class="button" href={href.run(run.id)}>
+              <Icon name="play" />
+              Watch
+            </a>
+          )}
+          {run.rejected && <p class="trouble">{sentence(run.rejected.detail)}</p>}
+          <Flags flags={run.flags} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** A game's first stat is the one that it ranks unless it says otherwise. */
+function Result({ run }: { run: RunReport }) {
+  const [first] = Object.entries(run.accepted?.stats ?? {});
+  if (!first) return null;
+  return (
+    <span class="result">
+      {label(first[0])} <strong>{formatNumber(first[1])}</strong>
+    </span>
+  );
+}
