@@ -16,7 +16,8 @@ const FRAMES = 600;
 /** As docs/challenges.md says, but in a time zone where the day will not end meanwhile. */
 async function setUpBoards(folder: string): Promise<string> {
   const manual = await readFile(join(ROOT, "docs/challenges.md"), "utf8");
-  const [, command = "", daily = ""] = /```sh\nreprise (.*?)\n```.*?```toml\n(.*?)```/s.exec(manual) ?? [];
+  const [, command = "", daily = ""] =
+    /```sh\nreprise (.*?)\n```.*?```toml\n(.*?)```/s.exec(manual) ?? [];
   const words = command.split(" ");
   const exported = join(folder, words.pop() ?? "");
   await output(REPRISE, [...words, exported]);
@@ -28,7 +29,12 @@ async function setUpBoards(folder: string): Promise<string> {
 }
 
 /** Every seed is the server's, so this looks for inputs whose score fixes the order of a board. */
-async function playFor(player: Contestant, style: typeof byHand, [least, most]: [number, number], challenge?: string) {
+async function playFor(
+  player: Contestant,
+  style: typeof byHand,
+  [least, most]: [number, number],
+  challenge?: string,
+) {
   const ticket = await player.ticket(challenge);
   for (let seed = least * 1000; seed < (least + 20) * 1000; seed++) {
     const inputs = style(seed, FRAMES);
@@ -103,10 +109,20 @@ test("an operator finds a bot and a stolen replay and bans both, and the boards 
   const daily = (await client.board(GAME, "daily")).entries;
   expect(daily.map(({ rank, player }) => `${rank} ${player.name}`)).toEqual(["1 Alice", "2 Bob"]);
   await goTo(page, "Log");
-  await expect.poll(async () => (await logged(page)).slice(0, 2)).toEqual(["Banned Eve", "Banned Mallory"]);
+  await expect
+    .poll(async () => (await logged(page)).slice(0, 2))
+    .toEqual(["Banned Eve", "Banned Mallory"]);
 
   const audit = async (url: string, board: string) => {
-    const printed = await output(REPRISE, ["audit", url, "--game", GAME, "--board", board, "--json"]);
+    const printed = await output(REPRISE, [
+      "audit",
+      url,
+      "--game",
+      GAME,
+      "--board",
+      board,
+      "--json",
+    ]);
     expect(JSON.parse(printed)).toMatchObject({ passed: true, entries: 2, runs_proved: 2 });
   };
   await audit(url, "main");

@@ -14,7 +14,11 @@ async function withBoards(boards: string): Promise<GameFiles> {
   return { ...game, toml: `boards = [${boards}]\n${game.toml}` };
 }
 
-async function open(server: { url: string; database: string }, at: string, device: BrowserContextOptions = {}) {
+async function open(
+  server: { url: string; database: string },
+  at: string,
+  device: BrowserContextOptions = {},
+) {
   const operator = await operatorOf(server);
   const options = { ...device, expectedErrors: FAILED_REQUESTS };
   const page = await visit(`${server.url}/console.html#/${at}`, options);
@@ -61,10 +65,15 @@ test("on a phone, a name that is markup is found, shown as typed, exported inert
   await (await contestant(server.url, "walker", MARKUP)).play(byMachine(1, 120));
   const { page } = await open(server, "games/walker/main", PHONE);
   const fits = async () =>
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.viewport.width);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(
+      PHONE.viewport.width,
+    );
   await expect.poll(() => ranks(page)).toEqual([`1 ${MARKUP}`]);
   await fits();
-  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export CSV").click()]);
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    button(page, "Export CSV").click(),
+  ]);
   expect(download.suggestedFilename()).toBe("walker-main.csv");
   expect(await readFile(await download.path(), "utf8")).toContain(`\r\n1,"'=<img src=x`);
   await page.getByRole("link", { name: "Watch the run by" }).click();
@@ -84,7 +93,9 @@ test("on a phone, a name that is markup is found, shown as typed, exported inert
   await act(page, "Rename", { Name: "Eve", Reason: MARKUP });
   await act(page, "Ban player");
   await act(page, "Unban player");
-  await expect.poll(() => logged(page)).toEqual(["Unbanned Eve", "Banned Eve", `Renamed ${MARKUP} to Eve`]);
+  await expect
+    .poll(() => logged(page))
+    .toEqual(["Unbanned Eve", "Banned Eve", `Renamed ${MARKUP} to Eve`]);
   expect(await page.locator("q").allTextContents()).toEqual([MARKUP]);
   expect(await page.locator("main img").count()).toBe(0);
   await fits();

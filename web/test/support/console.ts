@@ -33,7 +33,9 @@ export function ranks(page: Page): Promise<string[]> {
   return page
     .locator(".entries tbody tr")
     .evaluateAll((rows) =>
-      rows.map((row) => [...row.querySelectorAll(".rank, bdi")].map((it) => it.textContent).join(" ")),
+      rows.map((row) =>
+        [...row.querySelectorAll(".rank, bdi")].map((it) => it.textContent).join(" "),
+      ),
     );
 }
 

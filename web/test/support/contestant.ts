@@ -37,7 +37,7 @@ export async function contestant(url: string, game: string, name: string) {
     const instance = await GameInstance.start(cartridge, seed);
     const tape = new TapeWriter(manifest.input_bits);
     for (const input of inputs) {
-      if (instance.finished) break;
+      if (instance.over) break;
       instance.step(input);
       tape.push(input);
     }

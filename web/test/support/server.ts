@@ -46,9 +46,14 @@ export async function serve(...games: GameFiles[]) {
   return serveFrom(await scratchFolder(), games);
 }
 
-/** With the `folder` of one that has stopped, it is that server started again. */
-export async function serveFrom(folder: string, games: GameFiles[]) {
-  const manifests = await Promise.all(games.map((game, index) => write(folder, index, game)));
+/**
+ * With the `folder` of one that has stopped, it is that server started again. A game may be the path
+ * of a manifest.
+ */
+export async function serveFrom(folder: string, games: (GameFiles | string)[]) {
+  const manifests = await Promise.all(
+    games.map((game, index) => (typeof game === "string" ? game : write(folder, index, game))),
+  );
   const database = join(folder, "test.db");
   const server = spawn(REPRISE, [
     "serve",

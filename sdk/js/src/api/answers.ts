@@ -68,6 +68,7 @@ export const manifest = v.object({
   has_view: v.boolean(),
   tick_rate: v.optional(count),
   input_bits: count,
+  analog_bits: v.optional(v.array(count)),
   stats: v.array(text),
   hidden_stats: v.array(text),
   rules: v.array(v.object({ name: text, value: v.bigint() })),

@@ -45,8 +45,7 @@ export function callsOf(operator: Operator, changed: () => void) {
 
     queue: (query: Query): Promise<ApiSchemas["ReviewQueue"]> =>
       operator.read(withQuery("/v1/admin/queue", query), answers.queue),
-    run: (id: string): Promise<RunReport> =>
-      operator.read(path`/v1/admin/runs/${id}`, answers.run),
+    run: (id: string): Promise<RunReport> => operator.read(path`/v1/admin/runs/${id}`, answers.run),
     replay: (id: string): Promise<Replay> =>
       operator.read(path`/v1/admin/runs/${id}/replay`, answers.replay),
     rule: (id: string, ruling: "review" | "approve" | "hide" | "restore", reason: string) =>

@@ -25,7 +25,7 @@ function LiveBoard({ game, board, period }: { game: GameInfo; board: Board; peri
   useTitle(`${game.title}: ${board.name}`);
 
   return (
-    <div class="sheet">
+    <div class="desk">
       <header class="page-head">
         <h1>{game.title}</h1>
       </header>

@@ -15,7 +15,7 @@ export function GamesPage() {
   const { games } = load.value;
 
   return (
-    <div class="sheet">
+    <div class="desk">
       <header class="page-head">
         <h1>Games</h1>
       </header>

@@ -10,7 +10,7 @@ import { href } from "../routes.ts";
 export function LogPage() {
   useTitle("Log");
   return (
-    <div class="sheet">
+    <div class="desk">
       <header class="page-head">
         <h1>Log</h1>
       </header>

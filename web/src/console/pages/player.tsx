@@ -22,7 +22,7 @@ function Profile({ player }: { player: PlayerReport }) {
   useTitle(name);
 
   return (
-    <div class="sheet">
+    <div class="desk">
       <header class="page-head">
         <h1>
           <bdi>{name}</bdi> {banned_at && <Chip state="banned" />}

@@ -17,7 +17,7 @@ export function PlayersPage({ search }: { search: string }) {
   const nobody = search ? "No player has such a name or id." : "Nobody has played yet.";
 
   return (
-    <div class="sheet">
+    <div class="desk">
       <header class="page-head">
         <h1>Players</h1>
         <form class="search" onSubmit={submit}>

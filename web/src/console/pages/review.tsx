@@ -12,7 +12,7 @@ export function ReviewPage() {
   useTitle("Review");
 
   return (
-    <div class="sheet">
+    <div class="desk">
       <header class="page-head">
         <h1>Review</h1>
         <div class="actions">

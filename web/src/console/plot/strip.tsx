@@ -49,7 +49,10 @@ export function Strip({ title, tapes, span, frame, marked, seek, children }: Pro
         {lanes}
         <div class="over" onPointerDown={point} onPointerMove={point}>
           {marked && (
-            <i class="marked" style={{ left: percent(marked.from), width: percent(marked.frames) }} />
+            <i
+              class="marked"
+              style={{ left: percent(marked.from), width: percent(marked.frames) }}
+            />
           )}
           <i class="playhead" style={{ left: percent(frame - span.from) }} />
         </div>

@@ -33,7 +33,7 @@ export function Dossier({ run, manifest }: { run: RunReport; manifest: Manifest 
         <Rulings run={run} />
         <BanOrUnban player={run.player} banned={run.banned} />
       </div>
-      <dl class="facts">
+      <dl class="record">
         <dt>Arrived</dt>
         <dd>
           <Instant at={run.arrived_at} />
@@ -56,7 +56,8 @@ export function Dossier({ run, manifest }: { run: RunReport; manifest: Manifest 
 }
 
 function Placings({ run }: { run: RunReport }) {
-  const boards = run.accepted?.boards.filter((it) => it.standing || it.reason === "run_held") ?? [];
+  const boards =
+    run.accepted?.boards.filter((it) => it.standing || it.reason === "held_for_review") ?? [];
   if (boards.length === 0) return <>None took it</>;
   return boards.map(({ board, standing }) => (
     <p key={board}>
