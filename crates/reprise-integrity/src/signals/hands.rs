@@ -33,7 +33,7 @@ fn judge_moves(moves: u32, millis: Millis, thresholds: &Thresholds) -> Option<Fl
 }
 
 fn judge_presses(play: &Play, tick_rate: u32, thresholds: &Thresholds) -> Option<Flag> {
-    let mut pad = Pad::new(play.input_bits.get().into(), tick_rate);
+    let mut pad = Pad::new(play, tick_rate);
     let stretch = STRETCH_SECS * tick_rate;
     let mut inputs = play.inputs().map(|input| input & !play.analog_mask);
     for from_frame in (0..play.frames).step_by(stretch as usize) {
@@ -54,24 +54,25 @@ fn judge_presses(play: &Play, tick_rate: u32, thresholds: &Thresholds) -> Option
 struct Pad {
     tick_rate: u32,
     held: u64,
-    combinations: Vec<u64>,
+    /// Not kept if the manifest says which bits are analog, since the rest are then buttons.
+    combinations: Option<Vec<u64>>,
     buttons: Vec<Button>,
 }
 
 impl Pad {
-    fn new(bits: usize, tick_rate: u32) -> Self {
+    fn new(play: &Play, tick_rate: u32) -> Self {
         Self {
             tick_rate,
             held: 0,
-            combinations: Vec::new(),
-            buttons: vec![Button::default(); bits],
+            combinations: (play.analog_mask == 0).then(Vec::new),
+            buttons: vec![Button::default(); play.input_bits.get().into()],
         }
     }
 
     /// `None` once the input cannot be buttons.
     fn change(&mut self, frame: u32, input: u64) -> Option<()> {
-        if !self.combinations.contains(&input) {
-            self.combinations.push(input);
+        if let Some(seen) = self.combinations.as_mut().filter(|seen| !seen.contains(&input)) {
+            seen.push(input);
         }
         let mut changed = input ^ self.held;
         self.held = input;
@@ -85,7 +86,7 @@ impl Pad {
                 button.released_at = frame;
             }
         }
-        (self.combinations.len() <= MAX_COMBINATIONS).then_some(())
+        self.combinations.as_ref().is_none_or(|seen| seen.len() <= MAX_COMBINATIONS).then_some(())
     }
 }
 

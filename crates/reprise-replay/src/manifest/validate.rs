@@ -44,7 +44,7 @@ pub(super) fn manifest(manifest: &Manifest) -> Check {
     }
     names("rules", MAX_RULES, manifest.rules.iter().map(|rule| &rule.name))?;
     names("boards", MAX_BOARDS, manifest.boards.iter().map(|board| &board.name))?;
-    manifest.boards.iter().try_for_each(|each| board(each, &manifest.stats))
+    manifest.boards.iter().try_for_each(|each| board(each, manifest))
 }
 
 fn game_name(text: &str) -> Check {
@@ -55,7 +55,8 @@ fn game_name(text: &str) -> Check {
     }
 }
 
-fn board(board: &Board, stats: &[String]) -> Check {
+fn board(board: &Board, manifest: &Manifest) -> Check {
+    let Manifest { stats, tick_rate, .. } = manifest;
     if matches!(board.name.as_str(), "." | "..") {
         return Err(format!("a board named {:?} could not be written in a URL", board.name));
     }
@@ -64,7 +65,10 @@ fn board(board: &Board, stats: &[String]) -> Check {
     if let Some(stat) = used.find(|used| stats.iter().all(|stat| stat != used)) {
         return Err(format!("board {:?} uses {stat:?}, which is not in stats", board.name));
     }
-    let checks = sort_keys(keys().collect()).and_then(|()| periods(board)).and(contest(board));
+    let checks = sort_keys(keys().collect())
+        .and_then(|()| periods(board))
+        .and(contest(board))
+        .and(level(board, *tick_rate));
     checks.map_err(|fault| format!("in board {:?}, {fault}", board.name))
 }
 
@@ -109,6 +113,13 @@ fn contest(board: &Board) -> Check {
         return Err(
             "min_level must be \"offline\", as a challenge's seed is known beforehand".into()
         );
+    }
+    Ok(())
+}
+
+fn level(board: &Board, tick_rate: Option<u32>) -> Check {
+    if board.min_level == Level::Witnessed && tick_rate.is_none() {
+        return Err("min_level is \"witnessed\", which no run is without a tick_rate".into());
     }
     Ok(())
 }

@@ -58,7 +58,10 @@ impl WrittenBoard {
             finished_only: self.finished_only.unwrap_or(self.order == Order::Asc),
             only_where: self.only_where,
             min_level: self.min_level,
-            allowance_secs: self.allowance_secs.unwrap_or(allowance_secs),
+            // A run that pauses arrives that much later.
+            allowance_secs: self
+                .allowance_secs
+                .unwrap_or(allowance_secs.saturating_add(self.pause_budget_secs)),
             pause_budget_secs: self.pause_budget_secs,
             period: self.period,
             cron: self.cron,

@@ -102,6 +102,7 @@ CREATE TABLE boards (
     name              TEXT    NOT NULL,
     allowance_secs    INTEGER NOT NULL, -- as in the definition
     pause_budget_secs INTEGER NOT NULL, -- likewise
+    is_challenge      INTEGER NOT NULL, -- likewise; 0 or 1
     unfilled_from     INTEGER NOT NULL, -- it has yet to be offered the runs with ids from this
     unfilled_until    INTEGER NOT NULL, -- and below this
     fan_out           INTEGER NOT NULL DEFAULT 64 CHECK (fan_out BETWEEN 4 AND 255), -- of its tallies

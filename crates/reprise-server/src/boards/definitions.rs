@@ -71,10 +71,12 @@ pub(super) fn note_filled(sql: &Sql, board: &StoredBoard, until: RunId) -> Store
     sql.execute(query, &[&board.id, &until.0]).map(drop)
 }
 
-/// The least `allowance_secs` and `pause_budget_secs` of a game's boards.
+/// The least `allowance_secs` and `pause_budget_secs` of a game's boards. A challenge takes no run
+/// that they matter to, so its own count only in a game that has no other board.
 pub(crate) fn strictest_allowance(sql: &Sql, game: &str) -> StoreResult<Allowance> {
     let least = sql.optional(
-        "SELECT min(allowance_secs), min(pause_budget_secs) FROM boards WHERE game = $1",
+        "SELECT min(allowance_secs), min(pause_budget_secs) FROM boards WHERE game = $1
+         GROUP BY is_challenge ORDER BY is_challenge LIMIT 1",
         &[&game],
         |row| Ok(Allowance { late_secs: row.take()?, paused_secs: row.take()? }),
     );
@@ -106,12 +108,12 @@ fn amend(sql: &Sql, stored: &StoredBoard, board: &Board) -> StoreResult<()> {
 fn start_afresh(sql: &Sql, game: &str, board: &Board, until: RunId) -> StoreResult<()> {
     let id: i64 = sql.value(
         "INSERT INTO boards (game, name, allowance_secs, definition, unfilled_from, unfilled_until,
-                             pause_budget_secs)
-         VALUES ($1, $2, $3, $4, 1, $5, $6)
+                             pause_budget_secs, is_challenge)
+         VALUES ($1, $2, $3, $4, 1, $5, $6, $7)
          ON CONFLICT (game, name) DO UPDATE
          SET allowance_secs = excluded.allowance_secs, definition = excluded.definition,
              unfilled_from = excluded.unfilled_from, unfilled_until = excluded.unfilled_until,
-             pause_budget_secs = excluded.pause_budget_secs
+             pause_budget_secs = excluded.pause_budget_secs, is_challenge = excluded.is_challenge
          RETURNING id",
         &[
             &game,
@@ -120,6 +122,7 @@ fn start_afresh(sql: &Sql, game: &str, board: &Board, until: RunId) -> StoreResu
             &Json(board),
             &until.0,
             &board.pause_budget_secs,
+            &u32::from(board.challenge.is_some()),
         ],
     )?;
     sql.execute("UPDATE ladders SET board_id = NULL WHERE board_id = $1", &[&id]).map(drop)

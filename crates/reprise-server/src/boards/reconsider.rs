@@ -51,7 +51,8 @@ impl Deserved {
         let (mut deserved, mut before) = (Self::default(), RunId(i64::MAX));
         loop {
             let runs = runs::accepted_of_player(sql, player, before)?;
-            let Some(oldest) = runs.last() else { return Ok(deserved) };
+            // A ban holds up every other write, and a bot may have millions of runs.
+            let Some(oldest) = runs.last().filter(|run| !run.banned) else { return Ok(deserved) };
             before = oldest.id;
             runs.iter().try_for_each(|run| deserved.add(sql, run))?;
         }

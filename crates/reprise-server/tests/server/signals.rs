@@ -113,6 +113,13 @@ async fn analog_bits_are_not_judged_as_presses() {
 }
 
 #[tokio::test]
+async fn a_bot_cannot_pass_its_buttons_off_as_an_axis_where_the_axes_are_declared() {
+    let (app, player) = with("tick_rate = 100\nanalog_bits = [63]", |_| {}).await;
+    let inputs: Vec<_> = (0..40).map(|buttons| buttons << 1).chain(tapping(2)).collect();
+    assert_eq!(flags(&app, &player.play(&app, &inputs).await)["inhuman_input"]["bit"], 0);
+}
+
+#[tokio::test]
 async fn of_two_like_tapes_on_a_challenge_the_later_is_flagged_and_held() {
     let board =
         "{ name = 'main', period = 'daily', challenge = { attempts = 2 }, hold_flagged_top = 3 }";

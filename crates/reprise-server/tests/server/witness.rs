@@ -112,6 +112,34 @@ async fn each_board_budgets_pauses_and_a_changed_budget_ranks_stored_runs_anew()
 }
 
 #[tokio::test]
+async fn the_default_allowance_has_room_for_the_whole_pause_budget() {
+    let (app, player) = with_game("boards = [{ name = 'main', pause_budget_secs = 300 }]").await;
+    let ticket = player.ticket(&app, "echo").await;
+    let run = paused(play(&app, &ticket, 5, &[3, 303, 3]).await, 4, 300_000);
+    assert_eq!(judged(&app, &player, &ticket, &run).await, json!(["witnessed", null]));
+}
+
+#[tokio::test]
+async fn a_challenge_lowers_no_run_of_the_boards_beside_it() {
+    let daily = "{ name = 'daily', period = 'daily', challenge = { attempts = 1 } }";
+    for (beside, expected) in [
+        ("{ name = 'main', pause_budget_secs = 20 }", json!(["witnessed", null])),
+        ("", json!(["online", "paused_too_long"])),
+    ] {
+        let (app, player) = with_game(&format!("boards = [{daily}, {beside}]")).await;
+        let ticket = player.ticket(&app, "echo").await;
+        let run = paused(play(&app, &ticket, 5, &[3, 23, 3]).await, 4, 20_000);
+        assert_eq!(judged(&app, &player, &ticket, &run).await, expected);
+    }
+}
+
+#[test]
+#[should_panic(expected = "no run is without a tick_rate")]
+fn a_turn_based_game_cannot_have_a_board_of_witnessed_runs() {
+    echo("boards = [{ name = 'main', min_level = 'witnessed' }]");
+}
+
+#[tokio::test]
 async fn a_run_that_is_late_or_stocked_or_turn_based_is_never_witnessed() {
     let (app, player) = with_game("").await;
     let ticket = player.ticket(&app, "echo").await;

@@ -11,16 +11,24 @@ pub(crate) fn skeleton(name: &str) -> String {
     words.join(" ")
 }
 
-/// Whether it is words like "Alice" or "bob", and numbers. Such a name imitates nothing, so nobody
-/// can keep it from others by taking a look-alike first.
+/// Whether it is words like "Alice", "bob" or "李雷", and numbers. Such a name imitates nothing, so
+/// nobody can keep it from others by taking a look-alike first.
 pub(super) fn is_plainly_spelled(name: &str) -> bool {
     name.split(' ').all(|word| match word.as_bytes() {
         [] => false,
+        _ if !word.is_ascii() => is_plain_in_its_script(word),
         [first, rest @ ..] if first.is_ascii_alphabetic() => {
             rest.iter().all(u8::is_ascii_lowercase)
         }
         digits => digits.iter().all(u8::is_ascii_digit),
     })
+}
+
+/// Nothing in it is hidden or a styled form of a letter, and it does not pass for Latin.
+fn is_plain_in_its_script(word: &str) -> bool {
+    !word.contains(|c: char| c.is_ascii() || super::is_unseen(c))
+        && word.nfkc().eq(word.chars())
+        && !overlap(Scripts::for_str(&skeleton(word)), Scripts::for_char('a'))
 }
 
 /// Scripts may mix, but no letter may pass for one of another script in the same word.

@@ -81,3 +81,16 @@ async fn the_archive_lists_the_periods_that_have_entries_from_the_newest() {
     });
     assert_eq!(rest.json(), json!({ "periods": [oldest], "next": null }));
 }
+
+#[tokio::test]
+async fn a_period_at_either_end_of_the_calendar_is_empty_or_not_found() {
+    let boards = "{ name = 'week', period = 'weekly', time_zone = 'Pacific/Kiritimati' }, \
+                  { name = 'leap', cron = '0 0 29 2 *', time_zone = 'Pacific/Kiritimati' }";
+    let (app, _) = with_boards(boards).await;
+    for board in ["week", "leap"] {
+        let at = async |instant: Timestamp| read(&app, &format!("{board}?period={instant}")).await;
+        at(Timestamp::MIN).await.expect_problem(404, "period_not_found");
+        assert_eq!(at(Timestamp::UNIX_EPOCH).await.expect(200).json()["total"], 0);
+        at(Timestamp::MAX).await.expect_problem(404, "period_not_found");
+    }
+}

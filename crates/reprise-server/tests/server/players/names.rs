@@ -78,7 +78,13 @@ async fn a_name_may_equal_another_but_not_imitate_it() {
 #[tokio::test]
 async fn a_look_alike_that_came_first_does_not_block_a_common_name() {
     let (app, _) = TestApp::with_player().await;
-    for name in ["CaroI", "Carol", "CaroI"] {
+    let (arabic, persian) = ("عل\u{64a}", "عل\u{6cc}");
+    for name in
+        ["CaroI", "Carol", "CaroI", "李\u{200d}雷", "李雷", "ﾀﾛｳ", "タロウ", arabic, persian]
+    {
         app.player(name).await;
     }
+    let kangxi_rain = "\u{2fac}";
+    app.player("雨").await;
+    assert!(refusal(&app, kangxi_rain).await.contains("looks like"));
 }
