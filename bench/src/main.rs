@@ -4,6 +4,7 @@ mod boards;
 mod courier;
 mod http;
 mod limits;
+mod offline;
 mod process;
 mod replay;
 mod report;
@@ -19,13 +20,16 @@ fn main() -> anyhow::Result<()> {
         Some("courier") => courier::run(),
         Some("courier-role") => courier::play_role(&arguments[1..]),
         Some("limits") => limits::run(),
+        Some("offline") => offline::run(),
+        Some("offline-devices") => offline::host_devices(&arguments[1..].concat()),
         Some("replay") => replay::run(),
         Some("seal") => seal::run(),
         Some("signals") => signals::run(),
         Some("submit") => submit::run(),
         Some("telemetry") => telemetry::run(),
         _ => anyhow::bail!(
-            "name a benchmark: boards, courier, limits, replay, seal, signals, submit or telemetry"
+            "name a benchmark: boards, courier, limits, offline, replay, seal, signals, submit or \
+             telemetry"
         ),
     }
 }

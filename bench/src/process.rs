@@ -3,7 +3,7 @@
 use std::{
     fs,
     io::{BufRead, BufReader},
-    process::{Child, Command, Stdio},
+    process::{Child, ChildStdout, Command, Stdio},
 };
 
 use anyhow::{Context, Result, ensure};
@@ -52,6 +52,10 @@ impl Running {
 
     pub fn pid(&self) -> u32 {
         self.0.id()
+    }
+
+    pub fn take_output(&mut self) -> Result<ChildStdout> {
+        self.0.stdout.take().context("no output")
     }
 
     /// What it prints first.

@@ -12,6 +12,9 @@ pub fn run(sh: &Shell, name: &str) -> Result<()> {
     if name == "boards" {
         sh.set_var("REDIS_SERVER", tools::redis(sh)?);
     }
+    if name == "offline" {
+        tools::npm_packages(sh)?;
+    }
     if name == "courier" {
         sh.set_var("MOSQUITTO", tools::mosquitto(sh)?);
     }
