@@ -57,6 +57,16 @@ impl Package {
         })
     }
 
+    /// The program and arguments in a `game.toml`'s `build`. The module need not exist yet.
+    pub fn build_command(manifest_path: &Path) -> Result<Option<Vec<String>>, PackageError> {
+        let text = File::open(manifest_path).and_then(|file| read_up_to(file, MAX_MANIFEST_MIB));
+        let text = text.map_err(blame(manifest_path))?;
+        let mut file: ManifestFile = toml::from_slice(&text).map_err(blame(manifest_path))?;
+        let command = file.build.take();
+        file.resolve().map_err(blame(manifest_path))?;
+        Ok(command)
+    }
+
     /// See [`Manifest::version`].
     pub fn version(&self) -> String {
         self.manifest.version(&self.module)

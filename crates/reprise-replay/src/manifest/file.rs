@@ -17,6 +17,7 @@ const TURN_BASED_ALLOWANCE_SECS: u32 = 3_600;
 pub(crate) struct ManifestFile {
     pub module: PathBuf,
     pub view: Option<PathBuf>,
+    pub build: Option<Vec<String>>,
     name: String,
     title: Option<String>,
     #[serde(default)]

@@ -64,6 +64,7 @@ fn a_version_covers_what_can_change_a_verdict_and_no_more() {
         format!("{HEAD}title = 'Test'\nview = 'view.js'\n[[boards]]\nname = 'other'"),
         format!("{HEAD}[limits]\nmemory_mib = 64"),
         format!("{HEAD}hidden_stats = ['level']"),
+        format!("{HEAD}build = ['make']"),
     ] {
         assert_eq!(version(&same, b"a"), plain, "{same}");
     }

@@ -1,3 +1,6 @@
+mod build;
+mod toolchain;
+
 use std::{
     fs,
     path::{Path, PathBuf},
@@ -21,6 +24,8 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Make a game's module, with the build command in its manifest
+    Build(build::Args),
     /// List every published version
     List,
     /// Stop a version from giving tickets; its tickets and replays keep working
@@ -41,6 +46,7 @@ enum Command {
 pub async fn run(args: Args) -> Result<ExitCode> {
     let registry = || anyhow::Ok(Registry::open(&args.database.config()?)?);
     match args.command {
+        Command::Build(args) => build::run(&args)?,
         Command::List => {
             for VersionStatus { game, version, newest, retired } in registry()?.versions().await? {
                 let state = if newest {
