@@ -15,6 +15,7 @@ type TicketKind = "fresh" | "stocked" | "challenge";
 
 /** A run that has its seed, and is not over. */
 export type LiveRun = {
+  /** What to start the game with: an unsigned 64-bit number, in decimal. */
   seed: string;
   /**
    * Stores what has been played, to be submitted if this tab never finishes the run. It also has the
@@ -28,9 +29,20 @@ export type LiveRun = {
   /** Gives the run up as a crash would: what was last saved is submitted. */
   abandon(): void;
 } & (
-  | { kind: TicketKind; id: string }
-  /** There was no ticket, so nothing is stored or ranked. `cause` is why none could be drawn. */
-  | { kind: "practice"; id?: undefined; cause: unknown }
+  | {
+      /** Where its ticket came from. */
+      kind: TicketKind;
+      /** Its id in `Reprise.runs`, and on the server. */
+      id: string;
+    }
+  | {
+      /** There was no ticket, so nothing is stored or ranked. */
+      kind: "practice";
+      /** It is in no list. */
+      id?: undefined;
+      /** Why no ticket could be drawn. */
+      cause: unknown;
+    }
 );
 
 export function practice(cause: unknown): LiveRun {

@@ -25,6 +25,7 @@ const DRAW_PATIENCE_MS = 3 * SECOND;
 /** How soon a tab that is looked at notices a frozen owner, or news that it has missed. */
 const REVIEW_INTERVAL_MS = 5 * SECOND;
 
+/** What `Reprise.open` takes. */
 export interface RepriseOptions extends Omit<ClientOptions, "keyring"> {
   /** `reprise.wasm`, where a bundler has not left it beside the SDK's script. */
   module?: ModuleSource;
@@ -34,6 +35,7 @@ export interface RepriseOptions extends Omit<ClientOptions, "keyring"> {
   device?: Device;
 }
 
+/** What `Reprise.start` takes besides the manifest. */
 export interface StartOptions {
   /**
    * A board that is a challenge. The run then uses one of the player's attempts at it, and `start`
@@ -44,7 +46,9 @@ export interface StartOptions {
 
 /** A game's way in: it starts runs with or without a network, and sees each to its verdict. */
 export class Reprise {
+  /** Single calls to the server, as this device's player. */
   readonly client: Client;
+  /** This device's runs, with their verdicts. */
   readonly runs: Runs;
   /** Present if it was opened with `telemetry`. */
   readonly telemetry: Telemetry | undefined;
@@ -58,6 +62,7 @@ export class Reprise {
   /** By game. */
   readonly #keptInStock = new Map<string, Version>();
 
+  /** Loads the SDK's module, opens the browser's storage, and sends any runs that wait there. */
   static async open(options: RepriseOptions): Promise<Reprise> {
     const module = await compile(options.module);
     // Only the owner's pipe counts, but a bad schema should fail in every tab, and at once.

@@ -3,6 +3,7 @@ import type { Stats, Ticket, Timeline } from "./api/types.ts";
 
 /** What a player did. */
 export interface Recording {
+  /** How many inputs the tape holds. */
   frames: number;
   /** The inputs, in base64. */
   tape: string;
@@ -14,14 +15,19 @@ export interface Recording {
 
 /** A recording and the ticket that it was played on: all that a submission needs. */
 export interface RecordedRun extends Recording {
+  /** The name of its game. */
   game: string;
+  /** The ticket whose seed it started from. */
   ticket: Ticket;
 }
 
 /** The least that a replay file holds. */
 export interface Take {
+  /** An unsigned 64-bit number, in decimal. */
   seed: string;
+  /** How many inputs the tape holds. */
   frames: number;
+  /** The inputs, in base64. */
   tape: string;
 }
 

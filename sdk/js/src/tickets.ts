@@ -12,8 +12,11 @@ const LEAST_LIFE_MS = HOUR;
 /** Tickets age from when their order was first made, so an old one is not repeated. */
 const ORDER_LIFETIME_MS = DAY;
 
+/** What this device can play of a game with no network. */
 export interface Stock {
+  /** The version that the tickets are for. */
   version: string;
+  /** How many are left. */
   tickets: number;
 }
 

@@ -4,26 +4,35 @@ import type { Manifest } from "./api/types.ts";
 export interface Game {
   /** Frames played so far. */
   readonly frame: number;
+  /** Whether a frame has ended the run. */
   readonly over: boolean;
+  /** All that the module exports. Calling them must not change the simulation. */
   readonly exports: WebAssembly.Exports;
+  /** One of the manifest's stats, as it is now. */
   stat(name: string): bigint;
   /** The words that the module's `reprise_draw` hands over. Valid until the next call. */
   scene(): Int32Array;
 }
 
+/** What a view script is given. */
 export interface ViewContext {
   /** An empty, positioned element that fills the stage, at any aspect ratio. */
   root: HTMLElement;
+  /** That of the version being shown. */
   manifest: Manifest;
+  /** In a replay, `input` is never called. */
   mode: "play" | "replay";
   /** Asks the host to pause, as a gamepad's Start button would. */
   pause(): void;
 }
 
+/** One line of a game's instructions. */
 export interface Control {
   /** The keyboard, if absent. */
   device?: "keyboard" | "touch" | "gamepad";
+  /** What to press, such as `Space`. */
   keys: string;
+  /** What that does, such as `Jump`. */
   action: string;
 }
 
@@ -41,9 +50,11 @@ export interface View {
   draw(game: Game): void;
   /** A new run, or a seek: drop particles and unread taps. */
   reset?(): void;
+  /** The player turned the sound off, or on. */
   setMuted?(muted: boolean): void;
   /** Stop continuous sounds. */
   setPaused?(paused: boolean): void;
+  /** The stage is going away. */
   dispose?(): void;
 }
 

@@ -8,13 +8,36 @@ import type { AccountInfo, ListedToken, Player } from "./types.ts";
 const ME = "/v1/players/me";
 
 /** What a player who has a password must give to change how they sign in, or to be deleted. */
-export type Proof = { password: string } | { recovery_code: string };
+export type Proof =
+  | {
+      /** Their current password. */
+      password: string;
+    }
+  | {
+      /** Their recovery code, which this uses up. */
+      recovery_code: string;
+    };
 
+/** One of the three ways to sign in. */
 export type Login =
-  { login: string; password: string } | { recovery_code: string } | { jwt: string };
+  | {
+      /** The name that was chosen with the password. */
+      login: string;
+      /** As it was set with `setPassword`. */
+      password: string;
+    }
+  | {
+      /** Signing in uses it up, and gives the next. */
+      recovery_code: string;
+    }
+  | {
+      /** Signed by a studio that the server trusts. */
+      jwt: string;
+    };
 
 /** A recovery code that was used is replaced. Show the next: it cannot be read again. */
 export interface NextCode {
+  /** `null` if no code was used. */
   recovery_code: string | null;
 }
 
@@ -76,21 +99,25 @@ export class Account {
     return (await this.#http.json(call, answers.recoveryCode)).recovery_code;
   }
 
+  /** Lets this player sign in with the studio's account that `jwt` is of. */
   async linkStudioLogin(jwt: string, proof?: Proof): Promise<NextCode> {
     const body = { ...proof, jwt };
     const call = await this.#asOwner({ method: "PUT", path: `${ME}/studio-login`, body });
     return this.#http.json(call, answers.nextCode);
   }
 
+  /** The player's tokens: one for each device that is signed in. */
   async tokens(): Promise<ListedToken[]> {
     const call = await this.#as({ path: `${ME}/tokens` });
     return (await this.#http.json(call, answers.tokenList)).tokens;
   }
 
+  /** Signs out the device whose token has this id. */
   async revoke(id: string): Promise<void> {
     await this.#http.done(await this.#as({ method: "DELETE", path: ME + path`/tokens/${id}` }));
   }
 
+  /** Signs out every device but this one. */
   async revokeOthers(): Promise<void> {
     await this.#http.done(await this.#as({ method: "DELETE", path: `${ME}/tokens` }));
   }

@@ -11,6 +11,7 @@ export interface Retrying {
   random(): number;
   /** Milliseconds since 1970, to read a `Retry-After` that is a date. */
   now(): number;
+  /** Resolves after so many milliseconds. */
   sleep(ms: number): Promise<void>;
 }
 
@@ -20,8 +21,11 @@ export const realRetrying: Retrying = {
   sleep: (ms) => new Promise((wake) => setTimeout(wake, ms)),
 };
 
+/** One wait of the backoff. */
 export interface Wait {
+  /** How long it lasts. */
   ms: number;
+  /** Why the attempt before it failed. */
   cause: RequestError;
 }
 

@@ -27,6 +27,7 @@ import type {
 /** Twice the server's backstop on a replay. */
 const TIMEOUT_MS = 20_000;
 
+/** Where the server is, and how to reach it. */
 export interface ClientOptions {
   /** The server, such as `https://scores.example`. */
   url: string;
@@ -34,10 +35,13 @@ export interface ClientOptions {
   keyring?: Keyring;
   /** How long a request may hang before it counts as a lost connection. */
   timeoutMs?: number;
+  /** Makes every request. The default is the global one. */
   fetch?: typeof fetch;
+  /** The backoff's clock and jitter, for a test to replace. */
   retrying?: Retrying;
 }
 
+/** How a call retries. By default it does so for 11 s, while the failure is transient. */
 export interface Patience {
   /** Makes one attempt, with no backoff. */
   once?: boolean;
@@ -45,6 +49,7 @@ export interface Patience {
   onWait?(wait: Wait): void;
 }
 
+/** Which of a board's rankings to read. */
 export interface Filter {
   /** Shows a board as if only runs of at least this level had been played. */
   level?: Level;
@@ -52,7 +57,9 @@ export interface Filter {
   period?: string;
 }
 
+/** Which part of a list to read. */
 export interface Page extends Filter {
+  /** The most items to give. */
   limit?: number;
   /** The `next` or `prev` of another page, read with the same filter. */
   cursor?: string;
@@ -60,6 +67,7 @@ export interface Page extends Filter {
 
 /** A Reprise server, as one player sees it. */
 export class Client {
+  /** Signing in, passwords, other devices, and the player's data. */
   readonly account: Account;
   readonly #http: Http;
   readonly #identity: Identity;
@@ -80,19 +88,23 @@ export class Client {
     );
   }
 
+  /** Names this device's player, and makes one if there is none. */
   rename(name: string): Promise<Player> {
     const call = { method: "PATCH", path: "/v1/players/me", body: { name } } as const;
     return this.#identity.asPlayer((token) => this.#http.json({ ...call, token }, answers.player));
   }
 
+  /** Every game of the server, by name. */
   async games(): Promise<GameInfo[]> {
     return (await this.#http.json({ path: "/v1/games" }, answers.gameList)).games;
   }
 
+  /** A game's title, boards and newest version. */
   game(game: string): Promise<GameInfo> {
     return this.#http.json({ path: path`/v1/games/${game}` }, answers.game);
   }
 
+  /** All of one version's `game.toml`. */
   manifest(game: string, version: string): Promise<Manifest> {
     return this.#http.json({ path: versionPath({ name: game, version }) }, answers.manifest);
   }
@@ -155,6 +167,7 @@ export class Client {
     return this.#persist(() => this.#identity.asHolderOf(token, send), patience);
   }
 
+  /** A page of a board's entries, by default its top. */
   board(game: string, board: string, page: Page = {}): Promise<BoardPage> {
     return this.#http.json({ path: boardPath(game, board) + pageQuery(page) }, answers.boardPage);
   }

@@ -15,12 +15,14 @@ const FINAL: ProblemCode[] = [
 /** The server's own refusal. `message` is the problem's detail. */
 export class ApiError extends Error {
   override readonly name = "ApiError";
+  /** The HTTP status. */
   readonly status: number;
   /** Stable, such as `busy` or `ticket_expired`. */
   readonly code: ProblemCode;
 
   constructor(
     { status, code, detail }: { status: number; code: ProblemCode; detail: string },
+    /** How long the server asked to be left alone. */
     readonly retryAfterMs?: number,
   ) {
     super(detail);
@@ -42,8 +44,11 @@ export class ApiError extends Error {
 /** No answer, or one that is not the server's: a proxy's error page, a captive portal. */
 export class ConnectionError extends Error {
   override readonly name = "ConnectionError";
+  /** In the place of an `ApiError`'s code. */
   readonly code = "connection_lost";
+  /** It is always worth trying again. */
   readonly transient = true;
+  /** How long whatever answered asked to be left alone. */
   readonly retryAfterMs: number | undefined;
 
   constructor(message: string, options: ErrorOptions & { retryAfterMs?: number }) {
@@ -52,4 +57,5 @@ export class ConnectionError extends Error {
   }
 }
 
+/** All that a call to the server fails with. */
 export type RequestError = ApiError | ConnectionError;

@@ -6,6 +6,7 @@ import type { ProblemCode } from "./types.ts";
 
 /** Where a device keeps its tokens: the player's, and then those that it replaced. */
 export interface Keyring {
+  /** The player's comes first. A new device has none. */
   tokens(): Promise<string[]>;
   /** Replaces them in one atomic step, and gives the result. */
   change(change: (tokens: string[]) => string[]): Promise<string[]>;

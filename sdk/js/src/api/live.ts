@@ -7,6 +7,7 @@ import type { RequestError } from "./errors.ts";
 const FIRST_WAIT_MS = SECOND;
 const LONGEST_WAIT_MS = 30 * SECOND;
 
+/** What `Client.follow` calls. */
 export interface Follower {
   /** Time to read the board. It is also called on each connection, so no change is missed. */
   onChange(): void;

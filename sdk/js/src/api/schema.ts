@@ -32,6 +32,8 @@ export interface components {
         Account: components["schemas"]["Player"] & components["schemas"]["WaysIn"] & {
             banned: boolean;
         };
+        /** @enum {string} */
+        ActionSource: "api" | "command_line";
         /** @description What an app may upload in a day of UTC. */
         AppQuota: {
             /**
@@ -194,7 +196,7 @@ export interface components {
          * @description The stable name of an error.
          * @enum {string}
          */
-        Code: "invalid_input" | "invalid_encoding" | "hash_mismatch" | "unauthenticated" | "wrong_credentials" | "proof_required" | "banned" | "origin_not_allowed" | "token_not_found" | "login_taken" | "not_your_ticket" | "too_fast" | "not_found" | "game_not_found" | "version_not_found" | "view_not_found" | "board_not_found" | "period_not_found" | "entry_not_found" | "ticket_not_found" | "run_not_found" | "app_not_found" | "challenge_not_found" | "challenge_not_started" | "challenge_closed" | "challenge_version_differs" | "no_attempts_left" | "replay_hidden" | "method_not_allowed" | "request_timeout" | "ticket_spent" | "ticket_expired" | "version_retired" | "too_large" | "trapped" | "out_of_fuel" | "frames_after_end" | "result_mismatch" | "invalid_batch" | "rate_limited" | "busy" | "timed_out" | "worker_failed" | "unavailable";
+        Code: "invalid_input" | "invalid_encoding" | "hash_mismatch" | "unauthenticated" | "wrong_credentials" | "proof_required" | "banned" | "origin_not_allowed" | "token_not_found" | "login_taken" | "not_your_ticket" | "too_fast" | "not_found" | "game_not_found" | "version_not_found" | "view_not_found" | "board_not_found" | "period_not_found" | "entry_not_found" | "ticket_not_found" | "run_not_found" | "app_not_found" | "player_not_found" | "wrong_status" | "version_is_newest" | "challenge_not_found" | "challenge_not_started" | "challenge_closed" | "challenge_version_differs" | "no_attempts_left" | "replay_hidden" | "method_not_allowed" | "request_timeout" | "ticket_spent" | "ticket_expired" | "version_retired" | "too_large" | "trapped" | "out_of_fuel" | "frames_after_end" | "result_mismatch" | "invalid_batch" | "rate_limited" | "busy" | "timed_out" | "worker_failed" | "unavailable";
         /** @description What a player's runs come to on a board. */
         Entry: {
             /** Format: date-time */
@@ -222,6 +224,19 @@ export interface components {
             /** @description The value of each sort key: `value`, and then those of the board's `then`. */
             values: bigint[];
         };
+        FlagReport: {
+            /** @description What the signal measured. Its fields depend on the signal. */
+            evidence: {
+                [key: string]: unknown;
+            };
+            /**
+             * Format: date-time
+             * @description Null while it is in the queue.
+             */
+            reviewed_at: string | null;
+            /** @description Such as `copied_tape`. */
+            signal: string;
+        };
         Game: {
             boards: components["schemas"]["Board"][];
             description: string;
@@ -233,15 +248,36 @@ export interface components {
         GameList: {
             games: components["schemas"]["Game"][];
         };
+        GameReport: {
+            boards: components["schemas"]["Board"][];
+            name: string;
+            title: string;
+            /** @description The last to be first published comes first. */
+            versions: components["schemas"]["VersionReport"][];
+        };
+        GameReports: {
+            games: components["schemas"]["GameReport"][];
+        };
         GameVersion: components["schemas"]["Manifest"] & {
             /** @description Whether it has a script that draws it in a browser. */
             has_view: boolean;
             version: string;
         };
+        /** @description The body of a call that needs nothing else. */
+        Grounds: {
+            /** @description For the log: one line of up to 500 characters. */
+            reason?: string | null;
+        };
         History: {
             /** @description The cursor of the next page, which may be empty; null when there is no more to look at. */
             next: string | null;
             runs: components["schemas"]["PastRun"][];
+        };
+        ImposedName: {
+            /** @description It is checked as one that the player chose. */
+            name: string;
+            /** @description For the log: one line of up to 500 characters. */
+            reason?: string | null;
         };
         /** @description A public key as a JSON Web Key (RFC 8037). */
         Jwk: {
@@ -301,6 +337,21 @@ export interface components {
             id: string;
             label: string | null;
         };
+        Log: {
+            entries: components["schemas"]["LogEntry"][];
+            /** @description The cursor of the next page; null on the last. */
+            next: string | null;
+        };
+        LogEntry: {
+            action: components["schemas"]["OperatorAction"];
+            /** Format: date-time */
+            at: string;
+            player: components["schemas"]["Player"] | null;
+            reason: string | null;
+            renaming: components["schemas"]["Renaming"] | null;
+            run: string | null;
+            source: components["schemas"]["ActionSource"];
+        };
         /** @description A valid manifest, less the paths of its files. */
         Manifest: {
             /** @description The bits of an input that are not buttons, and so are not judged as presses. */
@@ -352,6 +403,73 @@ export interface components {
         NewRecoveryCode: {
             /** @description Shown this once. */
             recovery_code: string;
+        };
+        /** @description What the operator did. It is stored as this JSON, so a variant is never renamed or removed. */
+        OperatorAction: {
+            game: string;
+            /** @enum {string} */
+            type: "publish";
+            version: string;
+        } | {
+            game: string;
+            /** @enum {string} */
+            type: "retire";
+            version: string;
+        } | {
+            board: string;
+            /**
+             * Format: int64
+             * @description How many it had.
+             */
+            entries: number;
+            game: string;
+            /**
+             * Format: date-time
+             * @description Its start.
+             */
+            period: string;
+            /** @enum {string} */
+            type: "wipe";
+        } | {
+            /** @enum {string} */
+            type: "review";
+        } | {
+            /** @enum {string} */
+            type: "approve";
+        } | {
+            /** @enum {string} */
+            type: "hide";
+        } | {
+            /** @enum {string} */
+            type: "restore";
+        } | {
+            /** @enum {string} */
+            type: "ban";
+        } | {
+            /** @enum {string} */
+            type: "unban";
+        } | {
+            /** @enum {string} */
+            type: "rename";
+        } | {
+            /** @enum {string} */
+            type: "new_token";
+        } | {
+            app: string;
+            /** @enum {string} */
+            type: "add_app";
+        } | {
+            app: string;
+            /** @enum {string} */
+            type: "new_app_key";
+        } | {
+            app: string;
+            /** @enum {string} */
+            type: "set_app_quota";
+        } | {
+            app: string;
+            /** @enum {string} */
+            type: "remove_app";
         };
         /**
          * @description Which end of a stat wins.
@@ -460,6 +578,27 @@ export interface components {
              */
             total: number;
         };
+        PlayerReport: components["schemas"]["Player"] & {
+            /** Format: date-time */
+            banned_at: string | null;
+            /** Format: date-time */
+            created_at: string;
+            /**
+             * Format: int32
+             * @description How many of those have a flag, reviewed or not.
+             */
+            flagged_runs: number;
+            /**
+             * Format: int32
+             * @description How many are stored, rejected ones included.
+             */
+            runs: number;
+        };
+        PlayerReports: {
+            /** @description The cursor of the next page, which may be empty; null when there is no more to look at. */
+            next: string | null;
+            players: components["schemas"]["PlayerReport"][];
+        };
         PlayerRequest: {
             /** @description What to call the token in the player's list of them. */
             label?: string | null;
@@ -501,6 +640,10 @@ export interface components {
         RenameRequest: {
             name: string;
         };
+        Renaming: {
+            from: string;
+            to: string;
+        };
         /** @description All that it takes to watch a run, or to prove it again with `reprise verify`. */
         Replay: {
             finished: boolean;
@@ -524,6 +667,21 @@ export interface components {
             tape: string;
             version: string;
         };
+        ReviewQueue: {
+            /**
+             * Format: int32
+             * @description How many of those are held off the boards.
+             */
+            held: number;
+            /** @description The cursor of the next page; null on the last. */
+            next: string | null;
+            runs: components["schemas"]["RunReport"][];
+            /**
+             * Format: int32
+             * @description How many runs are in the queue, whatever the filter.
+             */
+            total: number;
+        };
         /** @description A number that the module is given before a run starts. */
         Rule: {
             /** @description What people call it; the module knows it by its index. */
@@ -533,6 +691,39 @@ export interface components {
              * @description Its value.
              */
             value: bigint;
+        };
+        RunRejection: {
+            /** @description As in the answer to its submission, such as `result_mismatch`. */
+            code: string;
+            detail: string;
+        };
+        /** @description A stored run, less its tape. */
+        RunReport: {
+            accepted: components["schemas"]["RunResult"] | null;
+            /** Format: date-time */
+            arrived_at: string;
+            /** @description Whether its player is. */
+            banned: boolean;
+            /** @description The board whose shared seed it was played on. */
+            challenge: string | null;
+            flags: components["schemas"]["FlagReport"][];
+            /** Format: int32 */
+            frames: number;
+            game: string;
+            id: string;
+            /**
+             * Format: date-time
+             * @description When its ticket was, which decides its period.
+             */
+            issued_at: string;
+            player: components["schemas"]["Player"];
+            rejected: components["schemas"]["RunRejection"] | null;
+            version: string;
+        };
+        RunReports: {
+            /** @description The cursor of the next page; null on the last. */
+            next: string | null;
+            runs: components["schemas"]["RunReport"][];
         };
         RunRequest: {
             /** @description Some or all stats as the client saw them. They are compared, never ranked. */
@@ -547,6 +738,21 @@ export interface components {
             tape: string;
             timeline?: components["schemas"]["Timeline"] | null;
         };
+        RunResult: {
+            /** @description What each board made of it, when it arrived. */
+            boards: components["schemas"]["Placing"][];
+            finished: boolean;
+            level: components["schemas"]["Level"];
+            stats: {
+                [key: string]: bigint;
+            };
+            status: components["schemas"]["RunStatus"];
+        };
+        /**
+         * @description Whether boards may show a run.
+         * @enum {string}
+         */
+        RunStatus: "ranked" | "held" | "hidden";
         SeriesTotals: {
             /**
              * Format: int64
@@ -741,12 +947,30 @@ export interface components {
             /** @description The newest first. */
             tokens: components["schemas"]["ListedToken"][];
         };
+        VersionReport: {
+            /** @description Whether it is the one that new players get. */
+            newest: boolean;
+            /** Format: date-time */
+            published_at: string;
+            /** Format: date-time */
+            retired_at: string | null;
+            version: string;
+        };
         WaysIn: {
             has_recovery_code: boolean;
             /** @description The login name, if the player has a password. */
             login: string | null;
             /** @description The issuers whose logins lead to this player. */
             studios: string[];
+        };
+        WipeRequest: {
+            /**
+             * Format: date-time
+             * @description Its start, or any other instant in it. It has no default, since the current one may turn.
+             */
+            period: string;
+            /** @description For the log: one line of up to 500 characters. */
+            reason?: string | null;
         };
     };
     responses: never;

@@ -6,6 +6,7 @@ import { flatten, Glue, paired, type Records } from "./glue.ts";
 export type Kinds = Record<string, string[]>;
 
 export interface Schema {
+  /** Kinds that are only counted. */
   count?: Kinds;
   /** Kinds whose numbers are milliseconds, and go into a histogram. */
   time?: Kinds;
@@ -19,7 +20,9 @@ const DROPS = ["held_back", "trimmed", "expired", "refused", "corrupt", "erased"
 
 /** At every moment, `handed` is `sent` + `queued` + all of `dropped`. */
 export interface Books extends Record<(typeof FIGURES)[number], number> {
+  /** Whether telemetry is turned on. */
   on: boolean;
+  /** The events that will never be sent, by cause. */
   dropped: Record<(typeof DROPS)[number], number>;
 }
 

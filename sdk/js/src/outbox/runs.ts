@@ -10,25 +10,39 @@ import * as rows from "./rows.ts";
 export type RunNews = { is: "changed" } | { is: "progress"; id: string; progress: Progress };
 
 type Ending =
-  | { state: "accepted"; verdict: Verdict }
-  | { state: "refused"; problem: Problem }
+  | {
+      state: "accepted";
+      /** The server's stats, and the run's rank on each board. */
+      verdict: Verdict;
+    }
+  | {
+      state: "refused";
+      /** Why. Sending the run again cannot help. */
+      problem: Problem;
+    }
   /** Its ticket ran out, by this device's clock, before a verdict came. */
   | { state: "expired" };
 
 interface Facts {
   /** Its ticket's id, and once it is accepted its id on the server. */
   id: string;
+  /** The name of its game. */
   game: string;
+  /** The version that it was played on. */
   version: string;
   /** Milliseconds since 1970 by this device's clock, as is `expiresAt`. */
   startedAt: number;
+  /** When its ticket runs out. */
   expiresAt: number;
+  /** How many were played, as of its last save. */
   frames: number;
   /** As this device computed them. */
   claimed?: Stats;
 }
 
+/** A run that has its ending. */
 export type SettledRun = Facts & Ending;
+/** One of this device's runs. Its `state` says how far it has come. */
 export type Run = Facts & ({ state: "playing" } | ({ state: "waiting" } & Progress) | Ending);
 
 /** This device's runs, the same in every tab. */

@@ -6,8 +6,10 @@ export class FixedStepClock {
   #lastTick: number | undefined;
   #framesOwed = 0;
 
-  /** `rate` is in frames a second, and may be changed at any time. */
-  constructor(public rate: number) {}
+  constructor(
+    /** Frames a second. It may be changed at any time. */
+    public rate: number,
+  ) {}
 
   /** How many frames to play, now that it is `now` milliseconds. */
   advance(now: number): number {

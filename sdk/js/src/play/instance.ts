@@ -4,7 +4,9 @@ import { ReplayError } from "./errors.ts";
 
 /** All that it takes to start a game, any number of times. */
 export interface Cartridge {
+  /** The game's compiled module. */
   module: WebAssembly.Module;
+  /** Its manifest, or as much of it as playing takes. */
   manifest: Pick<Manifest, "tick_rate" | "input_bits" | "stats" | "rules"> & {
     limits: Pick<Manifest["limits"], "max_frames">;
   };
@@ -23,6 +25,7 @@ type Exports = WebAssembly.Exports & {
 
 /** One run of a game's module, called in the same order as on the server. */
 export class GameInstance implements Game {
+  /** The cartridge's. */
   readonly manifest: Cartridge["manifest"];
   readonly exports: Exports;
   readonly #gate: ImportGate;
@@ -35,6 +38,7 @@ export class GameInstance implements Game {
     this.#gate = gate;
   }
 
+  /** Makes a fresh instance, sets its rules and seeds it. */
   static async start(cartridge: Cartridge, seed: string | bigint): Promise<GameInstance> {
     const gate = { open: false };
     const instance = await WebAssembly.instantiate(cartridge.module, gateImports(cartridge, gate));
@@ -57,6 +61,7 @@ export class GameInstance implements Game {
     return this.#over;
   }
 
+  /** Plays one frame. A trap, or a frame after the end, is a `ReplayError`. */
   step(input: bigint): void {
     if (this.#over) {
       throw new ReplayError("frames_after_end", `the run ended after ${this.#frame} frames`);
@@ -71,6 +76,7 @@ export class GameInstance implements Game {
     return this.#simulate((exports) => exports.reprise_stat(index));
   }
 
+  /** Every stat of the manifest, as it is now. */
   stats(): Stats {
     return Object.fromEntries(this.manifest.stats.map((name) => [name, this.stat(name)]));
   }

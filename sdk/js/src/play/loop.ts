@@ -2,15 +2,21 @@ import type { Game, View } from "../view.ts";
 
 /** A game in motion: a `Session` or a `ReplayPlayer`. */
 export interface Playback {
+  /** The instance to draw. */
   readonly game: Game;
+  /** Plays the frames that are due at `now`, in milliseconds of a steady clock. */
   tick(now: number): void;
+  /** Plays no more frames until it is resumed. */
   pause(): void;
 }
 
 /** The part of a `window` that the loop needs. */
 export interface Display {
+  /** Calls back before the next display frame. */
   requestAnimationFrame(callback: (now: number) => void): number;
+  /** Takes such a request back. */
   cancelAnimationFrame(request: number): void;
+  /** Says when the page is hidden. */
   document: Pick<EventTarget, "addEventListener" | "removeEventListener"> & { hidden: boolean };
 }
 

@@ -56,6 +56,7 @@ export class ReplayPlayer implements Playback {
     this.#scheduler = scheduler;
   }
 
+  /** Starts a take from its first frame. A malformed tape is a `ReplayError`. */
   static async open(
     cartridge: Cartridge,
     take: Take,
@@ -76,6 +77,7 @@ export class ReplayPlayer implements Playback {
     return this.#seeking ? this.#target : this.#game.frame;
   }
 
+  /** It also pauses itself, at the end of the tape. */
   get paused(): boolean {
     return this.#paused;
   }
@@ -99,6 +101,7 @@ export class ReplayPlayer implements Playback {
     if (!this.#game.over) this.#view.setPaused?.(true);
   }
 
+  /** Plays on from `position`. */
   resume(): void {
     this.#paused = false;
     this.#view.setPaused?.(false);

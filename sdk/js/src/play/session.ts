@@ -11,6 +11,7 @@ type Controller = Pick<View, "input" | "stepped" | "setPaused">;
 
 /** A live run: steps a fresh game at its own rate, and records every input. */
 export class Session implements Playback {
+  /** Called with each new `state`. */
   onChange: ((state: State) => void) | undefined;
   readonly #view: Controller;
   readonly #tape: TapeWriter;
@@ -30,6 +31,7 @@ export class Session implements Playback {
     this.#stopwatch = tick_rate ? new Stopwatch(tick_rate) : undefined;
   }
 
+  /** It starts as `playing`, and `ended` is for good. */
   get state(): State {
     return this.#state;
   }
@@ -48,6 +50,7 @@ export class Session implements Playback {
     if (this.#state === "playing") this.#enter("paused");
   }
 
+  /** Plays on after a pause. */
   resume(): void {
     if (this.#state === "paused") this.#enter("playing");
   }
@@ -57,6 +60,7 @@ export class Session implements Playback {
     if (this.#state !== "ended") this.#enter("ended");
   }
 
+  /** The run so far, for `LiveRun.save` and `LiveRun.finish`. */
   recording(): Recording {
     return { ...this.inputs(), claimed: this.game.stats(), timeline: this.#stopwatch?.timeline() };
   }

@@ -2,8 +2,10 @@ import type { Pause, Timeline } from "../api/types.ts";
 
 /** A frame that is this late was not merely slow. */
 const MIN_PAUSE_MS = 500;
-/** The server's limits on a timeline. */
-export const [MAX_PAUSES, MAX_LAPS] = [256, 64];
+/** The most pauses that the server takes in a timeline. */
+export const MAX_PAUSES = 256;
+/** The most frame timings that the server takes in a timeline. */
+export const MAX_LAPS = 64;
 
 /** Times a run's frames and notices its pauses, whatever caused them. */
 export class Stopwatch {

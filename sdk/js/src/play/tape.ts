@@ -6,7 +6,9 @@ export class Tape {
   readonly #bytes: Uint8Array;
 
   private constructor(
+    /** The width of one input. */
     readonly inputBits: number,
+    /** How many inputs it holds. */
     readonly frames: number,
     bytes: Uint8Array,
   ) {
@@ -24,6 +26,7 @@ export class Tape {
     return new Tape(inputBits, frames, bytes);
   }
 
+  /** The input of a frame, counted from 0. */
   input(frame: number): bigint {
     if (!(frame >= 0 && frame < this.frames)) {
       throw new RangeError(`a tape of ${this.frames} frames has no frame ${frame}`);
@@ -37,16 +40,22 @@ export class Tape {
   }
 }
 
+/** Packs inputs into a tape, as they are played. */
 export class TapeWriter {
   #bytes = new Uint8Array(1024);
   #frames = 0;
 
-  constructor(readonly inputBits: number) {}
+  constructor(
+    /** The width of one input. */
+    readonly inputBits: number,
+  ) {}
 
+  /** How many inputs it holds. */
   get frames(): number {
     return this.#frames;
   }
 
+  /** Adds a frame. An input that is too wide is a `RangeError`. */
   push(input: bigint): void {
     if (input !== BigInt.asUintN(this.inputBits, input)) {
       throw new RangeError(`the input ${input} does not fit in ${this.inputBits} bits`);

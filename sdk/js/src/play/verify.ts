@@ -4,9 +4,13 @@ import { ReplayError } from "./errors.ts";
 import { type Cartridge, GameInstance } from "./instance.ts";
 import { Tape } from "./tape.ts";
 
+/** What a tape comes to. */
 export interface Outcome {
+  /** How many were played. */
   frames: number;
+  /** Whether the game ended, or else the player quit. */
   finished: boolean;
+  /** Every stat, after the last frame. */
   stats: Stats;
 }
 

@@ -12,8 +12,10 @@ export interface Writing<Tables> extends Reading<Tables> {
 
 /** Transactions, each of which is atomic among tabs. Their work may await only their own reads. */
 export interface Database<Tables> {
+  /** Gives what `work` makes of one state of the tables. */
   read<T>(work: (stored: Reading<Tables>) => T | Promise<T>): Promise<T>;
   /** Resolves once it is on disk. If it rejects, nothing was written. */
   write<T>(work: (stored: Writing<Tables>) => T | Promise<T>): Promise<T>;
+  /** Later transactions fail. */
   close(): void;
 }

@@ -1,5 +1,6 @@
 /** The browser's storage could not be read or written. Nothing of the attempt was stored. */
 export class StorageError extends Error {
+  /** That of its class. */
   override readonly name: string = "StorageError";
 }
 

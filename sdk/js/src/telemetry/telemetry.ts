@@ -5,6 +5,7 @@ import type { Sink } from "./reporter.ts";
 /** Past so many different events in wait for the owner, more are counted without their numbers. */
 const MAX_TALLIES = 10_000;
 
+/** An app's key, and every event and queue that it may report. */
 export interface TelemetryOptions extends Schema {
   /** What `reprise telemetry add` printed. */
   key: string;
@@ -81,6 +82,7 @@ export class Telemetry implements Sink {
     await this.#request({ is: "sync", flush: true });
   }
 
+  /** What has become of every event so far. */
   async stats(): Promise<Books> {
     return (await this.#request({ is: "books" })) as Books;
   }
