@@ -20,15 +20,17 @@ mod rejection;
 mod replay_file;
 mod sandbox;
 mod submission;
+mod toml_file;
 
 use std::{collections::BTreeMap, time::Duration};
 
 pub use manifest::Manifest;
-pub use package::{Package, PackageError};
+pub use package::Package;
 pub use rejection::{Reason, Rejection};
 pub use replay_file::{Labels, ReplayFile, Seed};
 pub use sandbox::{Game, ModuleError, Outcome, Sandbox, SandboxError};
 pub use submission::{CheckedRun, Submission, Verified};
+pub use toml_file::{Fault, FileError, read_toml};
 
 /// A run's stats, by name.
 pub type Stats = BTreeMap<String, i64>;

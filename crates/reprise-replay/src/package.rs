@@ -1,12 +1,15 @@
 use std::{
     fs::File,
     io::{self, Read},
-    path::{Path, PathBuf},
+    path::Path,
 };
 
-use crate::manifest::{Manifest, ManifestFile};
+use crate::{
+    Fault, FileError,
+    manifest::{Manifest, ManifestFile},
+    read_toml,
+};
 
-const MAX_MANIFEST_MIB: u64 = 1;
 /// A simulation without its art is far smaller, and compiling takes seconds for each MiB.
 const MAX_MODULE_MIB: u64 = 16;
 /// Room for a view that carries its sprites and sounds as data URLs.
@@ -23,17 +26,9 @@ pub struct Package {
     pub view: Option<Vec<u8>>,
 }
 
-/// A file of a game cannot be read, or says something wrong.
-#[derive(Debug, thiserror::Error)]
-#[error("{}: {cause}", path.display())]
-pub struct PackageError {
-    path: PathBuf,
-    cause: String,
-}
-
 impl Package {
     /// Reads a `game.toml` and the files that it names from the disk.
-    pub fn load(manifest_path: impl AsRef<Path>) -> Result<Self, PackageError> {
+    pub fn load(manifest_path: impl AsRef<Path>) -> Result<Self, FileError> {
         Self::load_with(manifest_path.as_ref(), |path| File::open(path))
     }
 
@@ -41,19 +36,20 @@ impl Package {
     pub fn load_with<R: Read>(
         manifest_path: &Path,
         open: impl Fn(&Path) -> io::Result<R>,
-    ) -> Result<Self, PackageError> {
-        let read = |path: &Path, most_mib| {
-            open(path).and_then(|file| read_up_to(file, most_mib)).map_err(blame(path))
-        };
-        let text = read(manifest_path, MAX_MANIFEST_MIB)?;
-        let file: ManifestFile = toml::from_slice(&text).map_err(blame(manifest_path))?;
+    ) -> Result<Self, FileError> {
         let folder = manifest_path.parent().unwrap_or(Path::new(""));
-        let module = folder.join(&file.module);
-        let view = file.view.as_ref().map(|view| folder.join(view));
-        Ok(Self {
-            manifest: file.resolve().map_err(blame(manifest_path))?,
-            module: read(&module, MAX_MODULE_MIB)?,
-            view: view.map(|view| read(&view, MAX_VIEW_MIB)).transpose()?,
+        let read = |key, name: &Path, most_mib| {
+            let path = folder.join(name);
+            let bytes = open(&path).and_then(|file| read_up_to(file, most_mib));
+            bytes.map_err(|cause| Fault::at(key, format!("{}: {cause}", path.display())))
+        };
+        read_toml(manifest_path, open(manifest_path), |file: ManifestFile| {
+            let (module, view) = (file.module.clone(), file.view.clone());
+            Ok(Self {
+                manifest: file.resolve()?,
+                module: read("module", &module, MAX_MODULE_MIB)?,
+                view: view.map(|view| read("view", &view, MAX_VIEW_MIB)).transpose()?,
+            })
         })
     }
 
@@ -71,10 +67,6 @@ impl Package {
     pub fn version(&self) -> String {
         self.manifest.version(&self.module)
     }
-}
-
-fn blame<E: ToString>(path: &Path) -> impl FnOnce(E) -> PackageError {
-    |cause| PackageError { path: path.to_owned(), cause: cause.to_string().trim_end().to_owned() }
 }
 
 pub(crate) fn read_up_to(file: impl Read, most_mib: u64) -> io::Result<Vec<u8>> {

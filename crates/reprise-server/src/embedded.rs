@@ -3,13 +3,13 @@
 use std::{ffi::OsStr, io};
 
 use include_dir::{Dir, include_dir};
-use reprise_replay::{Package, PackageError};
+use reprise_replay::{FileError, Package};
 
 pub(crate) static SITE: Dir = include_dir!("$CARGO_MANIFEST_DIR/generated/site");
 static GAMES: Dir = include_dir!("$CARGO_MANIFEST_DIR/generated/games");
 
 /// The games that a server has when it is given none.
-pub fn bundled_games() -> Result<Vec<Package>, PackageError> {
+pub fn bundled_games() -> Result<Vec<Package>, FileError> {
     let load = |folder: &Dir| {
         Package::load_with(&folder.path().join("game.toml"), |path| {
             GAMES.get_file(path).map(|file| file.contents()).ok_or(io::ErrorKind::NotFound.into())

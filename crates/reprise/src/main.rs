@@ -16,9 +16,13 @@ mod token;
 mod verify;
 mod webhook_settings;
 
-use std::process::ExitCode;
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 
 /// Exit 1 is a verdict against a run, so any other failure needs a code of its own.
 const FAILED: u8 = 2;
@@ -43,6 +47,8 @@ enum Command {
     Telemetry(telemetry::Args),
     /// Print a new token for the operator; the old one stops working
     Token(settings::Database),
+    /// Print the script that completes these commands in a shell
+    Completions { shell: Shell },
 }
 
 fn main() -> ExitCode {
@@ -55,9 +61,18 @@ fn main() -> ExitCode {
         Command::Leaf(command) => leaf::run(command),
         Command::Telemetry(args) => telemetry::run(args),
         Command::Token(database) => token::run(database),
+        Command::Completions { shell } => print_completions(shell),
     };
     result.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
         ExitCode::from(FAILED)
     })
+}
+
+fn print_completions(shell: Shell) -> anyhow::Result<ExitCode> {
+    // The generator panics on a failed write, such as to a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "reprise", &mut script);
+    io::stdout().write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -2,8 +2,8 @@
 
 use std::{num::NonZeroU32, time::Duration};
 
-use anyhow::{Result, ensure};
 use clap::builder::BoolishValueParser;
+use reprise_replay::Fault;
 use reprise_server::{RelayConfig, RelayQuotas};
 use serde::Deserialize;
 
@@ -66,9 +66,10 @@ impl RelaySettings {
         }
     }
 
-    pub fn config(&self) -> Result<RelayConfig> {
-        for name in &self.names {
-            ensure!(is_host_and_port(name), "the relay's name {name:?} is not HOST:PORT");
+    pub fn config(&self) -> Result<RelayConfig, Fault> {
+        if let Some(name) = self.names.iter().find(|name| !is_host_and_port(name)) {
+            let cause = format!("the relay's name {name:?} is not HOST:PORT");
+            return Err(Fault::at("relay.names", cause));
         }
         let default = RelayConfig::default();
         let bytes = |mib: Option<NonZeroU32>| mib.map(|mib| u64::from(mib.get()) << 20);

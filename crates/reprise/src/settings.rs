@@ -3,13 +3,15 @@
 
 use std::{
     collections::BTreeMap,
+    fs::File,
     net::SocketAddr,
     num::{NonZeroU16, NonZeroU32},
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use clap::{ValueEnum, builder::BoolishValueParser};
+use reprise_replay::{Fault, read_toml};
 use reprise_server::{AllowedOrigin, Config, Rates};
 use serde::Deserialize;
 
@@ -120,7 +122,7 @@ pub struct Database {
 impl Database {
     pub fn config(self) -> Result<Config> {
         let settings = Settings { database: self.database, ..Settings::default() };
-        settings.over(self.config.as_deref())?.config()
+        Ok(settings.over(self.config.as_deref())?.config()?)
     }
 }
 
@@ -128,7 +130,11 @@ impl Settings {
     /// Takes from a config file whatever is not set yet.
     pub fn over(self, config_file: Option<&Path>) -> Result<Self> {
         let Some(path) = config_file else { return Ok(self) };
-        let file = Self::read(path).with_context(|| path.display().to_string())?;
+        let file = read_toml(path, File::open(path), |file: Self| {
+            let file = file.relative_to(path.parent().unwrap_or(Path::new("")));
+            // Checked alone, while a fault can still be given its line.
+            file.config().map(|_| file)
+        })?;
         Ok(Self {
             listen: self.listen.or(file.listen),
             metrics_listen: self.metrics_listen.or(file.metrics_listen),
@@ -155,23 +161,26 @@ impl Settings {
     }
 
     /// Paths in the file are relative to it, so that it means the same from any folder.
-    fn read(path: &Path) -> Result<Self> {
-        let mut file: Self = toml::from_str(&std::fs::read_to_string(path)?)?;
-        let folder = path.parent().unwrap_or(Path::new(""));
-        for game in &mut file.games {
+    fn relative_to(mut self, folder: &Path) -> Self {
+        for game in &mut self.games {
             *game = folder.join(&game);
         }
-        file.studios.iter_mut().for_each(|studio| studio.resolve_in(folder));
-        if let Some(database) = file.database.as_mut().filter(|database| !database.contains(':')) {
+        self.studios.iter_mut().for_each(|studio| studio.resolve_in(folder));
+        if let Some(database) = self.database.as_mut().filter(|database| !database.contains(':')) {
             *database = folder.join(&database).display().to_string();
         }
-        Ok(file)
+        self
     }
 
-    pub fn config(&self) -> Result<Config> {
+    pub fn config(&self) -> Result<Config, Fault> {
         let default = Config::default();
         let replay_slots = self.replay_slots.unwrap_or(default.replay_slots);
-        ensure!(replay_slots.get() <= MAX_SLOTS, "replay slots are limited to {MAX_SLOTS}");
+        if replay_slots.get() > MAX_SLOTS {
+            return Err(Fault::at(
+                "replay_slots",
+                format!("replay slots are limited to {MAX_SLOTS}"),
+            ));
+        }
         let cache_bytes = self.module_cache_mib.map(|mib| u64::from(mib.get()) << 20);
         Ok(Config {
             listen: self.listen.unwrap_or(default.listen),
@@ -182,8 +191,8 @@ impl Settings {
             rates: self.rates,
             trusted_proxies: self.trusted_proxies.iter().map(|proxy| proxy.0).collect(),
             origins: self.origins.clone(),
-            studios: self.studios.iter().map(StudioSettings::load).collect::<Result<_>>()?,
-            webhooks: self.webhooks.iter().map(WebhookSettings::load).collect::<Result<_>>()?,
+            studios: load_each("studios", &self.studios, StudioSettings::load)?,
+            webhooks: load_each("webhooks", &self.webhooks, WebhookSettings::load)?,
             tickets: self.tickets.config()?,
             module_cache_bytes: cache_bytes.unwrap_or(default.module_cache_bytes),
             relay: self.relay.config()?,
@@ -192,4 +201,10 @@ impl Settings {
             ..default
         })
     }
+}
+
+fn load_each<S, T>(key: &str, list: &[S], load: fn(&S) -> Result<T>) -> Result<Vec<T>, Fault> {
+    let load =
+        |(index, each)| load(each).map_err(|cause| Fault::at(format!("{key}.{index}"), cause));
+    list.iter().enumerate().map(load).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::{num::NonZeroU32, time::Duration};
 
-use anyhow::{Result, ensure};
+use reprise_replay::Fault;
 use reprise_server::TicketConfig;
 use serde::Deserialize;
 
@@ -65,10 +65,13 @@ impl TicketSettings {
         }
     }
 
-    pub fn config(&self) -> Result<TicketConfig> {
+    pub fn config(&self) -> Result<TicketConfig, Fault> {
         let default = TicketConfig::default();
         let book_size = self.book_size.map_or(default.book_size, NonZeroU32::get);
-        ensure!(book_size <= MAX_BOOK_SIZE, "a book of tickets is limited to {MAX_BOOK_SIZE}");
+        if book_size > MAX_BOOK_SIZE {
+            let cause = format!("a book of tickets is limited to {MAX_BOOK_SIZE}");
+            return Err(Fault::at("tickets.book_size", cause));
+        }
         let seconds = |secs: NonZeroU32| Duration::from_secs(secs.get().into());
         Ok(TicketConfig {
             fresh_lifetime: self.fresh_lifetime_secs.map_or(default.fresh_lifetime, seconds),

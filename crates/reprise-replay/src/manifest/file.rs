@@ -6,6 +6,7 @@ use reprise_game::tape::InputBits;
 use serde::Deserialize;
 
 use super::{Limits, Manifest, Rule, validate, written_board::WrittenBoard};
+use crate::Fault;
 
 /// A short pause, and a slow upload with its retries.
 const ALLOWANCE_SECS: u32 = 60;
@@ -60,12 +61,15 @@ impl Default for WrittenLimits {
 }
 
 impl ManifestFile {
-    /// Fills in the defaults and checks the result. The error names the field at fault.
-    pub fn resolve(mut self) -> Result<Manifest, String> {
+    /// Fills in the defaults and checks the result.
+    pub fn resolve(mut self) -> Result<Manifest, Fault> {
         if self.boards.is_empty() {
             self.boards.push(WrittenBoard::main());
         }
-        let first_stat = self.stats.first().ok_or("stats is empty; name at least one")?;
+        let first_stat = self
+            .stats
+            .first()
+            .ok_or_else(|| Fault::at("stats", "stats is empty; name at least one"))?;
         let allowance = self.tick_rate.map_or(TURN_BASED_ALLOWANCE_SECS, |_| ALLOWANCE_SECS);
         let boards = self.boards.into_iter().map(|it| it.resolve(first_stat, allowance)).collect();
         let WrittenLimits { max_frames, fuel_per_frame, fuel_per_run, memory_mib } = self.limits;

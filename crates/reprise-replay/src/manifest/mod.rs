@@ -87,7 +87,7 @@ impl Limits {
 impl Manifest {
     /// For one that was not read from a `game.toml`: the fault that publishing would name.
     pub fn validate(&self) -> Result<(), String> {
-        validate::manifest(self)
+        validate::manifest(self).map_err(|fault| fault.to_string())
     }
 
     /// Names this manifest with `module`: a hash of all that can change a verdict, and no more.

@@ -109,11 +109,17 @@ fn a_fault_is_named() {
         (format!("{HEAD}hidden_stats = ['level', 'level']"), "twice in hidden_stats"),
         (format!("{HEAD}tick_rate = 0"), "tick_rate is 0"),
         (format!("{HEAD}tick_rate = 1001"), "tick_rate is 1001"),
-        (format!("{HEAD}tickrate = 60"), "line 6"),
+        (
+            format!("{HEAD}tickrate = 60"),
+            "game.toml:6: unknown field `tickrate`; did you mean `tick_rate`?",
+        ),
         (format!("{HEAD}limits.fuel_per_frame = 0"), "fuel_per_frame is 0"),
         (format!("{HEAD}limits.memory_mib = 4097"), "memory_mib is 4097"),
-        (format!("{HEAD}boards = [{{ name = 'a', stat = 'time' }}]"), "uses \"time\""),
-        (format!("{HEAD}boards = [{{ name = 'a', where = {{ track = 1 }} }}]"), "uses \"track\""),
+        (format!("{HEAD}boards = [{{ name = 'a', stat = 'time' }}]"), "stat has \"time\""),
+        (
+            format!("{HEAD}boards = [{{ name = 'a', where = {{ track = 1 }} }}]"),
+            "where has \"track\"",
+        ),
         (format!("{HEAD}boards = [{{ name = 'a', order = 'up' }}]"), "`desc` or `asc`"),
         (format!("{HEAD}boards = [{{ name = 'a', min_level = 'x' }}]"), "`offline` or `online`"),
         (format!("{HEAD}{}", "\n".repeat(1 << 20)), "limit of 1 MiB"),
@@ -128,9 +134,9 @@ fn a_fault_is_named() {
 fn a_boards_fault_is_named() {
     let nine_keys = format!("then = [{}]", ["{ stat = 'level' }"; 8].join(","));
     for (fields, words) in [
-        ("then = [{ stat = 'time' }]", "uses \"time\""),
+        ("then = [{ stat = 'time' }]", "then has \"time\""),
         ("then = [{ stat = 'score', order = 'asc' }]", "\"score\" is a sort key twice"),
-        (&nine_keys, "sort keys is 9; it must be 1 to 8"),
+        (&nine_keys, "9 sort keys; the limit is 8"),
         ("keep = 'all'", "`best`, `latest`, `sum`"),
         ("period = 'hourly'", "`daily`, `weekly`, `monthly`"),
         ("period = 'daily'\ncron = '0 0 * * *'", "both a period and a cron"),
@@ -148,6 +154,36 @@ fn a_boards_fault_is_named() {
         let text = format!("{HEAD}[[boards]]\nname = 'a'\n{fields}");
         assert_says(package(&text, b"").unwrap_err(), words);
     }
+}
+
+#[test]
+fn a_fault_has_its_line_however_the_file_was_saved() {
+    let boards = "[[boards]]\nname = 'é'\n\n[[boards]]\nname = 'b'\n";
+    for (tail, line, words) in [
+        ("Stat = 'score'", 11, "unknown field `Stat`; did you mean `stat`?"),
+        ("colour = 1", 11, "expected one of `name`, `stat`"),
+        ("period = 'Daily'", 11, "did you mean `daily`?"),
+        ("\nstat = 'levle'", 12, "did you mean \"level\"?"),
+        ("period = 'daily'\ntime_zone = 'Mars'", 12, "in board \"b\", time_zone"),
+        ("[[boards]]\nname = 'b'", 12, "appears twice"),
+        ("[limits]\n\nmemory_mib = 0", 13, "memory_mib is 0"),
+        ("grace_secs = 'long'", 11, "invalid type"),
+        ("stat = 'score", 11, "string"),
+    ] {
+        let text = format!("{HEAD}{boards}{tail}\n");
+        for text in [format!("\u{feff}{}", text.replace('\n', "\r\n")), text] {
+            let error = package(&text, b"").unwrap_err();
+            assert_says(&error, &format!("game.toml:{line}: "));
+            assert_says(&error, words);
+        }
+    }
+}
+
+#[test]
+fn a_file_in_another_encoding_is_refused_by_name() {
+    let latin_1 = |_: &_| Ok(&b"name = 'a'\ntitle = 'caf\xe9'"[..]);
+    let error = Package::load_with("game.toml".as_ref(), latin_1).unwrap_err();
+    assert_says(error, "game.toml:2: this is not UTF-8");
 }
 
 #[test]

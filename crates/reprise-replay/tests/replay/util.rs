@@ -5,7 +5,7 @@ use std::{
 };
 
 use reprise_game::tape::Tape;
-use reprise_replay::{Game, ModuleError, Outcome, Package, PackageError, Rejection, Sandbox};
+use reprise_replay::{FileError, Game, ModuleError, Outcome, Package, Rejection, Sandbox};
 
 pub const HEAD: &str = r#"
 name = "test"
@@ -22,7 +22,7 @@ pub fn never() -> Instant {
     Instant::now() + Duration::from_secs(3_600)
 }
 
-pub fn package(manifest: &str, module: &[u8]) -> Result<Package, PackageError> {
+pub fn package(manifest: &str, module: &[u8]) -> Result<Package, FileError> {
     Package::load_with(Path::new("game.toml"), |path| {
         io::Result::Ok(if path.ends_with("game.toml") { manifest.as_bytes() } else { module })
     })

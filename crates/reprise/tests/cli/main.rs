@@ -6,6 +6,7 @@ mod access;
 mod audit;
 mod challenges;
 mod chat;
+mod completions;
 mod leaf;
 mod receipts;
 mod serve;

@@ -107,11 +107,13 @@ fn a_server_that_cannot_start_says_why() {
     let folder = TempDir::new().unwrap();
     let write = |name: &str, text: &str| fs::write(folder.path().join(name), text).unwrap();
     write("typo.toml", "lisen = '127.0.0.1:0'");
+    write("réglé à la main.toml", "\u{feff}[tickets]\r\n\r\nbook_size = 101\r\n");
     write("notes.txt", &"not a database ".repeat(100));
     write("game.toml", "name = 'g'\nmodule = 'g.wasm'\ninput_bits = 1\nstats = ['s']");
     write("g.wasm", "\0asm\x01\0\0\0");
     for (flag, value, words) in [
-        ("--config", "typo.toml", "unknown field `lisen`"),
+        ("--config", "typo.toml", "typo.toml:1: unknown field `lisen`; did you mean `listen`?"),
+        ("--config", "réglé à la main.toml", "réglé à la main.toml:3: a book of tickets"),
         ("--database", "notes.txt", "notes.txt: file is not a database"),
         ("--database", "no/such/folder.db", "no/such/folder.db"),
         ("--database", "mysql://user:secret@localhost", "mysql databases are not supported"),
