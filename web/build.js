@@ -32,6 +32,8 @@ async function buildPages() {
       { in: "web/src/styles/site.css", out: "site" },
       { in: "web/src/console/main.tsx", out: "console" },
       { in: "web/src/styles/console.css", out: "console" },
+      { in: "web/src/reference/main.tsx", out: "api" },
+      { in: "web/src/styles/reference.css", out: "api" },
     ],
   });
 }
@@ -54,7 +56,7 @@ async function buildServiceWorker() {
   const digest = (bytes) => `sha256-${createHash("sha256").update(bytes).digest("base64")}`;
   const files = {};
   for (const name of (await readdir(site)).sort()) {
-    if (name.startsWith("console.")) continue;
+    if (/^(console|api)\./.test(name)) continue;
     files[name === "index.html" ? "/" : `/${name}`] = digest(await readFile(join(site, name)));
   }
   await build({

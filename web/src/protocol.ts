@@ -47,8 +47,12 @@ const controls = v.pipe(
 );
 const whole = v.pipe(frame, v.maxValue(2 ** 32 - 1));
 const timeline = v.object({
-  pauses: v.pipe(v.array(v.object({ after: whole, millis: whole })), v.maxLength(MAX_PAUSES)),
-  timings: v.object({ lap_frames: whole, millis: v.pipe(v.array(whole), v.maxLength(MAX_LAPS)) }),
+  pauses: v.exactOptional(
+    v.pipe(v.array(v.object({ after: whole, millis: whole })), v.maxLength(MAX_PAUSES)),
+  ),
+  timings: v.exactOptional(
+    v.object({ lap_frames: whole, millis: v.pipe(v.array(whole), v.maxLength(MAX_LAPS)) }),
+  ),
 });
 const recording = v.object({
   frames: frame,

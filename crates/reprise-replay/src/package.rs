@@ -54,13 +54,11 @@ impl Package {
     }
 
     /// The program and arguments in a `game.toml`'s `build`. The module need not exist yet.
-    pub fn build_command(manifest_path: &Path) -> Result<Option<Vec<String>>, PackageError> {
-        let text = File::open(manifest_path).and_then(|file| read_up_to(file, MAX_MANIFEST_MIB));
-        let text = text.map_err(blame(manifest_path))?;
-        let mut file: ManifestFile = toml::from_slice(&text).map_err(blame(manifest_path))?;
-        let command = file.build.take();
-        file.resolve().map_err(blame(manifest_path))?;
-        Ok(command)
+    pub fn build_command(manifest_path: &Path) -> Result<Option<Vec<String>>, FileError> {
+        read_toml(manifest_path, File::open(manifest_path), |mut file: ManifestFile| {
+            let command = file.build.take();
+            file.resolve().map(|_| command)
+        })
     }
 
     /// See [`Manifest::version`].
