@@ -121,7 +121,7 @@ fn a_fault_is_named() {
             "where has \"track\"",
         ),
         (format!("{HEAD}boards = [{{ name = 'a', order = 'up' }}]"), "`desc` or `asc`"),
-        (format!("{HEAD}boards = [{{ name = 'a', min_level = 'x' }}]"), "`offline` or `online`"),
+        (format!("{HEAD}boards = [{{ name = 'a', min_level = 'x' }}]"), "`offline`, `online`"),
         (format!("{HEAD}{}", "\n".repeat(1 << 20)), "limit of 1 MiB"),
     ] {
         let error = package(&text, b"").unwrap_err();
