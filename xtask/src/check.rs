@@ -7,6 +7,8 @@ pub fn test(sh: &Shell) -> Result<()> {
     tools::npm_packages(sh)?;
     tools::iproute2(sh)?;
     sh.set_var("CHROMIUM", tools::chromium(sh)?);
+    tools::clang(sh)?;
+    sh.set_var("GAME_COMPILERS", tools::wasm_toolchain(sh)?);
     sh.set_var("PROMTOOL", tools::promtool(sh)?);
     sh.set_var("STORM_BIN", binary(sh, "debug/examples", "storm"));
     sh.set_var("REPRISE_BIN", binary(sh, "debug", "reprise"));

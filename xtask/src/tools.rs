@@ -8,6 +8,7 @@ use xshell::{Cmd, Shell, cmd};
 pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
 /// Pinned, because the committed modules must come out byte for byte.
 const WASM_RUST: &str = "1.96.0";
+const LLVM: &str = "19.1.7";
 const CARGO_DENY: &str = "0.19.0";
 const KOTLIN: [&str; 2] = ["kotlin=2.3", "ktlint=1.8"];
 const OLDEST_NODE: (u32, u32) = (20, 19);
@@ -25,6 +26,22 @@ pub fn wasm_toolchain(sh: &Shell) -> Result<PathBuf> {
     let packages = [format!("rust={WASM_RUST}"), format!("rust-std-{WASM_TARGET}={WASM_RUST}")];
     conda(sh, "rust-wasm", &packages)
         .with_context(|| format!("install Rust {WASM_RUST} with the {WASM_TARGET} target"))
+}
+
+/// The folder that holds the `clang-19` and `wasm-ld` that build the bundled game in C. They are
+/// pinned as Rust is.
+pub fn pinned_llvm(sh: &Shell) -> Result<PathBuf> {
+    conda(sh, "clang", &[format!("clang-19={LLVM}"), format!("lld={LLVM}")])
+        .with_context(|| format!("install micromamba, for clang and lld {LLVM}"))
+}
+
+/// The system's `clang` and `wasm-ld`, as a game's maker has them.
+pub fn clang(sh: &Shell) -> Result<()> {
+    for (package, program) in [("clang", "clang"), ("lld", "wasm-ld")] {
+        find_or_apt(sh, package, || on_path(sh, program))
+            .with_context(|| format!("install {package}, and put {program} on the PATH"))?;
+    }
+    Ok(())
 }
 
 /// The folder that holds the `cargo` and `rustc` that build the firmware, with `core` from its source.

@@ -1,4 +1,5 @@
 mod build;
+mod new;
 mod toolchain;
 
 use std::{
@@ -24,6 +25,8 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Start a game: a small playable one, with its manifest, view and build command
+    New(new::Args),
     /// Make a game's module, with the build command in its manifest
     Build(build::Args),
     /// List every published version
@@ -46,6 +49,7 @@ enum Command {
 pub async fn run(args: Args) -> Result<ExitCode> {
     let registry = || anyhow::Ok(Registry::open(&args.database.config()?)?);
     match args.command {
+        Command::New(args) => new::run(&args)?,
         Command::Build(args) => build::run(&args)?,
         Command::List => {
             for VersionStatus { game, version, newest, retired } in registry()?.versions().await? {
@@ -74,14 +78,20 @@ fn export(game: &str, folder: &Path) -> Result<()> {
     let names: Vec<_> = bundled.into_iter().map(|package| package.manifest.name).collect();
     let unknown = || format!("no game {game:?} is bundled; there is {}", names.join(", "));
     let files = reprise_server::bundled_files(game).with_context(unknown)?;
+    write_new_files(folder, &files)?;
+    println!("{}", folder.join("game.toml").display());
+    Ok(())
+}
+
+/// Writes none of the files if one of them is there already.
+fn write_new_files(folder: &Path, files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<()> {
     for path in files.iter().map(|(name, _)| folder.join(name)) {
         ensure!(!path.exists(), "{} exists already", path.display());
     }
-    let write = || {
-        fs::create_dir_all(folder)?;
-        files.iter().try_for_each(|(name, bytes)| fs::write(folder.join(name), bytes))
-    };
-    write().with_context(|| folder.display().to_string())?;
-    println!("{}", folder.join("game.toml").display());
-    Ok(())
+    files.iter().try_for_each(|(name, bytes)| {
+        let path = folder.join(name);
+        let written =
+            fs::create_dir_all(path.with_file_name("")).and_then(|()| fs::write(&path, bytes));
+        written.with_context(|| path.display().to_string())
+    })
 }

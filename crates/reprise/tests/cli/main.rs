@@ -11,5 +11,6 @@ mod leaf;
 mod receipts;
 mod serve;
 mod telemetry;
+mod templates;
 mod util;
 mod verify;

@@ -1,4 +1,5 @@
 use std::{
+    env,
     io::{BufRead, BufReader, Read},
     path::Path,
     process::{Child, ChildStdout, Command, Output, Stdio},
@@ -14,6 +15,19 @@ pub fn vector(file: &str) -> String {
 pub fn reprise(folder: &Path, args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_reprise"));
     command.current_dir(folder).env_clear().args(args);
+    command
+}
+
+/// Like [`reprise`], with the compilers that `cargo xtask test` lists in `GAME_COMPILERS` first on
+/// its path, and then the checkout's `asc`.
+pub fn reprise_with_compilers(folder: &Path, args: &[&str]) -> Command {
+    let folders = |name| env::var_os(name).map_or(vec![], |it| env::split_paths(&it).collect());
+    let packages = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../node_modules/.bin");
+    let path = [folders("GAME_COMPILERS"), vec![packages], folders("PATH")].concat();
+    let mut command = reprise(folder, args);
+    command.env("PATH", env::join_paths(path).unwrap());
+    // Rustup finds its toolchains by these.
+    command.envs(env::vars_os().filter(|(name, _)| name == "HOME" || name == "RUSTUP_HOME"));
     command
 }
 
