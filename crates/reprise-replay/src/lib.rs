@@ -28,7 +28,7 @@ pub use manifest::Manifest;
 pub use package::Package;
 pub use rejection::{Reason, Rejection};
 pub use replay_file::{Labels, ReplayFile, Seed};
-pub use sandbox::{Game, ModuleError, Outcome, Sandbox, SandboxError};
+pub use sandbox::{Game, ModuleError, Number, Outcome, Play, PlayError, Sandbox, SandboxError};
 pub use submission::{CheckedRun, Submission, Verified};
 pub use toml_file::{Fault, FileError, read_toml};
 

@@ -12,6 +12,8 @@ mod book;
 mod catalog;
 mod challenges;
 mod error;
+#[cfg(feature = "replay")]
+mod files;
 mod leaves;
 mod ledger;
 mod logins;

@@ -3,9 +3,9 @@
 use std::time::Instant;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use reprise_replay::{BACKSTOP, Manifest, Outcome, Reason, Rejection, Sandbox, Submission};
+use reprise_replay::{BACKSTOP, Outcome, Reason, Rejection, Sandbox, Submission};
 
-use super::{Check, Error, Games, Replay, api::not_ours, book::Edition, catalog::unreadable};
+use super::{Check, Error, Games, Replay, book::Edition};
 
 /// Longer than any game's name or version.
 const MAX_NAME_BYTES: usize = 128;
@@ -52,12 +52,8 @@ impl Games {
         sandbox: &mut Option<Sandbox>,
         edition: &Edition,
     ) -> Result<reprise_replay::Game, Check> {
-        let json = self.manifest(edition, None)?;
-        let manifest: Manifest = serde_json::from_slice(&json).map_err(unreadable)?;
-        let module = self.module(&serde_json::from_slice(&json).map_err(unreadable)?)?;
-        if manifest.version(&module) != edition.version {
-            return Err(not_ours("its module is not the one that the version names").into());
-        }
+        let (manifest, module) =
+            self.files(&self.game_version(&edition.game, &edition.version)?)?;
         let sandbox = match sandbox {
             Some(sandbox) => sandbox,
             None => sandbox.insert(Sandbox::new(1).map_err(unchecked)?),

@@ -1,5 +1,6 @@
 use std::{
     fmt,
+    ops::Deref,
     pin::pin,
     task::{Context, Poll, Waker},
     time::Instant,
@@ -20,7 +21,7 @@ use crate::{Manifest, Reason, Rejection, Stats};
 
 /// For starting up, and again for reading the stats: enough to generate a large world, and a tenth
 /// of what a whole run gets by default.
-const OVERHEAD_FUEL: u64 = 1_000_000_000;
+pub(super) const OVERHEAD_FUEL: u64 = 1_000_000_000;
 
 /// The module hands control back this often, about once a millisecond, so that the backstop needs
 /// no instrumentation of its own and holds even inside one endless frame.
@@ -64,33 +65,37 @@ impl Game {
 
     /// Plays a tape in a fresh instance. Blocks until it is done or `deadline` has passed.
     pub fn replay(&self, seed: u64, tape: Tape, deadline: Instant) -> Result<Outcome, Rejection> {
-        let mut replay = pin!(Replay::new(self).run(seed, tape));
-        loop {
-            // The future waits for nothing: it is pending only to let the clock be read.
-            if let Poll::Ready(end) = replay.as_mut().poll(&mut Context::from_waker(Waker::noop()))
-            {
-                return end;
-            }
-            if Instant::now() >= deadline {
-                return Err(Reason::TimedOut.because("the replay passed the wall-clock backstop"));
-            }
+        finish(Replay::new(self).run(seed, tape), deadline)?
+    }
+}
+
+pub(super) fn finish<T>(work: impl Future<Output = T>, deadline: Instant) -> Result<T, Rejection> {
+    let mut work = pin!(work);
+    loop {
+        // The future waits for nothing: it is pending only to let the clock be read.
+        if let Poll::Ready(end) = work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            return Ok(end);
+        }
+        if Instant::now() >= deadline {
+            return Err(Reason::TimedOut.because("the replay passed the wall-clock backstop"));
         }
     }
 }
 
-struct Replay<'a> {
-    game: &'a Game,
-    store: Store<Limiter>,
+pub(super) struct Replay<G> {
+    pub game: G,
+    pub store: Store<Limiter>,
 }
 
-enum Phase {
+pub(super) enum Phase<'a> {
     StartUp,
     Frame { index: u32, fuel: u64 },
     Stats,
+    Call(&'a str),
 }
 
-impl<'a> Replay<'a> {
-    fn new(game: &'a Game) -> Self {
+impl<G: Deref<Target = Game>> Replay<G> {
+    pub fn new(game: G) -> Self {
         let limiter = Limiter::new(game.manifest.limits.memory_mib);
         let mut store = Store::new(game.driver.engine(), limiter);
         store.limiter(|limiter| limiter);
@@ -116,7 +121,7 @@ impl<'a> Replay<'a> {
         Ok(Outcome { frames, finished, stats, fuel })
     }
 
-    async fn start(&mut self, seed: u64) -> Result<(Instance, Driver)> {
+    pub async fn start(&mut self, seed: u64) -> Result<(Instance, Driver)> {
         let store = &mut self.store;
         store.fuel_async_yield_interval(Some(FUEL_BETWEEN_CLOCK_CHECKS))?;
         store.set_fuel(OVERHEAD_FUEL)?;
@@ -136,7 +141,12 @@ impl<'a> Replay<'a> {
     }
 
     /// Returns whether the game ended, and the fuel that it used.
-    async fn step(&mut self, driver: &Driver, tape: Tape<'_>, allowed: u64) -> Result<(bool, u64)> {
+    pub async fn step(
+        &mut self,
+        driver: &Driver,
+        tape: Tape<'_>,
+        allowed: u64,
+    ) -> Result<(bool, u64)> {
         let overhead = driver::fuel_for(tape.frames());
         // Wasmtime looks at the fuel only on entering a function or a loop, so the last frame can
         // overdraw unseen. With one unit to spare, an empty tank means exactly that.
@@ -149,7 +159,7 @@ impl<'a> Replay<'a> {
         }
     }
 
-    async fn stats(&mut self, instance: Instance) -> Result<Stats> {
+    pub async fn stats(&mut self, instance: Instance) -> Result<Stats> {
         self.store.set_fuel(OVERHEAD_FUEL)?;
         let read = instance.get_typed_func(&mut self.store, STAT)?;
         let mut stats = Stats::new();
@@ -160,7 +170,7 @@ impl<'a> Replay<'a> {
     }
 
     /// Only what the module did is held against the run. Anything else is the host's failure.
-    fn blame(&self, error: &Error, phase: Phase) -> Rejection {
+    pub fn blame(&self, error: &Error, phase: Phase) -> Rejection {
         if let Some(import) = error.downcast_ref::<UnknownImportError>() {
             let name = format!("{}.{}", import.module(), import.name());
             return Reason::Trapped.because(format!("the module called its import {name} {phase}"));
@@ -179,21 +189,22 @@ impl<'a> Replay<'a> {
     }
 }
 
-impl Phase {
+impl Phase<'_> {
     fn fuel(&self) -> u64 {
         match self {
             Self::Frame { fuel, .. } => *fuel,
-            Self::StartUp | Self::Stats => OVERHEAD_FUEL,
+            Self::StartUp | Self::Stats | Self::Call(_) => OVERHEAD_FUEL,
         }
     }
 }
 
-impl fmt::Display for Phase {
+impl fmt::Display for Phase<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::StartUp => f.write_str("while starting"),
             Self::Frame { index, .. } => write!(f, "at frame {index}"),
             Self::Stats => f.write_str("while its stats were read"),
+            Self::Call(export) => write!(f, "in {export}"),
         }
     }
 }

@@ -5,11 +5,13 @@ mod fuel;
 mod game;
 mod interface;
 mod limiter;
+mod play;
 
 use wasmtime::{Config, Engine, Linker, Module, PoolingAllocationConfig, WasmFeatures};
 
 use crate::Manifest;
 pub use game::{Game, Outcome};
+pub use play::{Number, Play, PlayError};
 
 /// The standard features that are deterministic and that toolchains emit. The list is written out
 /// so that a newer wasmtime cannot widen it.

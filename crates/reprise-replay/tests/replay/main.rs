@@ -5,6 +5,7 @@
 mod limits;
 mod manifest;
 mod periods;
+mod play;
 mod publishing;
 mod util;
 mod vectors;
