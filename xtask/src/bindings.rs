@@ -19,9 +19,7 @@ struct Generated {
 }
 
 pub fn build(sh: &Shell, only: Option<&str>) -> Result<()> {
-    cmd!(sh, "cargo build --locked --release --package reprise-ffi").run()?;
-    cmd!(sh, "cargo build --locked --package reprise-bindgen").run()?;
-    let generated = Generated::new(sh, "release")?;
+    let generated = Generated::release(sh)?;
     if only.is_none_or(|language| language == "python") {
         generated.wheel(sh)?;
     }
@@ -30,6 +28,10 @@ pub fn build(sh: &Shell, only: Option<&str>) -> Result<()> {
     }
     println!("The bindings are in {}", generated.folder.display());
     Ok(())
+}
+
+pub fn release_wheel(sh: &Shell) -> Result<PathBuf> {
+    Generated::release(sh)?.wheel(sh)
 }
 
 /// It builds no Rust, and takes the debug binaries as they are.
@@ -77,6 +79,14 @@ fn test_kotlin(sh: &Shell, generated: &Generated) -> Result<()> {
 }
 
 impl Generated {
+    fn release(sh: &Shell) -> Result<Self> {
+        // With the binary's features, so that the two share one build of wasmtime.
+        cmd!(sh, "cargo build --locked --release --lib --package reprise-ffi --package reprise")
+            .run()?;
+        cmd!(sh, "cargo build --locked --package reprise-bindgen").run()?;
+        Self::new(sh, "release")
+    }
+
     fn new(sh: &Shell, profile: &str) -> Result<Self> {
         let built = target_dir(sh).join(profile);
         let name = format!("{}reprise_ffi{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);

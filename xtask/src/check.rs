@@ -1,7 +1,7 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::{binary, bindings, firmware, sim, tools};
+use crate::{binary, bindings, c_api, firmware, packages, sim, tools};
 
 pub fn test(sh: &Shell) -> Result<()> {
     tools::npm_packages(sh)?;
@@ -18,6 +18,7 @@ pub fn test(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo build --locked --workspace --all-targets").run()?;
     cmd!(sh, "cargo test --locked --workspace").run()?;
     bindings::test(sh)?;
+    c_api::test(sh)?;
     firmware::test(sh)?;
     firmware::footprint(sh)?;
     sim::run(sh, &["--seconds", "60"])?;
@@ -32,8 +33,13 @@ pub fn lint(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo clippy --locked --workspace --all-targets -- -D warnings").run()?;
     // The workspace turns on its feature `replay`, which an app need not.
     cmd!(sh, "cargo clippy --locked --package reprise-client -- -D warnings").run()?;
+    // Naming an example turns on the tests' features, so that Clippy's dependencies are used again.
+    cmd!(sh, "cargo doc --locked --workspace --no-deps --lib --example sensor")
+        .env("RUSTDOCFLAGS", "-D warnings")
+        .run()?;
     // Advisories are left out: they need the network, and change while the code does not.
     cmd!(sh, "{cargo_deny} --workspace check bans licenses sources").run()?;
+    packages::check(sh)?;
     bindings::lint(sh)?;
     firmware::lint(sh, &cargo_deny)?;
     Ok(cmd!(sh, "npm run lint").run()?)

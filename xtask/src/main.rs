@@ -2,9 +2,13 @@
 
 mod bench;
 mod bindings;
+mod c_api;
 mod check;
 mod firmware;
 mod generate;
+mod packages;
+mod process;
+mod server;
 mod sim;
 mod tools;
 
@@ -15,10 +19,13 @@ use xshell::Shell;
 
 const USAGE: &str = "\
 cargo xtask test                run every test: Rust, the SDKs, and the site in Chromium
-cargo xtask lint                rustfmt, clippy, cargo-deny, Biome, tsc, Ruff and ktlint
+cargo xtask lint                rustfmt, clippy, rustdoc, cargo-deny, Biome, tsc, Ruff and ktlint
 cargo xtask generate [--check]  rebuild the files that the binary embeds, or fail if they are stale
 cargo xtask bindings [LANGUAGE] package the client for python, kotlin, swift or all three
 cargo xtask test-bindings       test Python and Kotlin on the debug build as it stands
+cargo xtask test-c              test the C API and its example on the debug build as it stands
+cargo xtask packages            install from git, from the crates' archives and from the wheel, and try each
+cargo xtask packages --check    only check that each crate's archive has all that it includes
 cargo xtask leaf                boot the handheld in QEMU, with a phone and a server, until it is ranked
 cargo xtask test-firmware       the same through cuts of its power and its link, and check the board
 cargo xtask footprint           measure the leaf's flash and RAM, in QEMU
@@ -39,6 +46,9 @@ fn main() -> Result<()> {
         ["bindings"] => bindings::build(&sh, None),
         ["bindings", only @ ("python" | "kotlin" | "swift")] => bindings::build(&sh, Some(only)),
         ["test-bindings"] => bindings::test(&sh),
+        ["test-c"] => c_api::test(&sh),
+        ["packages"] => packages::prove(&sh),
+        ["packages", "--check"] => packages::check(&sh),
         ["leaf"] => firmware::show(&sh),
         ["test-firmware"] => firmware::test(&sh),
         ["footprint"] => firmware::footprint(&sh),

@@ -2,7 +2,6 @@
 
 mod cable;
 mod footprint;
-mod process;
 mod rig;
 mod story;
 mod symbols;
@@ -15,7 +14,7 @@ use std::{
 use anyhow::Result;
 use xshell::{Cmd, Shell, cmd};
 
-use crate::{binary, target_dir, tools};
+use crate::{binary, process, target_dir, tools};
 pub use footprint::footprint;
 pub use story::{show, test};
 
