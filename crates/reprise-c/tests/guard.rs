@@ -1,6 +1,6 @@
 //! What C cannot bring about. It takes the one module, so that it does not link wasmtime.
 
-#![allow(dead_code, unsafe_code)]
+#![allow(clippy::unwrap_used, dead_code, unsafe_code)]
 
 #[path = "../src/failure.rs"]
 mod failure;
