@@ -9,7 +9,7 @@ pub struct Config {
     pub delivery: Delivery,
     /// The most phones that may be paired at once.
     pub max_phones: usize,
-    /// How long a conversation keeps its keys. The next message after that changes them.
+    /// How long a conversation keeps its keys. The next message after that brings both ends new ones.
     pub key_update: Duration,
 }
 
@@ -35,11 +35,11 @@ impl Config {
         reprise_node::Config {
             delivery: Delivery { media_outbox, media_inbox, ..self.delivery.clone() },
             key_update: self.key_update,
-            // The two ends take turns, so a message is seldom more than one epoch behind.
-            old_epochs: 1,
-            max_key_packages: 4,
+            // One for each phone, and two last-resort ones while one takes over from the other.
+            max_key_packages: self.max_phones.saturating_add(2),
             uses_carriers: false,
             joins_groups: false,
+            is_guest: true,
             ..Default::default()
         }
     }

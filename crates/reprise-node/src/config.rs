@@ -22,6 +22,9 @@ pub struct Config {
     pub uses_carriers: bool,
     /// Whether others can add it to a group. If not, what they send it in one is rejected.
     pub joins_groups: bool,
+    /// Whether it leaves starting conversations to its peers, and replaces its keys by asking for a
+    /// new one. Two guests cannot talk. Without the `full` feature every node is one.
+    pub is_guest: bool,
 }
 
 impl Default for Config {
@@ -36,6 +39,7 @@ impl Default for Config {
             carry: None,
             uses_carriers: true,
             joins_groups: true,
+            is_guest: false,
         }
     }
 }

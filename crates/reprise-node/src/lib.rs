@@ -66,6 +66,6 @@ pub use name::{Named, Recipient};
 pub use node::Node;
 pub use records::{is_key_package, is_message};
 
-/// Without the `full` feature a node is in no group, and uses no relay or carrier. Each way into that
-/// code tests this, so the optimiser drops it.
+/// Without the `full` feature a node is a guest, is in no group, and uses no relay or carrier. Each
+/// way into that code tests this, so the optimiser drops it.
 const FULL: bool = cfg!(feature = "full");

@@ -45,6 +45,8 @@ pub enum Control<'a> {
     Reached { conversation: &'a [u8], epoch: u64 },
     /// Nothing of that conversation can be opened here. Start another, with this key package.
     Lost { conversation: &'a [u8], package: &'a [u8] },
+    /// From a guest: start the next conversation now, with this key package. The tag is as an ask's.
+    Invite { tag: u64, package: &'a [u8] },
 }
 
 /// A message's payload on the wire. Each holds an `MLSMessage`.

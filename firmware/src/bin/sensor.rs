@@ -4,6 +4,9 @@
 #![no_std]
 #![no_main]
 
+extern crate alloc;
+
+use alloc::vec::Vec;
 use core::time::Duration;
 
 use board::{Leaf, say, uptime};
@@ -11,15 +14,18 @@ use reprise_leaf::{Config, Error, Message, Time, flash::FlashError};
 
 const READINGS: usize = 100;
 const READING_BYTES: usize = 100;
-/// It puts its date on by this much now and then, so that key updates are measured too.
-const KEY_UPDATE: Duration = Duration::from_hours(1);
-const READINGS_PER_KEY_UPDATE: usize = 30;
+/// It puts its date on by this much now and then, so that key updates are measured too. The sum
+/// stays within the hour by which a key package may be ahead of the phone.
+const KEY_UPDATE: Duration = Duration::from_mins(9);
+const READINGS_PER_KEY_UPDATE: usize = 15;
 
 #[derive(Default)]
 struct Counts {
     sent: usize,
     delivered: usize,
     received: usize,
+    conversations: usize,
+    conversation: Vec<u8>,
 }
 
 #[cortex_m_rt::entry]
@@ -35,7 +41,7 @@ fn main() -> ! {
     let figures = [
         ("delivered", counts.delivered),
         ("received", counts.received),
-        ("epochs", leaf.epoch().unwrap_or(0) as usize),
+        ("conversations", counts.conversations),
         ("erases", leaf.store().usage().erases as usize),
         ("stored", leaf.store().usage().used),
         ("heap", board::peak_heap_bytes()),
@@ -50,6 +56,9 @@ fn main() -> ! {
 /// Does one thing, and returns how long it may then sleep.
 fn work(leaf: &mut Leaf, counts: &mut Counts, room: usize) -> Result<Duration, Error<FlashError>> {
     let wait = leaf.poll(uptime())?;
+    if let Some(new) = leaf.conversation().filter(|id| *id != counts.conversation) {
+        (counts.conversation, counts.conversations) = (new, counts.conversations + 1);
+    }
     let event = leaf.settled().next().map(|event| (event.id, event.outcome.is_delivered()));
     let message = leaf.inbox().next().map(|message| message.id);
     let has_more = counts.sent < READINGS && leaf.outbox().count() < room;

@@ -111,6 +111,7 @@ fn config(dice: &mut Dice) -> Config {
         max_key_packages: dice.pick(&[3, 256]),
         uses_carriers: true,
         joins_groups: true,
+        is_guest: false,
         carry: dice.one_in(3).then_some(carry),
     }
 }

@@ -15,7 +15,7 @@ pub fn footprint(sh: &Shell) -> Result<()> {
     let image = Image::read(&sh.read_binary_file(&path)?)?;
 
     let (rig, console, phones) = (Rig::new(sh, &reprise)?, Log::shown_as("sensor"), Log::default());
-    let _phone = rig.start_phone(&["--echo", "--key-update-secs", "0"], &phones)?;
+    let _phone = rig.start_phone(&["--echo"], &phones)?;
     for boot in 1..=BOOTS {
         let device = rig.power_on(&path, &console)?;
         device.wait_until("the sensor's figures", || console.after("stack ").len() == boot)?;
@@ -26,7 +26,7 @@ pub fn footprint(sh: &Shell) -> Result<()> {
     };
     let arrived = phones.after("received ").len();
     ensure!(arrived == MESSAGES * BOOTS, "{arrived} messages reached the phone");
-    ensure!(most("epochs")? > 2, "the two ends did not each update their keys");
+    ensure!(most("conversations")? > 3, "the keys were replaced fewer than three times");
 
     let kib = |bytes: u64| bytes as f64 / 1_024.0;
     println!("flash, by the crate of each function, with all that was inlined into it:");

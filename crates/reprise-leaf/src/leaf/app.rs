@@ -143,9 +143,9 @@ impl<S: Store, L: Link> Leaf<S, L> {
         })
     }
 
-    /// How many sets of keys its conversation with the connected phone has had.
-    pub fn epoch(&mut self) -> Option<u64> {
-        self.node.epoch_with(self.connected()?)
+    /// The id of its conversation with the connected phone, which changes with their keys.
+    pub fn conversation(&mut self) -> Option<Vec<u8>> {
+        self.node.conversation_with(self.connected()?)
     }
 
     /// What it holds, and what it has dropped.

@@ -8,7 +8,7 @@ use reprise_seal::{Address, Heading, Refusal, Signed};
 
 use super::Node;
 use crate::{
-    Named,
+    FULL, Named,
     peer::Conversation,
     records::Record,
     wire::{Body, Control, Sealed, decode, encode},
@@ -22,6 +22,13 @@ impl Node {
             Ok(control) => control,
             Err(why) => return self.refuse(from, why),
         };
+        // A repeated request is a sign that its Welcome was lost, and no replay.
+        if FULL
+            && matches!(control, Control::Invite { .. })
+            && self.send_invitation(from, link).is_some()
+        {
+            return;
+        }
         // A handshake rides with many frames, so it is not news each time, nor an attack.
         let handshake = match control {
             Control::Welcome { conversation, .. } => Some((conversation, 0)),
@@ -47,6 +54,7 @@ impl Node {
         control: Control,
     ) -> Result<(), Refusal> {
         let (id, now, ends) = (from.peer(), self.time(), (from, self.address()));
+        let is_guest = self.is_guest();
         let Some(peer) = self.state.peers.get_mut(&id) else { return Ok(()) };
         peer.kept.guard.admit(signed, ends, now, self.config.delivery.lifetime)?;
         self.state.changed.insert(Record::Peer(id));
@@ -55,10 +63,19 @@ impl Node {
                 let package = self.package_for(id)?;
                 self.tell(id, link, &Control::Keys(package.as_bytes()));
             }
+            Control::Keys(_) | Control::Commit { .. } | Control::Invite { .. } if is_guest => {
+                return Err(Refusal::Invalid);
+            }
             Control::Keys(package) => self.on_package(from, package)?,
+            Control::Invite { package, .. } => self.invite_guest(from, link, package)?,
             Control::Welcome { conversation, welcome } => {
                 let ours = (&self.device, &mut self.state.keyring);
-                peer.add(Conversation::join(ours, from, (conversation, welcome), now)?);
+                let joined = Conversation::join(ours, from, (conversation, welcome), now)?;
+                if is_guest {
+                    peer.move_to(joined, now);
+                } else {
+                    peer.add(joined);
+                }
                 self.stop_seeking(id);
             }
             Control::Commit { conversation, commit, .. } => {
@@ -67,7 +84,7 @@ impl Node {
                 peer.forget_old_keys(&self.config, now);
             }
             Control::Reached { conversation, epoch } => {
-                peer.conversation(conversation).into_iter().for_each(|it| it.on_reached(epoch));
+                peer.on_reached(conversation, epoch, now);
                 peer.restart = Default::default();
             }
             Control::Lost { conversation, package } => {
@@ -78,7 +95,9 @@ impl Node {
                     self.put_off_restart(id);
                 }
                 self.courier.unseal(id, |sealed| is_sealed_in(sealed, conversation));
-                self.on_package(from, package)?;
+                if !is_guest {
+                    self.on_package(from, package)?;
+                }
             }
         }
         Ok(())
@@ -113,9 +132,10 @@ impl Node {
             return;
         }
         self.refuse(to, why);
-        if let Some(lost) =
-            self.state.peers.get_mut(&id).and_then(|it| it.conversation(conversation))
-        {
+        let Some(peer) = self.state.peers.get_mut(&id) else { return };
+        // A guest's request may have brought this Welcome, and then only a new one brings another.
+        peer.request = None;
+        if let Some(lost) = peer.conversation(conversation) {
             lost.on_lost();
             self.state.changed.insert(Record::Peer(id));
         }
@@ -142,7 +162,7 @@ impl Node {
     }
 }
 
-fn is_sealed_in(sealed: &[u8], conversation: &[u8]) -> bool {
+pub(super) fn is_sealed_in(sealed: &[u8], conversation: &[u8]) -> bool {
     let Ok(Sealed::Pair(mls) | Sealed::PairForGroup { mls, .. }) = decode(sealed) else {
         return false;
     };

@@ -7,7 +7,7 @@ use reprise_courier::{LinkId, PeerId, Timestamp};
 use reprise_seal::{Address, KeyPackage, Refusal};
 
 use super::Node;
-use crate::{FULL, Named, hop::Hop, records::Record, timers::Timer, wire::Control};
+use crate::{Named, hop::Hop, records::Record, timers::Timer, wire::Control};
 
 /// Each try may leave a frame in a mailbox, and a new link brings one at once in any case.
 const MAX_SEEK_PAUSE: Duration = Duration::from_hours(6);
@@ -34,16 +34,17 @@ impl Node {
         package
     }
 
-    fn seek(&mut self, id: PeerId) -> Option<()> {
+    pub(super) fn seek(&mut self, id: PeerId) -> Option<()> {
         let (address, last) = self.state.peers.get(&id).map(|it| (it.address, it.seek_pause))?;
-        let pause = self.next_pause(last, MAX_SEEK_PAUSE);
+        let most = if self.is_guest() { self.config.delivery.max_backoff } else { MAX_SEEK_PAUSE };
+        let pause = self.next_pause(last, most);
         self.state.peers.get_mut(&id)?.seek_pause = pause;
         self.set_timer(Timer::Seek(id), pause);
 
         let direct: Vec<_> = self.links.direct_to(address).collect();
         direct.iter().for_each(|&link| self.ask_for_keys(id, link));
         // A holder may have only the last-resort package, so a neighbour is first given its chance.
-        if FULL && (direct.is_empty() || !last.is_zero()) {
+        if !self.is_guest() && (direct.is_empty() || !last.is_zero()) {
             self.links.holders.clone().into_iter().for_each(|holder| self.claim_keys(id, holder));
         }
         Some(())
@@ -59,8 +60,12 @@ impl Node {
     }
 
     pub(super) fn ask_for_keys(&mut self, id: PeerId, link: LinkId) {
-        let ask = Control::Ask(self.links.new_tag());
-        self.tell(id, link, &ask);
+        if self.is_guest() {
+            self.ask_for_invitation(id, link);
+        } else {
+            let ask = Control::Ask(self.links.new_tag());
+            self.tell(id, link, &ask);
+        }
     }
 
     pub(super) fn claim_keys(&mut self, id: PeerId, holder: LinkId) {
@@ -108,9 +113,17 @@ impl Node {
 
     /// One of ours, for a peer to use.
     pub(crate) fn package_for(&mut self, id: PeerId) -> Result<KeyPackage, Refusal> {
-        let (now, keyring) = (self.time(), &mut self.state.keyring);
+        let (now, is_guest, keyring) = (self.time(), self.is_guest(), &mut self.state.keyring);
         let given = &mut self.state.peers.get_mut(&id).ok_or(Refusal::Invalid)?.kept.given;
         given.retain(|package| keyring.holds(package));
+        // One at a time, or one peer's could leave another's key update only the last-resort one.
+        if is_guest && let Some(unused) = given.last() {
+            match KeyPackage::read(unused) {
+                Ok(package) if package.is_fresh(now) => return Ok(package),
+                _ => keyring.withdraw(&|package| unused == package),
+            }
+            given.pop();
+        }
         if given.len() >= MAX_UNUSED_PER_PEER || keyring.count() >= self.config.max_key_packages {
             return keyring.last_resort(&self.device, now);
         }

@@ -91,7 +91,11 @@ impl Node {
         if FULL {
             self.forget_holder(link);
         }
-        self.links.neighbours.remove(&link);
+        let device = self.links.neighbours.remove(&link).and_then(|it| it.device());
+        if let Some(peer) = device.and_then(|it| self.state.peers.get_mut(&it.peer())) {
+            // The next link may bring another date.
+            peer.request = None;
+        }
         self.timers.set(Timer::Greet(link), None);
         self.pass(courier::Input::LinkDown(link));
     }

@@ -3,6 +3,7 @@
 mod app;
 mod carry;
 mod control;
+mod guest;
 mod keys;
 mod links;
 mod mail;
@@ -70,7 +71,7 @@ pub(crate) struct State {
     pub to_tend: Set<PeerId>,
     /// Paired peers that have messages which may not be sealed yet.
     paced: Vec<PeerId>,
-    /// Peers whose key package has been asked for.
+    /// Peers whose key package has been asked for or, by a guest, whose invitation.
     seeking: Set<PeerId>,
     /// Whether a neighbour may have a parcel due and room for it.
     to_offer: bool,

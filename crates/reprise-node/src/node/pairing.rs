@@ -54,8 +54,9 @@ impl Node {
         let ours = (&self.device, &mut self.state.keyring);
         let mut joined = Conversation::join(ours, inviter, (conversation, welcome), now)?;
         let confirmation = joined.mls.seal(CONFIRMATION);
-        peer.add(joined);
+        peer.move_to(joined, now);
         self.state.changed.insert(Record::Peer(id));
+        self.stop_seeking(id);
         confirmation
     }
 
@@ -90,9 +91,9 @@ impl Node {
         self.state.keyring.withdraw(&|_| true);
     }
 
-    /// The epoch of the conversation with a peer that is loaded: one more than its key updates.
-    pub fn epoch_with(&mut self, peer: Address) -> Option<u64> {
-        Some(self.state.peers.get_mut(&peer.peer())?.current()?.mls.epoch())
+    /// The id of the conversation that it seals in, for a peer that is loaded.
+    pub fn conversation_with(&mut self, peer: Address) -> Option<Vec<u8>> {
+        Some(self.state.peers.get_mut(&peer.peer())?.current()?.mls.id().into())
     }
 
     /// Whether another message may be sealed. Between paired devices that takes a link, so that

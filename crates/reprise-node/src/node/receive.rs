@@ -80,7 +80,9 @@ impl Node {
             (&hop, neighbour)
         {
             self.on_hello(link, *is_answer, *challenge);
-            self.remember_package(from, last_resort);
+            if !self.is_guest() {
+                self.remember_package(from, last_resort);
+            }
             if *carries && uses_carriers {
                 self.on_holder(link);
             }

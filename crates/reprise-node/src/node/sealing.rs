@@ -49,10 +49,16 @@ impl From<Refusal> for Unopened {
 
 impl Node {
     pub(super) fn seal_for(&mut self, peer: PeerId) {
+        // A guest repeats its request even when it has nothing left to seal.
+        if self.state.peers.get(&peer).is_some_and(|it| it.request.is_some()) {
+            self.seek_invitation(peer);
+        }
         if self.courier.unsealed(peer).next().is_some() && self.may_run_ahead(peer) {
             self.retire_if_far_ahead(peer);
             self.renew_keys(peer);
-            self.start_conversation(peer);
+            if !self.is_guest() {
+                self.start_conversation(peer);
+            }
             while self.has_room_to_seal(peer)
                 && self.may_run_ahead(peer)
                 && self.seal_next(peer).is_some()
@@ -109,10 +115,13 @@ impl Node {
     }
 
     fn renew_keys(&mut self, id: PeerId) {
-        let now = self.time();
+        let (now, is_guest) = (self.time(), self.is_guest());
+        if is_guest {
+            self.seek_invitation(id);
+        }
         let Some(peer) = self.state.peers.get_mut(&id) else { return };
         let address = peer.address;
-        if let Some(conversation) = peer.current() {
+        if let Some(conversation) = peer.current().filter(|_| !is_guest) {
             conversation.renew(&self.device, address, self.config.key_update, now);
         }
         peer.forget_old_keys(&self.config, now);
@@ -186,14 +195,13 @@ impl State {
         now: Time,
     ) -> Result<Vec<u8>, Unopened> {
         let Heading { group: id, epoch } = Heading::of(mls)?;
-        let conversation = self.peers.get_mut(&from.peer()).and_then(|peer| peer.conversation(&id));
-        let Some(conversation) = conversation else {
-            return Err(Unopened::Lost(id, Refusal::OutOfStep));
-        };
+        let unknown = || Unopened::Lost(id.clone(), Refusal::OutOfStep);
+        let peer = self.peers.get_mut(&from.peer()).ok_or_else(unknown)?;
+        let conversation = peer.conversation(&id).ok_or_else(unknown)?;
         self.changed.insert(Record::Peer(from.peer()));
         match conversation.open(from, mls, now) {
             Ok(payload) => {
-                conversation.on_reached(epoch);
+                peer.on_reached(&id, epoch, now);
                 Ok(payload)
             }
             Err(why @ Refusal::KeyGone) => Err(Unopened::KeyGone(why)),

@@ -36,6 +36,8 @@ enum Turn {
     /// The peer has not said that it has our Welcome or commit.
     Unanswered(Signed),
     Theirs,
+    /// The Welcome that a guest has asked for. Nothing is sealed until it is known to have joined.
+    Invited(Signed),
 }
 
 impl Conversation {
@@ -48,6 +50,14 @@ impl Conversation {
         let welcome = &mls.commit(now, &[package], &[])?.welcome.ok_or(Refusal::Invalid)?;
         let body = encode(&Control::Welcome { conversation, welcome });
         Ok(Self::new(mls, Turn::Unanswered(Signed::new(device.identity(), peer, now, body)), now))
+    }
+
+    /// Makes one that has just been started wait for its guest to join.
+    pub fn in_waiting(mut self) -> Self {
+        if let Turn::Unanswered(welcome) = self.state.turn {
+            self.state.turn = Turn::Invited(welcome);
+        }
+        self
     }
 
     pub fn join(
@@ -79,6 +89,14 @@ impl Conversation {
         if let Turn::Unanswered(handshake) = &self.state.turn { Some(handshake) } else { None }
     }
 
+    pub fn invitation(&self) -> Option<&Signed> {
+        if let Turn::Invited(welcome) = &self.state.turn { Some(welcome) } else { None }
+    }
+
+    pub fn is_usable(&self) -> bool {
+        !self.state.retired && self.invitation().is_none()
+    }
+
     /// Whether it was started here, and the peer has not joined.
     pub fn is_unjoined(&self) -> bool {
         self.handshake().is_some() && self.mls.epoch() == 1
@@ -98,7 +116,7 @@ impl Conversation {
     }
 
     pub fn on_reached(&mut self, epoch: u64) {
-        if self.handshake().is_some() && epoch == self.mls.epoch() {
+        if self.handshake().or(self.invitation()).is_some() && epoch == self.mls.epoch() {
             self.state.turn = Turn::Theirs;
         }
     }

@@ -29,6 +29,8 @@ pub(crate) struct Peer {
     pub package: Option<KeyPackage>,
     /// How long the last search for one was given.
     pub seek_pause: Duration,
+    /// What a guest repeats on this link until it is invited.
+    pub request: Option<Signed>,
     /// How long to wait if the peer refuses the next conversation too, and when that one may start.
     pub restart: (Duration, Timestamp),
     /// Answers that were sent lately, so that a burst of frames gets one.
@@ -84,6 +86,7 @@ impl Peer {
             kept: Kept { conversations: restored.collect(), guard, given, last_resort, role },
             package: None,
             seek_pause: Duration::ZERO,
+            request: None,
             restart: Default::default(),
             answered: Vec::new(),
             handshake_sent: None,
@@ -104,7 +107,7 @@ impl Peer {
 
     /// The one that new messages are sealed in. Both ends pick the same.
     pub fn current(&mut self) -> Option<&mut Conversation> {
-        let usable = self.kept.conversations.iter_mut().filter(|it| !it.state.retired);
+        let usable = self.kept.conversations.iter_mut().filter(|it| it.is_usable());
         usable.max_by(|one, other| one.mls.id().cmp(other.mls.id()))
     }
 
@@ -119,6 +122,33 @@ impl Peer {
         // One is over a kilobyte, and there is seldom a second.
         all.reserve_exact(1);
         all.push(conversation);
+    }
+
+    /// A guest keeps the one before, for what is on its way, and no other.
+    pub fn move_to(&mut self, conversation: Conversation, now: Time) {
+        self.retire_usable(now);
+        let all = &mut self.kept.conversations;
+        while all.len() > 1 {
+            all.remove(0);
+        }
+        all.reserve_exact(1);
+        all.push(conversation);
+        (self.request, self.seek_pause) = (None, Duration::ZERO);
+    }
+
+    /// The peer has shown that it is in that epoch of that conversation.
+    pub fn on_reached(&mut self, id: &[u8], epoch: u64, now: Time) {
+        if self.conversation(id).is_some_and(|it| it.invitation().is_some()) {
+            self.retire_usable(now);
+        }
+        self.conversation(id).into_iter().for_each(|it| it.on_reached(epoch));
+    }
+
+    /// As a past epoch is, each is then kept for a message's lifetime.
+    fn retire_usable(&mut self, now: Time) {
+        for old in self.kept.conversations.iter_mut().filter(|it| it.is_usable()) {
+            (old.state.retired, old.state.last_used) = (true, now);
+        }
     }
 
     /// Deletes the keys that no message can still need. Returns whether there were any.

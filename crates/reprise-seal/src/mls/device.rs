@@ -4,12 +4,11 @@ use core::fmt;
 use mls_rs::{
     Client, ExtensionList, IdentityProvider,
     client_builder::{
-        ClientBuilder, EmptyConfig, PaddingMode, WithCryptoProvider, WithGroupStateStorage,
+        ClientBuilder, EmptyConfig, WithCryptoProvider, WithGroupStateStorage,
         WithIdentityProvider, WithKeyPackageRepo, WithMlsRules, WithPskStore,
     },
     error::IntoAnyError,
     identity::{CredentialType, SigningIdentity, basic::BasicCredential},
-    mls_rules::{CommitOptions, DefaultMlsRules, EncryptionOptions},
     time::MlsTime,
 };
 use mls_rs_core::identity::MemberValidationContext;
@@ -17,6 +16,7 @@ use rand_core::CryptoRng;
 
 use super::{
     KeyPackage,
+    rules::Rules,
     shelf::Shelf,
     tray::{NoSharedKeys, Tray},
 };
@@ -29,10 +29,8 @@ pub(super) type Config = WithGroupStateStorage<
     Shelf,
     WithIdentityProvider<KeysAreNames, WithCryptoProvider<Suite, Stores>>,
 >;
-type Stores = WithMlsRules<
-    DefaultMlsRules,
-    WithPskStore<NoSharedKeys, WithKeyPackageRepo<Tray, EmptyConfig>>,
->;
+type Stores =
+    WithMlsRules<Rules, WithPskStore<NoSharedKeys, WithKeyPackageRepo<Tray, EmptyConfig>>>;
 
 /// An identity, and the randomness that its keys are drawn from.
 #[derive(Clone)]
@@ -74,17 +72,13 @@ impl Device {
     pub(super) fn client(&self, shelf: Shelf, tray: Tray) -> Client<Config> {
         let key = self.address().to_bytes().to_vec();
         let name = BasicCredential::new(key.clone()).into_credential();
-        // A commit with a path replaces the committer's keys. Padmé costs a short message 8 bytes.
-        let rules = DefaultMlsRules::new()
-            .with_commit_options(CommitOptions::new().with_path_required(true))
-            .with_encryption_options(EncryptionOptions::new(false, PaddingMode::Padme));
         ClientBuilder::new_empty()
             .key_package_repo(tray)
             .psk_store(NoSharedKeys)
             .crypto_provider(self.0.clone())
             .identity_provider(KeysAreNames)
             .group_state_storage(shelf)
-            .mls_rules(rules)
+            .mls_rules(Rules)
             .key_package_lifetime(KeyPackage::BACKDATED + KeyPackage::LIFETIME)
             .signing_identity(SigningIdentity::new(name, key.into()), Vec::new().into(), SUITE)
             .build()

@@ -4,6 +4,7 @@ mod device;
 mod group;
 mod key_package;
 mod keyring;
+mod rules;
 mod shelf;
 mod tray;
 

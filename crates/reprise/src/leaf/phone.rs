@@ -38,16 +38,12 @@ pub struct Args {
     /// Send each message back
     #[arg(long)]
     echo: bool,
-    /// How long a conversation keeps its keys
-    #[arg(long, value_name = "N", default_value_t = Config::default().key_update.as_secs())]
-    key_update_secs: u64,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let (home, leaf) = (Home::open(Some(args.home))?, args.label.address());
-    let (key, mut config) = (home.key(None)?, Config::default());
-    config.key_update = Duration::from_secs(args.key_update_secs);
-    let client = Client::open(home.make_store()?, &key, config)?;
+    let key = home.key(None)?;
+    let client = Client::open(home.make_store()?, &key, Config::default())?;
     let games = args.server.map(|url| Games::open(&client, &url)).transpose()?;
     if let Some(games) = &games {
         games.serve_leaf(leaf)?;

@@ -33,7 +33,7 @@ macro_rules! with_each_phone {
 }
 
 with_each_phone!(
-    they_pair_talk_and_take_turns_to_update_keys,
+    they_pair_talk_and_update_their_keys,
     reordered_and_repeated_packets_change_nothing,
     altered_packets_are_lost_and_no_more,
     the_smallest_packets_do_with_a_fifth_lost,
@@ -60,15 +60,18 @@ fn seeded(seed: u64, mut air: impl FnMut(&mut Rng, &mut Vec<Vec<u8>>) + 'static)
     })
 }
 
-fn they_pair_talk_and_take_turns_to_update_keys<P: Phone>(mut world: World<P>) {
+fn they_pair_talk_and_update_their_keys<P: Phone>(mut world: World<P>) {
     world.pair();
     assert!(world.leaf.phones().eq([world.phone.address()]));
     assert_eq!(world.leaf.date(), Time(world.now.0 / 1_000));
-    for epoch in 1..=3 {
+    for _ in 0..3 {
+        let conversation = world.leaf.conversation();
         world.converse(2);
-        assert_eq!(world.leaf.epoch(), Some(epoch));
-        world.pass(DAY + 60 * SECOND);
+        assert_eq!(world.leaf.conversation(), conversation);
+        world.update_keys();
+        assert_eq!(world.leaf.stats().key_packages, 1, "all but the last-resort one are spent");
     }
+    world.converse(1);
     assert_eq!(world.leaf.take_refusal(), None);
 }
 
@@ -101,6 +104,7 @@ fn the_smallest_packets_do_with_a_fifth_lost<P: Phone>(world: World<P>) {
     world.air = seeded(world.now.0, |rng, packets| packets.retain(|_| rng.u8(..5) != 0));
     world.pair();
     world.converse(5);
+    world.update_keys();
 
     let largest = "x".repeat(2 << 10);
     let (id, mut outcomes) = (world.send(&largest), Vec::new());
@@ -239,26 +243,70 @@ fn a_control_frame_is_taken_once_and_only_near_its_stamp() {
 }
 
 #[test]
-fn a_key_update_that_went_stale_on_its_way_is_refused_and_mended() {
+fn a_key_update_that_went_stale_on_its_way_is_made_anew() {
     for date in Production::dates() {
         let mut world = World::<Production>::paired(Plan::at(date));
-        for count in [1, 0] {
-            world.pass(DAY + 60 * SECOND);
-            world.until(|world| world.leaf.date() == Time(world.now.0 / 1_000));
-            world.converse(count);
-        }
-        let patient = Message::new("patient").lifetime(YEAR);
-        world.apart(|world| world.phone.send(world.now, patient));
+        let before = world.leaf.conversation();
+        world.leave_in_a_drawer(2 * DAY);
+        world.talk();
+        world.send("asks for new keys");
+        let request = world.tell_leaf(vec![]);
+        let _lost_welcome = world.phone.exchange(world.now, request);
         world.leave_in_a_drawer(10 * DAY);
+        world.talk();
+        assert_eq!((world.events().len(), world.phone.read().len()), (1, 1));
 
-        world.until(|world| world.leaf.inbox().next().is_some());
-        assert_eq!(world.leaf.take_refusal(), Some(Refusal::Stale));
-        assert_eq!(
-            (world.read(), world.phone.outcomes()),
-            (vec!["patient".into()], vec![DELIVERED])
-        );
+        assert_eq!(world.leaf.conversation(), before);
+        world.converse(1);
+        assert!(world.leaf.conversation().is_some_and(|id| Some(id) != before));
         world.converse(1);
     }
+}
+
+#[test]
+fn a_message_that_waits_through_several_key_updates_loses_no_conversation() {
+    let mut world = World::<Production>::paired(Plan::at(Production::dates()[1]));
+    let texts = Vec::from_iter((0..9).map(|n| format!("{n}, of which the inbox takes 8")));
+    texts.iter().for_each(|text| world.phone.send(world.now, Message::new(&**text)));
+    world.talk_for(5);
+    for day in 0..3 {
+        let before = world.leaf.conversation();
+        world.pass(DAY + 60 * SECOND);
+        world.send(&format!("day {day}"));
+        world.until(|world| world.leaf.conversation().is_some_and(|id| Some(id) != before));
+    }
+
+    let mut read = Vec::new();
+    world.until(|world| {
+        read.extend(world.read());
+        read.len() == texts.len()
+    });
+    assert_eq!((read, world.leaf.take_refusal()), (texts, None));
+}
+
+#[test]
+fn a_phone_that_keeps_asking_uses_up_one_key_package() {
+    let mut world = World::<OpenMls>::paired(Plan::at(OpenMls::dates()[0]));
+    let before = world.leaf.stats().key_packages;
+    for tag in 0..6 {
+        let ask = world.phone.control(world.leaf.date(), &Control::Ask(tag));
+        assert!(!world.tell_leaf(ask).is_empty());
+    }
+    assert_eq!(world.leaf.stats().key_packages, before + 1);
+}
+
+#[test]
+fn a_leaf_follows_no_commit_and_asks_for_another_conversation() {
+    let mut world = World::<OpenMls>::paired(Plan::at(OpenMls::dates()[0]));
+    let before = world.leaf.conversation().unwrap();
+    let commit = world.phone.commit();
+    world.tell_leaf(commit);
+    assert_eq!(
+        (world.leaf.take_refusal(), world.leaf.conversation()),
+        (Some(Refusal::Invalid), None)
+    );
+    world.converse(1);
+    assert!(world.leaf.conversation().is_some_and(|id| id != before));
 }
 
 #[test]

@@ -7,4 +7,5 @@ mod phone;
 mod power;
 mod strangers;
 mod time;
+mod wiretap;
 mod world;

@@ -1,6 +1,6 @@
 //! A phone whose MLS is OpenMLS. It shares the formats and a bare courier with ours, and no rule.
 
-use std::{sync::LazyLock, time::SystemTime};
+use std::{mem, sync::LazyLock, time::SystemTime};
 
 use openmls::prelude::{tls_codec::Deserialize, *};
 use openmls_basic_credential::SignatureKeyPair;
@@ -12,7 +12,7 @@ use reprise_courier::{
 };
 use reprise_leaf::wire::{Greeting, Hello, Intent, Tunnel, Word, packets};
 use reprise_node::wire::{Body, Control, Letter, Sealed, decode, encode};
-use reprise_seal::{Address, Envelope, Guard, Identity, Signed, Time};
+use reprise_seal::{Address, Envelope, Guard, Heading, Identity, Signed, Time};
 
 use super::{
     phone::Phone,
@@ -22,7 +22,7 @@ use super::{
 const SUITE: Ciphersuite = Ciphersuite::MLS_128_DHKEMX25519_AES128GCM_SHA256_Ed25519;
 const LINK: LinkId = LinkId(0);
 
-/// OpenMLS checks a key package against the system's clock, so everything else is given that instant.
+/// OpenMLS checks a key package against the system's clock, so every story is laid around that.
 static NOW: LazyLock<Timestamp> =
     LazyLock::new(|| Timestamp(SystemTime::UNIX_EPOCH.elapsed().unwrap().as_millis() as u64));
 
@@ -43,29 +43,29 @@ pub struct OpenMls {
     guard: Guard,
     courier: Courier,
     store: MemoryStore,
-    /// Since when it has been its turn to commit.
-    turn_since: Option<Timestamp>,
-    /// Its commit, which goes with every frame until the leaf has reached that epoch.
-    commit: Vec<Signed>,
+    /// The Welcome to the last group, until the leaf shows that it has joined.
+    invitation: Option<Signed>,
+    answers: Vec<Packet>,
 }
 
 struct Mls {
     provider: OpenMlsRustCrypto,
     signer: SignatureKeyPair,
-    group: Option<MlsGroup>,
+    groups: Vec<MlsGroup>,
 }
 
 impl Mls {
-    fn group(&self) -> &MlsGroup {
-        self.group.as_ref().unwrap()
+    fn is_last(&self, conversation: &[u8]) -> bool {
+        self.groups.last().unwrap().group_id().as_slice() == conversation
     }
 
-    fn invite(&mut self, package: &[u8]) -> Vec<u8> {
+    /// `None` if the package is not valid by the system's clock.
+    fn invite(&mut self, package: &[u8]) -> Option<Vec<u8>> {
         let Self { provider, signer, .. } = &*self;
         let message = MlsMessageIn::tls_deserialize_exact(package).unwrap();
         let MlsMessageBodyIn::KeyPackage(package) = message.extract() else { panic!() };
-        let package = package.validate(provider.crypto(), ProtocolVersion::Mls10).unwrap();
-        let config = MlsGroupCreateConfig::builder().ciphersuite(SUITE).max_past_epochs(1);
+        let package = package.validate(provider.crypto(), ProtocolVersion::Mls10).ok()?;
+        let config = MlsGroupCreateConfig::builder().ciphersuite(SUITE);
         let config = config.wire_format_policy(MIXED_PLAINTEXT_WIRE_FORMAT_POLICY);
         let config = config.use_ratchet_tree_extension(true).build();
         let credential = CredentialWithKey {
@@ -76,38 +76,34 @@ impl Mls {
         let (_, welcome, _) = group.add_members(provider, signer, &[package]).unwrap();
         group.merge_pending_commit(provider).unwrap();
         let welcome = &welcome.to_bytes().unwrap();
-        let conversation = self.group.insert(group).group_id().as_slice();
-        encode(&Control::Welcome { conversation, welcome })
+        let conversation = &group.group_id().to_vec();
+        self.groups.push(group);
+        Some(encode(&Control::Welcome { conversation, welcome }))
     }
 
     /// OpenMLS deletes each key that it uses, so this panics if the leaf has used one twice.
     fn process(&mut self, bytes: &[u8]) -> Vec<u8> {
-        let group = self.group.as_mut().unwrap();
         let message = MlsMessageIn::tls_deserialize_exact(bytes).unwrap();
         let message = message.try_into_protocol_message().unwrap();
+        let group = self.groups.iter_mut().find(|it| it.group_id() == message.group_id()).unwrap();
         match group.process_message(&self.provider, message).unwrap().into_content() {
             ProcessedMessageContent::ApplicationMessage(message) => message.into_bytes(),
-            ProcessedMessageContent::StagedCommitMessage(staged) => {
-                group.merge_staged_commit(&self.provider, *staged).unwrap();
-                Vec::new()
-            }
             other => panic!("{other:?}"),
         }
     }
 
-    fn seal(&mut self, payload: &[u8]) -> Vec<u8> {
-        let group = self.group.as_mut().unwrap();
+    fn seal(&mut self, skips_last: bool, payload: &[u8]) -> Vec<u8> {
+        let group = self.groups.iter_mut().nth_back(skips_last.into()).unwrap();
         let sealed = group.create_message(&self.provider, &self.signer, payload).unwrap();
         encode(&Sealed::Pair(&sealed.to_bytes().unwrap()))
     }
 
-    fn update_keys(&mut self) -> Vec<u8> {
-        let group = self.group.as_mut().unwrap();
-        let epoch = group.epoch().as_u64();
+    /// It is never merged.
+    fn commit(&mut self) -> Vec<u8> {
+        let group = self.groups.last_mut().unwrap();
         let made = group.self_update(&self.provider, &self.signer, <_>::default()).unwrap();
-        group.merge_pending_commit(&self.provider).unwrap();
         let (conversation, commit) = (group.group_id().as_slice(), made.commit().to_bytes());
-        encode(&Control::Commit { conversation, epoch, commit: &commit.unwrap() })
+        encode(&Control::Commit { conversation, epoch: 1, commit: &commit.unwrap() })
     }
 }
 
@@ -116,6 +112,11 @@ impl OpenMls {
     pub fn control(&self, stamp: Time, control: &Control) -> Vec<Packet> {
         let signed = Signed::new(&self.identity, self.leaf, stamp, encode(control));
         self.letter(vec![signed], Body::Nothing)
+    }
+
+    pub fn commit(&mut self) -> Vec<Packet> {
+        let commit = self.mls.commit();
+        self.letter(vec![self.sign(commit)], Body::Nothing)
     }
 
     pub fn letter(&self, controls: Vec<Signed>, body: Body) -> Vec<Packet> {
@@ -141,6 +142,7 @@ impl OpenMls {
     }
 
     fn knock(&mut self) {
+        self.answers.clear();
         self.connection = None;
         self.ask(Greeting::Knock.encode());
     }
@@ -161,7 +163,7 @@ impl OpenMls {
         match Word::decode(&tunnel.open(frame)?).unwrap() {
             Word::Admitted { .. } if awaits_hello && hello.intent == Intent::Talk => self.open(),
             Word::Admitted { package, .. } if awaits_hello => {
-                let welcome = self.mls.invite(package);
+                let welcome = self.mls.invite(package).unwrap();
                 self.ask(self.wrap(&Word::Welcome(self.sign(welcome))));
             }
             Word::Joined(confirmation) if self.asking.is_some() => {
@@ -190,15 +192,21 @@ impl OpenMls {
         let letter = self.envelope.open(envelope).unwrap();
         let Letter { controls, body } = decode(&letter).unwrap();
         for signed in controls {
-            let (ends, epoch_now) =
-                ((self.leaf, self.address()), self.mls.group().epoch().as_u64());
             match decode(&signed.body).unwrap() {
-                Control::Commit { epoch, commit, .. } if epoch == epoch_now => {
-                    self.guard.admit(&signed, ends, self.date(), 7 * DAY).unwrap();
-                    self.mls.process(commit);
-                    (self.turn_since, self.commit) = (Some(self.now), Vec::new());
+                Control::Invite { package, .. } => {
+                    let (ends, date) = ((self.leaf, self.address()), self.date());
+                    if self.invitation.is_none()
+                        && self.guard.admit(&signed, ends, date, 7 * DAY).is_ok()
+                    {
+                        self.invitation = self.mls.invite(package).map(|it| self.sign(it));
+                    }
+                    if let Some(welcome) = self.invitation.clone() {
+                        self.answers.extend(self.letter(vec![welcome], Body::Nothing));
+                    }
                 }
-                Control::Reached { epoch, .. } if epoch == epoch_now => self.commit.clear(),
+                Control::Reached { conversation, .. } if self.mls.is_last(conversation) => {
+                    self.invitation = None;
+                }
                 Control::Lost { .. } => panic!("the leaf could not follow"),
                 _ => {}
             }
@@ -206,16 +214,17 @@ impl OpenMls {
         let Body::Courier(frame) = body else { return };
         self.courier.handle_frame(self.now, LINK, frame, &mut |_, sealed| {
             let Ok(Sealed::Pair(mls)) = decode(sealed) else { panic!() };
+            self.invitation.take_if(|_| self.mls.is_last(&Heading::of(mls).unwrap().group));
             Opening::Opened(self.mls.process(mls))
         });
     }
 
     fn drain_courier(&mut self) -> Vec<Packet> {
-        let mut sent = Vec::new();
+        let mut sent = mem::take(&mut self.answers);
         while let Some(output) = self.courier.poll() {
             match output {
                 Output::Transmit { packet, .. } => {
-                    sent.extend(self.letter(self.commit.clone(), Body::Courier(&packet)));
+                    sent.extend(self.letter(vec![], Body::Courier(&packet)));
                 }
                 Output::Commit(batch) => {
                     self.store.commit(batch).unwrap();
@@ -230,7 +239,8 @@ impl OpenMls {
 
 impl Phone for OpenMls {
     fn dates() -> Vec<Timestamp> {
-        vec![*NOW]
+        // A week ago, so that the key packages of the days that follow are valid too.
+        vec![Timestamp(NOW.0 - 7 * DAY.as_millis() as u64)]
     }
 
     fn new(now: Timestamp, leaf: Address, mtu: Mtu) -> Self {
@@ -243,7 +253,7 @@ impl Phone for OpenMls {
             leaf,
             mtu,
             now,
-            mls: Mls { provider: OpenMlsRustCrypto::default(), signer, group: None },
+            mls: Mls { provider: OpenMlsRustCrypto::default(), signer, groups: Vec::new() },
             label: None,
             connection: None,
             hellos: 0,
@@ -253,8 +263,8 @@ impl Phone for OpenMls {
             guard: Guard::default(),
             courier: Courier::new(<_>::default(), 0),
             store: MemoryStore::new(),
-            turn_since: None,
-            commit: Vec::new(),
+            invitation: None,
+            answers: Vec::new(),
         };
         phone.restart();
         phone
@@ -270,7 +280,7 @@ impl Phone for OpenMls {
     }
 
     fn is_paired(&self) -> bool {
-        self.label.is_none() && self.mls.group.is_some()
+        self.label.is_none() && !self.mls.groups.is_empty()
     }
 
     fn exchange(&mut self, now: Timestamp, arrived: Vec<Packet>) -> Vec<Packet> {
@@ -291,11 +301,7 @@ impl Phone for OpenMls {
 
     fn send(&mut self, now: Timestamp, message: Message) {
         self.now = now;
-        if self.turn_since.take_if(|since| now.since(*since) >= DAY).is_some() {
-            let commit = self.mls.update_keys();
-            self.commit = vec![self.sign(commit)];
-        }
-        let sealed = self.mls.seal(message.payload());
+        let sealed = self.mls.seal(self.invitation.is_some(), message.payload());
         let id = self.courier.send(now, self.leaf.peer(), message.needs_sealing()).unwrap();
         self.courier.seal(id, sealed).unwrap();
     }

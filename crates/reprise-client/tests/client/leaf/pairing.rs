@@ -10,7 +10,7 @@ use reprise_leaf::{Store, Time};
 
 use super::{
     phone::Phone,
-    world::{DATES, DAY, DELIVERED, Plan, SECOND, World, failed, secrets, wrong_label},
+    world::{Air, DATES, DAY, DELIVERED, Plan, SECOND, World, failed, secrets, wrong_label},
 };
 use crate::failing_store::broken;
 
@@ -90,18 +90,21 @@ fn a_label_with_another_secret_pairs_nothing_and_spoils_no_pairing() {
     }
 }
 
+fn letting_through(budget: Rc<Cell<usize>>) -> Air {
+    Box::new(move |mut packets| {
+        packets.truncate(budget.get());
+        budget.set(budget.get() - packets.len());
+        packets
+    })
+}
+
 #[test]
 fn a_pairing_outlasts_the_loss_of_any_packet_and_a_restart_there_of_either_end() {
     let faults: [fn(&mut World); 3] = [|_| {}, World::reboot, |world| world.phone.restart()];
     let packets = paired().recorded.concat().len();
     for (passed, fault) in (0..packets).flat_map(|passed| faults.map(|fault| (passed, fault))) {
         let (mut world, left) = (new(), Rc::new(Cell::new(passed)));
-        let budget = left.clone();
-        world.air = Box::new(move |mut packets| {
-            packets.truncate(budget.get());
-            budget.set(budget.get() - packets.len());
-            packets
-        });
+        world.air = letting_through(left.clone());
         world.phone.pair(world.now, &world.label);
         world.talk();
         fault(&mut world);
@@ -109,7 +112,7 @@ fn a_pairing_outlasts_the_loss_of_any_packet_and_a_restart_there_of_either_end()
 
         world.until(|world| world.phone.is_paired());
         world.converse(1);
-        assert_eq!((world.leaf.phones().count(), world.leaf.epoch()), (1, Some(1)), "{passed}");
+        assert_eq!(world.leaf.phones().count(), 1, "{passed}");
     }
 }
 
@@ -136,9 +139,8 @@ fn a_pairing_outlasts_a_failure_of_either_commit_at_the_phone() {
 #[test]
 fn pairing_again_changes_the_keys_and_delivers_what_was_pending_once() {
     let mut world = paired();
-    world.pass(2 * DAY);
-    world.converse(1);
-    assert_eq!(world.leaf.epoch(), Some(2));
+    world.update_keys();
+    let before = world.leaf.conversation();
     let id = world.send("for the phone");
     world.phone.send(world.now, Message::new("for the leaf"));
     let from_phone = world.phone.exchange(world.now, vec![]);
@@ -147,7 +149,30 @@ fn pairing_again_changes_the_keys_and_delivers_what_was_pending_once() {
     world.pair();
     assert_eq!([world.read(), world.phone.read()], [["for the leaf"], ["for the phone"]]);
     assert_eq!((world.events(), world.phone.outcomes()), (vec![(id, DELIVERED)], vec![DELIVERED]));
-    assert_eq!(world.leaf.epoch(), Some(1));
+    assert_ne!(world.leaf.conversation(), before);
+}
+
+#[test]
+fn a_key_update_outlasts_the_loss_of_any_packet_and_a_restart_there_of_either_end() {
+    let faults: [fn(&mut World); 3] = [|_| {}, World::reboot, |world| world.phone.restart()];
+    for (passed, fault) in (0..8).flat_map(|passed| faults.map(|fault| (passed, fault))) {
+        let (mut world, left) = (paired(), Rc::new(Cell::new(passed)));
+        let before = world.leaf.conversation();
+        world.leave_in_a_drawer(2 * DAY);
+        world.talk();
+        world.air = letting_through(left.clone());
+        let id = world.send("asks for new keys");
+        world.talk();
+        fault(&mut world);
+        left.set(usize::MAX);
+
+        world.until(|world| world.leaf.outbox().next().is_none());
+        assert_eq!((world.events(), world.phone.read().len()), (vec![(id, DELIVERED)], 1));
+        world.converse(1);
+        world.until(|world| world.leaf.conversation().is_some_and(|id| Some(id) != before));
+        world.update_keys();
+        world.converse(1);
+    }
 }
 
 #[test]

@@ -8,8 +8,8 @@ use std::{
 };
 
 use reprise_client::{
-    Address, Client, Clock, Config, Error, Label, LeafError, Message, Named, Notice, Outcome,
-    Pairing, Rebuff, Timestamp,
+    Address, Client, Clock, Config, Error, Identity, Label, LeafError, Message, Named, Notice,
+    Outcome, Pairing, Rebuff, Timestamp,
     link::{Link, LinkInfo, Mtu, Packet},
 };
 
@@ -37,6 +37,7 @@ pub trait Phone {
 /// The client itself, told the time by the test.
 pub struct Production {
     pub client: Client,
+    pub identity: Identity,
     /// How far its clock is ahead of the world's, in milliseconds.
     pub ahead: i64,
     pub store: Faulty,
@@ -61,8 +62,15 @@ impl Production {
         self.client.leaves().unwrap().iter().map(|leaf| leaf.pairing).collect()
     }
 
+    /// A call is answered before its round ends, and the rest of that must not see the next instant.
     fn tell_time(&self, now: Timestamp) {
+        self.finish_round();
         self.clock.store(now.0.saturating_add_signed(self.ahead), Ordering::Relaxed);
+    }
+
+    /// This call is answered at the end of one, when all that came before has been dealt with.
+    fn finish_round(&self) {
+        self.client.stats().unwrap();
     }
 }
 
@@ -74,12 +82,14 @@ impl Phone for Production {
     fn new(now: Timestamp, leaf: Address, mtu: Mtu) -> Self {
         let (clock, store, mut config) =
             (Arc::new(AtomicU64::new(now.0)), Faulty::default(), Config::default());
-        let shown = clock.clone();
+        let (shown, identity) =
+            (clock.clone(), Identity::from_secret([0; 32].map(|_| fastrand::u8(..))));
+        config.identity = Some(identity.clone());
         config.clock = Clock::new(move || Timestamp(shown.load(Ordering::Relaxed)));
         let client = Client::with_store(store.clone(), config.clone()).unwrap();
         let info = LinkInfo { peer: leaf.peer(), mtu, cost: 1 };
         let link = client.attach(info).unwrap();
-        Self { client, ahead: 0, config, link, info, leaf, store, clock }
+        Self { client, identity, ahead: 0, config, link, info, leaf, store, clock }
     }
 
     fn address(&self) -> Address {
@@ -100,8 +110,7 @@ impl Phone for Production {
         self.tell_time(now);
         self.link.deliver(arrived).unwrap();
         let take = || {
-            // It is answered at the end of a round, when all that came before has been dealt with.
-            self.client.stats().unwrap();
+            self.finish_round();
             Some(self.link.take(Duration::ZERO).unwrap()).filter(|packets| !packets.is_empty())
         };
         iter::from_fn(take).flatten().collect()

@@ -1,53 +1,43 @@
 //! The power is cut at every write and erase of a whole story.
 
-use std::{cell::RefCell, collections::BTreeSet, rc::Rc};
+use std::collections::BTreeSet;
 
 use reprise_client::{Notice, Refusal};
-use reprise_leaf::{
-    flash::{SimulatedFlash, Tear},
-    wire::Greeting,
-};
+use reprise_leaf::flash::{SimulatedFlash, Tear};
 
 use super::{
     phone::Production,
-    world::{DATES, DAY, Plan, SECOND, World},
+    wiretap::{Plaintext, ciphertexts, hellos},
+    world::{DATES, Plan, World},
 };
 
 /// Returns whether the story lasted until the cut.
 ///
-/// All that the leaf sends reaches the phone, also from just before a cut. A key that sealed two
-/// messages would be refused there as gone, and a number that named two would lose one, which
-/// `converse` would notice, as it would a message that was read or ended twice or never.
+/// All that the leaf sends is recorded, also from just before a cut. The phone opens each message,
+/// and deletes the key that does it. So if each had one ciphertext, no key made two.
 fn story(cut_after: u64, tear: Tear) -> bool {
     // Few pages, so that the story goes round them.
     let plan = Plan { flash: SimulatedFlash::new(5), ..Plan::at(DATES[1]) };
     let mut world = World::<Production>::new(plan);
     world.flash.cut_power_after(cut_after, tear);
-    let challenges = Rc::new(RefCell::new(Vec::new()));
-    let heard = challenges.clone();
-    world.air = Box::new(move |packets| {
-        for greeting in packets.iter().filter_map(|packet| Greeting::decode(packet)) {
-            if let Greeting::Hello(hello, _) = greeting {
-                heard.borrow_mut().push((hello.challenge, hello.nonce));
-            }
-        }
-        packets
-    });
 
     world.pair();
-    // The leaf updates its keys on the second day, and the phone on the third.
-    for epoch in [2, 3] {
-        world.pass(DAY + 60 * SECOND);
-        world.converse(1);
+    for _ in 0..2 {
         world.until(|world| world.leaf.connected().is_some());
-        assert_eq!(world.leaf.epoch(), Some(epoch), "no conversation had to be mended");
+        world.update_keys();
     }
+    world.converse(1);
 
+    let sealed = ciphertexts(&world);
+    assert_eq!(sealed.keys().filter(|it| matches!(it, Plaintext::Message(_))).count(), 3);
+    for (plaintext, ciphertexts) in sealed {
+        assert_eq!(ciphertexts.len(), 1, "{plaintext:?} left under more than one");
+    }
     assert_eq!(world.leaf.take_refusal().filter(|&why| why != Refusal::Replayed), None);
     let is_refusal = |notice: &Notice| matches!(notice, Notice::Refused { why, .. } if *why != Refusal::Replayed);
     assert_eq!(world.phone.notices().into_iter().find(is_refusal), None);
     assert_eq!((world.leaf.outbox().count(), world.events(), world.read()), (0, vec![], vec![]));
-    let hellos = BTreeSet::from_iter(challenges.take());
+    let hellos = BTreeSet::from_iter(hellos(&world).iter().map(|it| (it.challenge, it.nonce)));
     let answered = BTreeSet::from_iter(hellos.iter().map(|&(challenge, _)| challenge));
     assert_eq!(answered.len(), hellos.len(), "a challenge was given for two connections");
     assert!(world.flash.erases().iter().sum::<u32>() > 0);

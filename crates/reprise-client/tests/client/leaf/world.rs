@@ -216,14 +216,14 @@ impl<P: Phone> World<P> {
 
     #[track_caller]
     pub fn until(&mut self, mut is_done: impl FnMut(&mut Self) -> bool) {
-        for _ in 0..3_600 {
+        for _ in 0..3 * 3_600 {
             self.talk();
             if is_done(self) {
                 return;
             }
             self.pass(SECOND);
         }
-        panic!("it did not happen in an hour");
+        panic!("it did not happen in three hours");
     }
 
     /// Under a key, as firmware does that may lose its power during a send.
@@ -270,6 +270,16 @@ impl<P: Phone> World<P> {
         assert_eq!((read, self.phone.read()), (texts("phone"), texts("leaf")));
         assert_eq!(events, Vec::from_iter(ids.drain(..).map(|id| (id, DELIVERED))));
         assert_eq!(outcomes, vec![DELIVERED; count]);
+    }
+
+    /// Lets a day pass and sends a message each way, which must bring new keys.
+    #[track_caller]
+    pub fn update_keys(&mut self) {
+        let before = self.leaf.conversation();
+        assert!(before.is_some());
+        self.pass(DAY + 60 * SECOND);
+        self.converse(1);
+        self.until(|world| world.leaf.conversation().is_some_and(|id| Some(id) != before));
     }
 
     /// Whatever is sent meanwhile is lost.
