@@ -14,9 +14,9 @@ const SIGNED: &str = "\
     eyJhbGciOiJFZERTQSIsImtpZCI6IjExcVlBWUt4Q3JmViIsInR5cCI6InJlcHJpc2UtcmVjZWlwdC0xIn0.eyJydW4i\
     OiJyIiwicGxheWVyIjoicCIsImdhbWUiOiJnIiwidmVyc2lvbiI6InYiLCJzZWVkIjoiMTg0NDY3NDQwNzM3MDk1NTE2\
     MTUiLCJmcmFtZXMiOjMsInNoYTI1NiI6IjAwIiwiZmluaXNoZWQiOnRydWUsInN0YXRzIjp7ImxvdyI6LTkyMjMzNzIw\
-    MzY4NTQ3NzU4MDgsIuWIhiI6OTIyMzM3MjAzNjg1NDc3NTgwN30sImxldmVsIjoib25saW5lIiwiYXJyaXZlZF9hdF9t\
-    cyI6MTAwMH0.Hd3B5Nyz-Tgy0I9h-dDzwG_wat5XNcoBxH9LTDmZaUfidoCpDYEzXRgjSJCYP1u1UllxYpw8-_vK8rqE\
-    E4pDBQ";
+    MzY4NTQ3NzU4MDgsIuWIhiI6OTIyMzM3MjAzNjg1NDc3NTgwN30sImxldmVsIjoib25saW5lIiwiaXNzdWVkX2F0X21z\
+    Ijo1MDAsImFycml2ZWRfYXRfbXMiOjEwMDB9.wa6gKCn2R4rN_7OB_wVQEL0yoJ_WKsRZ2k-14PKEQ4McKutiziiqW7M\
+    70RRlIlrxJoEcVta9eZXTe3q_Aln3CQ";
 
 fn receipt() -> Receipt {
     Receipt {

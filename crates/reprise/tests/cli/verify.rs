@@ -48,7 +48,7 @@ fn a_file_that_cannot_be_read_or_parsed_exits_2() {
         (&*game, "missing.json", "missing.json"),
         (&game, "cut.json", "cut.json: EOF"),
         ("missing.toml", "cut.json", "missing.toml"),
-        ("cut.json", "cut.json", "cut.json: TOML parse error at line 1"),
+        ("cut.json", "cut.json", "cut.json:1: "),
     ] {
         assert_fails_saying(
             &mut reprise(folder.path(), &["verify", game, replay, "--json"]),
