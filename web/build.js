@@ -71,6 +71,16 @@ async function buildServiceWorker() {
   });
 }
 
+/** What `reprise game dev` adds to the site. */
+async function buildWorkbench() {
+  await build({
+    ...options,
+    format: "iife",
+    outdir: join(generated, "workbench"),
+    entryPoints: ["page.ts", "page.css", "worker.ts"].map((name) => `web/src/workbench/${name}`),
+  });
+}
+
 async function buildViews() {
   for (const game of await readdir(join(root, "games"))) {
     const view = join(root, "games", game, "view/main.ts");
@@ -82,4 +92,5 @@ async function buildViews() {
 await buildPages();
 await buildStage();
 await buildServiceWorker();
+await buildWorkbench();
 await buildViews();

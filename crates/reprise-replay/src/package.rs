@@ -14,6 +14,8 @@ use crate::{
 const MAX_MODULE_MIB: u64 = 16;
 /// Room for a view that carries its sprites and sounds as data URLs.
 const MAX_VIEW_MIB: u64 = 16;
+/// As JSON, with its defaults written out.
+const MAX_MANIFEST_MIB: u64 = 2;
 
 /// A manifest and the files that it names: all that there is to publish.
 #[derive(Debug, Clone)]
@@ -59,6 +61,23 @@ impl Package {
             let command = file.build.take();
             file.resolve().map(|_| command)
         })
+    }
+
+    /// For one that was not read from files: the fault that loading would have named.
+    pub fn validate(&self) -> Result<(), String> {
+        self.manifest.validate()?;
+        let manifest = serde_json::json!(self.manifest).to_string();
+        let view = self.view.as_deref().unwrap_or_default();
+        for (part, bytes, most_mib) in [
+            ("manifest", manifest.len(), MAX_MANIFEST_MIB),
+            ("module", self.module.len(), MAX_MODULE_MIB),
+            ("view", view.len(), MAX_VIEW_MIB),
+        ] {
+            if bytes as u64 > most_mib << 20 {
+                return Err(format!("the {part} is larger than the limit of {most_mib} MiB"));
+            }
+        }
+        Ok(())
     }
 
     /// See [`Manifest::version`].

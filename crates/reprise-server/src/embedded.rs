@@ -6,6 +6,7 @@ use include_dir::{Dir, include_dir};
 use reprise_replay::{FileError, Package};
 
 pub(crate) static SITE: Dir = include_dir!("$CARGO_MANIFEST_DIR/generated/site");
+pub(crate) static WORKBENCH: Dir = include_dir!("$CARGO_MANIFEST_DIR/generated/workbench");
 static GAMES: Dir = include_dir!("$CARGO_MANIFEST_DIR/generated/games");
 
 /// The games that a server has when it is given none.

@@ -28,6 +28,7 @@ mod store;
 mod tickets;
 mod token;
 mod webhooks;
+mod workbench;
 
 pub use admin::Reason;
 pub use boards::BoardConfig;
@@ -46,3 +47,4 @@ pub use server::{Server, ServerError};
 pub use store::StoreError;
 pub use tickets::TicketConfig;
 pub use webhooks::{Webhook, WebhookError};
+pub use workbench::Workbench;

@@ -4,11 +4,11 @@ use reprise_replay::{ModuleError, Package, Sandbox, SandboxError};
 use tokio::sync::watch;
 
 use crate::{
-    Config, StoreError, WebhookError,
+    Config, StoreError, WebhookError, Workbench,
     app::App,
     boards::{self, Live},
     carried::{self, Courier},
-    games::{self, Catalog},
+    games::{self, Catalog, Origin, Press},
     http::{self, AnswerBytes, Listener, RateLimits},
     ingest::{self, Ingest},
     integrity,
@@ -28,6 +28,7 @@ pub struct Server {
     app: Arc<App>,
     listener: Listener,
     metrics_listener: Option<Listener>,
+    workbench: Option<Workbench>,
 }
 
 /// Why a server cannot start, or cannot take a game.
@@ -72,6 +73,7 @@ impl Server {
             courier: Courier::new(keys.identity.clone()),
             keys,
             catalog: Catalog::new(store.clone(), sandbox, config.module_cache_bytes, compilations),
+            press: Press::default(),
             slots,
             turns: Turns::default(),
             body_bytes: Quota::new(config.body_bytes, config.body_bytes / 4),
@@ -85,13 +87,24 @@ impl Server {
             store,
             metrics,
         };
-        Ok(Self { app: Arc::new(app), listener, metrics_listener })
+        Ok(Self { app: Arc::new(app), listener, metrics_listener, workbench: None })
     }
 
-    /// Checks and compiles a game, and makes it that game's newest version, which it returns.
-    /// The compiling blocks, so this is for start-up.
+    /// Checks and compiles a game, and makes it that game's newest version, with the same boards.
+    /// A version that the server has had before does not replace one that the operator published
+    /// or rolled back to over the API. Returns the version that is now the newest.
     pub async fn publish(&self, package: Package) -> Result<String, ServerError> {
-        games::publish(&self.app, package).await
+        games::publish_files(&self.app, package, Origin::Named).await
+    }
+
+    /// Like [`publish`](Self::publish), but no version of it replaces the operator's.
+    pub async fn publish_bundled(&self, package: Package) -> Result<String, ServerError> {
+        games::publish_files(&self.app, package, Origin::Bundled).await
+    }
+
+    /// Makes it a server to develop a game on, whose site reloads and does not work offline.
+    pub fn workbench(&mut self) -> Workbench {
+        self.workbench.get_or_insert_with(|| Workbench::new(self.app.clone())).clone()
     }
 
     /// Fails if a webhook names a board that will never have a final period. Publish games first.
@@ -123,9 +136,13 @@ impl Server {
 
     /// Answers until `shutdown` resolves, then finishes the requests that it has begun.
     pub async fn run(self, shutdown: impl Future<Output = ()>) {
-        let Self { app, listener, metrics_listener } = self;
+        let Self { app, listener, metrics_listener, workbench } = self;
         let (stop, stopping) = watch::channel(false);
-        let api = listener.serve(http::router(app.clone()), stopping.clone());
+        let router = match workbench {
+            Some(workbench) => workbench.routes().fallback_service(http::router(app.clone())),
+            None => http::router(app.clone()),
+        };
+        let api = listener.serve(router, stopping.clone());
         let carried = carried::work(&app, stopping.clone());
         let metrics = async {
             if let Some(listener) = metrics_listener {

@@ -1,5 +1,7 @@
 //! The site's files, and the policy that each page runs under.
 
+use std::path::Path;
+
 use axum::{
     http::{HeaderValue, Method, Uri, header},
     response::{IntoResponse, Response},
@@ -30,13 +32,18 @@ pub(crate) async fn serve(method: Method, uri: Uri) -> Result<Response, Problem>
     };
     let file = SITE.get_file(name).filter(|_| matches!(method, Method::GET | Method::HEAD));
     let file = file.ok_or_else(|| Code::NotFound.because("there is nothing at this path"))?;
-    let media_type = mime_guess::from_path(file.path()).first_raw().unwrap_or("text/plain");
-    let policy = if file.path() == "stage.html" { STAGE_POLICY } else { PAGE_POLICY };
+    Ok(answer(name, file.contents()))
+}
+
+/// Gives a file the type and the policy that go with its name.
+pub(crate) fn answer(name: &str, contents: impl IntoResponse) -> Response {
+    let media_type = mime_guess::from_path(name).first_raw().unwrap_or("text/plain");
+    let policy = if Path::new(name) == "stage.html" { STAGE_POLICY } else { PAGE_POLICY };
     let headers = [
         (header::CONTENT_TYPE, media_type),
         (header::CONTENT_SECURITY_POLICY, policy),
         (header::CACHE_CONTROL, "no-cache"),
     ];
     let headers = headers.map(|(name, value)| (name, HeaderValue::from_static(value)));
-    Ok((headers, file.contents()).into_response())
+    (headers, contents).into_response()
 }

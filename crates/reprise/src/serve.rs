@@ -37,9 +37,12 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     let server = Server::bind(config).await?;
     for package in packages {
         let game = package.manifest.name.clone();
-        let published = server.publish(package).await;
-        let version = published.with_context(|| format!("cannot publish {game}"))?;
-        tracing::info!(game, version, "published");
+        let published = if settings.games.is_empty() {
+            server.publish_bundled(package).await
+        } else {
+            server.publish(package).await
+        };
+        published.with_context(|| format!("cannot publish {game}"))?;
     }
 
     server.check_webhooks().await?;
@@ -95,7 +98,7 @@ fn start_logging(format: LogFormat) {
 
 /// Listens from the moment that it is called, so that no signal after "ready" is missed.
 #[cfg(unix)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
 
     let mut interrupt = signal(SignalKind::interrupt())?;
@@ -109,7 +112,7 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
 }
 
 #[cfg(windows)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     let mut interrupt = tokio::signal::windows::ctrl_c()?;
     Ok(async move { interrupt.recv().await.unwrap_or_default() })
 }

@@ -60,7 +60,7 @@ export function formatFrames(frames: number, tickRate: number | undefined): stri
 
 /** A manifest's identifier, such as `rocks_hit`, as words. */
 export function label(name: string): string {
-  return name.replaceAll(/[_-]/g, " ");
+  return name.replaceAll(/[_-]/g, " ").replace(/@(\d+)$/, ", season $1");
 }
 
 /** An error's message, which the SDK and the server write as a clause. */

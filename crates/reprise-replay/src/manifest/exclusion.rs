@@ -5,6 +5,8 @@ pub enum Exclusion {
     ChallengeRun,
     /// The board is a challenge, and its ticket was not drawn on it.
     NotThisChallenge,
+    /// Its version ranks on the boards of another season.
+    OtherSeason,
     /// Its stats are not those of the board's `where`.
     StatsDiffer,
     /// It is of a version that lacks one of the board's stats.
@@ -33,6 +35,7 @@ impl Exclusion {
         match self {
             Self::ChallengeRun => "challenge_run",
             Self::NotThisChallenge => "not_this_challenge",
+            Self::OtherSeason => "other_season",
             Self::StatsDiffer => "stats_differ",
             Self::StatMissing => "stat_missing",
             Self::NotFinished => "not_finished",

@@ -39,6 +39,8 @@ pub(super) fn manifest(manifest: &Manifest) -> Check {
 
     let limits = &manifest.limits;
     positive("limits.max_frames", limits.max_frames.into())?;
+    let longest = manifest.input_bits.max_frames().into();
+    within("limits.max_frames", "", limits.max_frames.into(), 1..=longest)?;
     positive("limits.fuel_per_frame", limits.fuel_per_frame)?;
     positive("limits.fuel_per_run", limits.fuel_per_run)?;
     within("limits.memory_mib", "", limits.memory_mib.into(), 1..=MAX_MEMORY_MIB)?;
@@ -48,6 +50,7 @@ pub(super) fn manifest(manifest: &Manifest) -> Check {
     manifest.hidden_stats.iter().try_for_each(|stat| known_stat("hidden_stats", stat, manifest))?;
     names("rules", MAX_RULES, manifest.rules.iter().map(|rule| &rule.name))?;
     names("boards", MAX_BOARDS, manifest.boards.iter().map(|board| &board.name))?;
+    within("boards", "the number of ", manifest.boards.len() as u64, 1..=MAX_BOARDS as u64)?;
     manifest.boards.iter().enumerate().try_for_each(|(index, each)| {
         board(each, manifest).map_err(|fault| {
             fault.inside(&format!("boards.{index}"), &format!("board {:?}", each.name))
@@ -78,6 +81,9 @@ fn board(board: &Board, manifest: &Manifest) -> Check {
     if matches!(board.name.as_str(), "." | "..") {
         return fault("name", "the name could not be written in a URL");
     }
+    if board.name.rsplit_once('@').is_some_and(|(_, season)| season.parse::<u32>().is_ok()) {
+        return fault("name", "the name ends in @ and a number, as only a past season's may");
+    }
     known_stat("stat", &board.stat, manifest)?;
     board.then.iter().try_for_each(|key| known_stat("then", &key.stat, manifest))?;
     board.only_where.keys().try_for_each(|stat| known_stat("where", stat, manifest))?;
@@ -106,6 +112,11 @@ fn periods(board: &Board) -> Check {
             format!("time_zone {time_zone:?} is not an IANA name, like \"America/New_York\"");
         return fault("time_zone", cause);
     };
+    for (key, instant) in [("starts", starts), ("ends", ends)] {
+        if instant.is_some_and(|it| it.subsec_nanosecond() != 0 || it.as_second() < 0) {
+            return fault(key, format!("{key} is not a whole second since 1970"));
+        }
+    }
     let first = starts.unwrap_or(Timestamp::UNIX_EPOCH);
     if let Some(cron) = cron {
         if period.is_some() {

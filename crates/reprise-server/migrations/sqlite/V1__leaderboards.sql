@@ -37,6 +37,7 @@ CREATE TABLE versions (
     id           INTEGER PRIMARY KEY,
     game         TEXT    NOT NULL,
     hash         TEXT    NOT NULL,
+    season       INTEGER NOT NULL, -- from 1; its runs rank on that season's boards
     published_at INTEGER NOT NULL,
     retired_at   INTEGER,
     manifest     TEXT    NOT NULL,
@@ -47,7 +48,9 @@ CREATE TABLE versions (
 
 CREATE TABLE games (
     name              TEXT    PRIMARY KEY,
-    newest_version_id INTEGER NOT NULL REFERENCES versions
+    newest_version_id INTEGER NOT NULL REFERENCES versions,
+    season            INTEGER NOT NULL, -- that version's
+    chosen_live       INTEGER NOT NULL  -- 1 if it was chosen over the API, which a start respects
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE tickets (
@@ -99,6 +102,7 @@ CREATE TABLE placings (
 CREATE TABLE boards (
     id                INTEGER PRIMARY KEY AUTOINCREMENT,
     game              TEXT    NOT NULL REFERENCES games,
+    season            INTEGER NOT NULL, -- 0 for a challenge, which spans them
     name              TEXT    NOT NULL,
     allowance_secs    INTEGER NOT NULL, -- as in the definition
     pause_budget_secs INTEGER NOT NULL, -- likewise
@@ -107,7 +111,7 @@ CREATE TABLE boards (
     unfilled_until    INTEGER NOT NULL, -- and below this
     fan_out           INTEGER NOT NULL DEFAULT 64 CHECK (fan_out BETWEEN 4 AND 255), -- of its tallies
     definition        TEXT    NOT NULL, -- JSON
-    UNIQUE (game, name)
+    UNIQUE (game, season, name)
 ) STRICT;
 
 CREATE INDEX filling_boards ON boards (id) WHERE unfilled_from < unfilled_until;
@@ -115,6 +119,7 @@ CREATE INDEX filling_boards ON boards (id) WHERE unfilled_from < unfilled_until;
 -- The runs that the operator took off a board. It goes by name, to outlive the board.
 CREATE TABLE wipes (
     game         TEXT    NOT NULL REFERENCES games,
+    season       INTEGER NOT NULL, -- the board's
     board        TEXT    NOT NULL,
     issued_from  INTEGER NOT NULL,
     issued_until INTEGER NOT NULL,

@@ -6,6 +6,7 @@ mod games;
 mod log;
 mod paging;
 mod players;
+mod publishing;
 mod runs;
 
 pub use log::Reason;
@@ -15,6 +16,7 @@ use crate::app::Routes;
 
 pub(crate) fn routes() -> Routes {
     games::routes()
+        .merge(publishing::routes())
         .merge(boards::routes())
         .merge(runs::routes())
         .merge(players::routes())

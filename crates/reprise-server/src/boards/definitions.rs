@@ -5,16 +5,21 @@ use std::ops::Range;
 use reprise_protocol::Level;
 use reprise_replay::manifest::Board;
 
+use super::Season;
 use crate::{
-    runs::{self, Allowance, RunId},
+    runs::{self, AcceptedRun, Allowance, RunId},
     store::{Json, Row, Sql, StoreError, StoreResult},
 };
 
 pub(crate) struct StoredBoard {
-    /// It lasts until a version is published that has no board of this name.
+    /// It lasts until its season is given a manifest that has no board of this name.
     pub id: i64,
     pub game: String,
+    /// Its name here is the one in URLs, which in a past season is `NAME@SEASON`.
     pub definition: Board,
+    /// As its manifest has it.
+    pub(super) name: String,
+    pub(super) season: Season,
     /// The stored runs that it has yet to be offered.
     pub(super) unfilled: Range<RunId>,
     pub(super) fan_out: u32,
@@ -23,7 +28,8 @@ pub(crate) struct StoredBoard {
 macro_rules! boards_where {
     ($rest:literal) => {
         concat!(
-            "SELECT id, game, definition, unfilled_from, unfilled_until, fan_out FROM boards WHERE ",
+            "SELECT b.definition, b.season, g.season, id, game, unfilled_from, unfilled_until, fan_out
+             FROM boards b JOIN games g ON g.name = b.game WHERE ",
             $rest
         )
     };
@@ -42,10 +48,18 @@ impl StoredBoard {
     }
 
     fn take(row: &mut Row) -> StoreResult<Self> {
+        let mut definition: Board = row.take_json()?;
+        let (season, current) = (Season(row.take()?), Season(row.take()?));
+        let name = definition.name.clone();
+        if !season.takes(current) {
+            definition.name = season.qualify(&name);
+        }
         Ok(Self {
             id: row.take()?,
             game: row.take()?,
-            definition: row.take_json()?,
+            definition,
+            name,
+            season,
             unfilled: RunId(row.take()?)..RunId(row.take()?),
             fan_out: row.take()?,
         })
@@ -53,12 +67,31 @@ impl StoredBoard {
 }
 
 pub(crate) fn find(sql: &Sql, game: &str, name: &str) -> StoreResult<Option<StoredBoard>> {
-    sql.optional(boards_where!("game = $1 AND name = $2"), &[&game, &name], StoredBoard::take)
+    let Some((name, season)) = Season::split(name) else {
+        let query = boards_where!("game = $1 AND b.season IN (0, g.season) AND b.name = $2");
+        return sql.optional(query, &[&game, &name], StoredBoard::take);
+    };
+    let query = boards_where!("game = $1 AND b.season = $3 AND b.name = $2");
+    sql.optional(query, &[&game, &name, &season.0], StoredBoard::take)
 }
 
-/// By name.
-pub(crate) fn of_game(sql: &Sql, game: &str) -> StoreResult<Vec<StoredBoard>> {
-    sql.all(boards_where!("game = $1 ORDER BY name"), &[&game], StoredBoard::take)
+/// Those of every season.
+pub(super) fn of_game(sql: &Sql, game: &str) -> StoreResult<Vec<StoredBoard>> {
+    sql.all(boards_where!("game = $1"), &[&game], StoredBoard::take)
+}
+
+/// The boards that a run's verdict speaks of, by name: the current ones, and its own season's.
+pub(super) fn offered(sql: &Sql, run: &AcceptedRun) -> StoreResult<Vec<StoredBoard>> {
+    let query =
+        boards_where!("game = $1 AND b.season IN (0, g.season, $2) ORDER BY b.name, b.season DESC");
+    sql.all(query, &[&run.game, &run.season.0], StoredBoard::take)
+}
+
+/// The boards of every season but the current one, the latest season first.
+pub(crate) fn past(sql: &Sql, game: &str) -> StoreResult<Vec<Board>> {
+    let query =
+        boards_where!("game = $1 AND b.season NOT IN (0, g.season) ORDER BY b.season DESC, id");
+    sql.all(query, &[&game], |row| Ok(StoredBoard::take(row)?.definition))
 }
 
 pub(super) fn next_to_fill(sql: &Sql) -> StoreResult<Option<StoredBoard>> {
@@ -71,11 +104,12 @@ pub(super) fn note_filled(sql: &Sql, board: &StoredBoard, until: RunId) -> Store
     sql.execute(query, &[&board.id, &until.0]).map(drop)
 }
 
-/// The least `allowance_secs` and `pause_budget_secs` of a game's boards. A challenge takes no run
-/// that they matter to, so its own count only in a game that has no other board.
+/// The least `allowance_secs` and `pause_budget_secs` of a game's current boards. A challenge takes
+/// no run that they matter to, so its own count only in a game that has no other board.
 pub(crate) fn strictest_allowance(sql: &Sql, game: &str) -> StoreResult<Allowance> {
     let least = sql.optional(
-        "SELECT min(allowance_secs), min(pause_budget_secs) FROM boards WHERE game = $1
+        "SELECT min(allowance_secs), min(pause_budget_secs) FROM boards b JOIN games g ON g.name = b.game
+         WHERE game = $1 AND b.season IN (0, g.season)
          GROUP BY is_challenge ORDER BY is_challenge LIMIT 1",
         &[&game],
         |row| Ok(Allowance { late_secs: row.take()?, paused_secs: row.take()? }),
@@ -83,19 +117,31 @@ pub(crate) fn strictest_allowance(sql: &Sql, game: &str) -> StoreResult<Allowanc
     least?.ok_or_else(|| StoreError::new("a game has no boards"))
 }
 
-/// Makes a game's boards the ones given. One that is new, or ranks otherwise, starts empty and is
-/// then filled from the stored runs, so dropping or mistyping a board loses nothing.
-pub(crate) fn define(sql: &Sql, game: &str, wanted: &[Board]) -> StoreResult<()> {
-    let stored = of_game(sql, game)?;
-    // A game always has a board, so one without is new and has no runs.
-    let until = if stored.is_empty() { RunId(1) } else { runs::next_id(sql)? };
-    for board in stored.iter().filter(|it| wanted.iter().all(|w| w.name != it.definition.name)) {
+/// Makes the boards of a game's current season the ones given. One that is new, or ranks otherwise,
+/// starts empty and is then filled from the stored runs, so dropping or mistyping a board loses
+/// nothing. A season that `begins` has no runs yet.
+pub(crate) fn define(
+    sql: &Sql,
+    game: &str,
+    season: Season,
+    begins: bool,
+    wanted: &[Board],
+) -> StoreResult<()> {
+    let query = boards_where!("game = $1 AND b.season IN (0, $2)");
+    let stored = sql.all(query, &[&game, &season.0], StoredBoard::take)?;
+    let is_place_of =
+        |it: &StoredBoard, board: &Board| it.name == board.name && it.season == season.of(board);
+    for board in stored.iter().filter(|it| !wanted.iter().any(|board| is_place_of(it, board))) {
         sql.execute("DELETE FROM boards WHERE id = $1", &[&board.id])?;
     }
+    let next_run = runs::next_id(sql)?;
     wanted.iter().try_for_each(|board| {
+        let place = season.of(board);
+        let has_no_runs = begins && (place == season || season == Season::FIRST);
         match stored.iter().find(|stored| stored.definition.ranks_like(board)) {
             Some(kept) => amend(sql, kept, board),
-            None => start_afresh(sql, game, board, until),
+            None if has_no_runs => start_afresh(sql, game, place, board, RunId(1)),
+            None => start_afresh(sql, game, place, board, next_run),
         }
     })
 }
@@ -105,15 +151,21 @@ fn amend(sql: &Sql, stored: &StoredBoard, board: &Board) -> StoreResult<()> {
     sql.execute(query, &[&stored.id, &Json(board)]).map(drop)
 }
 
-fn start_afresh(sql: &Sql, game: &str, board: &Board, until: RunId) -> StoreResult<()> {
+fn start_afresh(
+    sql: &Sql,
+    game: &str,
+    season: Season,
+    board: &Board,
+    until: RunId,
+) -> StoreResult<()> {
     let id: i64 = sql.value(
         "INSERT INTO boards (game, name, allowance_secs, definition, unfilled_from, unfilled_until,
-                             pause_budget_secs, is_challenge)
-         VALUES ($1, $2, $3, $4, 1, $5, $6, $7)
-         ON CONFLICT (game, name) DO UPDATE
+                             pause_budget_secs, is_challenge, season)
+         VALUES ($1, $2, $3, $4, 1, $5, $6, $7, $8)
+         ON CONFLICT (game, season, name) DO UPDATE
          SET allowance_secs = excluded.allowance_secs, definition = excluded.definition,
              unfilled_from = excluded.unfilled_from, unfilled_until = excluded.unfilled_until,
-             pause_budget_secs = excluded.pause_budget_secs, is_challenge = excluded.is_challenge
+             pause_budget_secs = excluded.pause_budget_secs
          RETURNING id",
         &[
             &game,
@@ -123,6 +175,7 @@ fn start_afresh(sql: &Sql, game: &str, board: &Board, until: RunId) -> StoreResu
             &until.0,
             &board.pause_budget_secs,
             &u32::from(board.challenge.is_some()),
+            &season.0,
         ],
     )?;
     sql.execute("UPDATE ladders SET board_id = NULL WHERE board_id = $1", &[&id]).map(drop)

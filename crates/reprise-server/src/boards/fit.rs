@@ -3,6 +3,7 @@
 use reprise_protocol::Level;
 use reprise_replay::manifest::{Board, Exclusion, Period};
 
+use super::StoredBoard;
 use crate::{
     config::instant,
     runs::{AcceptedRun, RunStatus},
@@ -16,8 +17,12 @@ pub(super) struct Fit {
 }
 
 impl Fit {
-    pub fn of(board: &Board, run: &AcceptedRun) -> Result<Self, Exclusion> {
+    pub fn of(stored: &StoredBoard, run: &AcceptedRun) -> Result<Self, Exclusion> {
+        let board = &stored.definition;
         check_round(board, run)?;
+        if !stored.season.takes(run.season) {
+            return Err(Exclusion::OtherSeason);
+        }
         let level = run.level_on(board);
         let values = board.values_of(run.finished, &run.stats, level)?;
         let period = board.period_at(instant(run.issued_at)).ok_or(Exclusion::NoPeriod)?;
@@ -25,7 +30,7 @@ impl Fit {
     }
 
     /// The fit of a run that counts on the board, unless it was wiped.
-    pub fn counting(board: &Board, run: &AcceptedRun) -> Result<Self, Exclusion> {
+    pub fn counting(board: &StoredBoard, run: &AcceptedRun) -> Result<Self, Exclusion> {
         let fit = Self::of(board, run)?;
         fit.bar(run).map_or(Ok(fit), Err)
     }

@@ -13,19 +13,21 @@ mod placing;
 mod position;
 mod read;
 mod reconsider;
+mod season;
 mod tally;
 mod tools;
 mod upkeep;
 mod wipes;
 
 pub use config::BoardConfig;
-pub(crate) use definitions::{StoredBoard, define, find, of_game, strictest_allowance};
+pub(crate) use definitions::{StoredBoard, define, find, past, strictest_allowance};
 pub(crate) use placing::{held_runs, rank, would_hold};
 pub(crate) use read::{
     Chosen, Cursor, Entry, LadderQuery, Live, Named, Standings, announce_renaming, not_found,
     routes, standings,
 };
 pub(crate) use reconsider::reconsider;
+pub(crate) use season::Season;
 pub use tools::Ladders;
 pub(crate) use upkeep::{begin_filling, keep_up_forever};
 pub(crate) use wipes::wipe;

@@ -5,10 +5,10 @@ use reprise_replay::manifest::{Exclusion, Period};
 
 use super::{
     StoredBoard,
+    definitions::offered,
     entry::StoredEntry,
     fit::Fit,
     ladder::{Ladder, LadderKey},
-    of_game,
     position::Position,
     tally::Tally,
 };
@@ -34,15 +34,15 @@ pub(crate) fn rank(sql: &Sql, run: &AcceptedRun) -> StoreResult<Vec<Placing>> {
         };
         Ok(Placing { board: board.definition.name, standing, reason })
     };
-    of_game(sql, &run.game)?.into_iter().map(place).collect()
+    offered(sql, run)?.into_iter().map(place).collect()
 }
 
 /// Whether a run that is not ranked yet would change its player's entry, to one within some
 /// board's `hold_flagged_top` on a ladder of any level.
 pub(crate) fn would_hold(sql: &Sql, run: &AcceptedRun) -> StoreResult<bool> {
-    for board in of_game(sql, &run.game)? {
+    for board in offered(sql, run)? {
         let Some(top) = board.definition.hold_flagged_top else { continue };
-        let Ok(fit) = Fit::counting(&board.definition, run) else { continue };
+        let Ok(fit) = Fit::counting(&board, run) else { continue };
         let alone = StoredEntry::of(&board.definition, run, &fit);
         for level in board.levels_up_to(fit.level) {
             let key = LadderKey::new(&board, &fit.period, level);
@@ -59,7 +59,7 @@ pub(crate) fn would_hold(sql: &Sql, run: &AcceptedRun) -> StoreResult<bool> {
 pub(crate) fn held_runs(sql: &Sql, board: &StoredBoard, period: &Period) -> StoreResult<usize> {
     let end = period.end.map_or(Millis::MAX, |end| end.as_millisecond());
     let held = runs::held_within(sql, &board.game, period.start.as_millisecond()..end)?;
-    let bars = held.iter().filter_map(|run| Fit::counting(&board.definition, run).err());
+    let bars = held.iter().filter_map(|run| Fit::counting(board, run).err());
     Ok(bars.filter(|&bar| bar == Exclusion::RunHeld).count())
 }
 
@@ -69,7 +69,7 @@ pub(super) fn offer(
     board: &StoredBoard,
     run: &AcceptedRun,
 ) -> StoreResult<Result<Offered, Exclusion>> {
-    let fit = match Fit::counting(&board.definition, run) {
+    let fit = match Fit::counting(board, run) {
         Ok(fit) => fit,
         Err(exclusion) => return Ok(Err(exclusion)),
     };

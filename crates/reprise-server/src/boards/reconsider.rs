@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, btree_map};
 
 use super::{
     StoredBoard,
+    definitions::of_game,
     entry::StoredEntry,
     fit::Fit,
     ladder::{Ladder, LadderKey},
-    of_game,
     wipes::Wipes,
 };
 use crate::{
@@ -68,7 +68,7 @@ impl Deserved {
             if board.unfilled.contains(&run.id) || wipes.cover(run) {
                 continue;
             }
-            let Ok(fit) = Fit::counting(&board.definition, run) else { continue };
+            let Ok(fit) = Fit::counting(board, run) else { continue };
             let alone = StoredEntry::of(&board.definition, run, &fit);
             for level in board.levels_up_to(fit.level) {
                 self.entries

@@ -22,9 +22,9 @@ pub(crate) fn wipe(
     let start = period.start.as_millisecond();
     let end = period.end.map_or(Millis::MAX, |end| end.as_millisecond());
     sql.execute(
-        "INSERT INTO wipes (game, board, issued_from, issued_until, runs_until, wiped_at)
-         VALUES ($1, $2, $3, $4, $5, $6)",
-        &[&board.game, &board.definition.name, &start, &end, &runs::next_id(sql)?.0, &now],
+        "INSERT INTO wipes (game, board, issued_from, issued_until, runs_until, wiped_at, season)
+         VALUES ($1, $2, $3, $4, $5, $6, $7)",
+        &[&board.game, &board.name, &start, &end, &runs::next_id(sql)?.0, &now, &board.season.0],
     )?;
     let query = "UPDATE ladders SET board_id = NULL WHERE board_id = $1 AND period = $2";
     sql.execute(query, &[&board.id, &start]).map(drop)
@@ -41,8 +41,9 @@ struct Wipe {
 impl Wipes {
     pub fn of(sql: &Sql, board: &StoredBoard) -> StoreResult<Self> {
         sql.all(
-            "SELECT issued_from, issued_until, runs_until FROM wipes WHERE game = $1 AND board = $2",
-            &[&board.game, &board.definition.name],
+            "SELECT issued_from, issued_until, runs_until FROM wipes
+             WHERE game = $1 AND board = $2 AND season = $3",
+            &[&board.game, &board.name, &board.season.0],
             |row| Ok(Wipe { issued: row.take()?..row.take()?, runs_until: RunId(row.take()?) }),
         )
         .map(Self)

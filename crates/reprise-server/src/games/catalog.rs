@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use prometheus::IntCounter;
 use quick_cache::{Weighter, sync::Cache};
-use reprise_replay::{Game, Manifest, ModuleError, Sandbox};
+use reprise_replay::{Game, Manifest, ModuleError, Package, Sandbox};
 
 use super::{VersionId, queries};
 use crate::{
@@ -43,19 +43,17 @@ impl Catalog {
             let (manifest, module) = self.store.read_blocking(|sql| {
                 Ok((queries::manifest(sql, id)?, queries::module(sql, id)?))
             })?;
-            self.compile(&manifest, &module).map_err(|error| {
-                Code::WorkerFailed.because(format!("{} no longer compiles: {error}", manifest.name))
+            let package = Package { manifest, module, view: None };
+            self.compile(&package).map_err(|error| {
+                let name = &package.manifest.name;
+                Code::WorkerFailed.because(format!("{name} no longer compiles: {error}"))
             })
         })
     }
 
-    pub(super) fn compile(
-        &self,
-        manifest: &Manifest,
-        module: &[u8],
-    ) -> Result<Arc<Game>, ModuleError> {
+    pub(super) fn compile(&self, package: &Package) -> Result<Arc<Game>, ModuleError> {
         self.compilations.inc();
-        self.sandbox.compile(manifest, module).map(Arc::new)
+        self.sandbox.compile(&package.manifest, &package.module).map(Arc::new)
     }
 
     pub(super) fn keep(&self, id: VersionId, game: Arc<Game>) {

@@ -1,23 +1,26 @@
 //! Games and their immutable versions.
 
 mod catalog;
+mod choice;
+mod from_files;
+mod live;
 mod queries;
 mod registry;
+mod release;
 mod routes;
 
-use reprise_replay::Package;
-
 pub(crate) use catalog::Catalog;
+pub(crate) use choice::BoardChoice;
+pub(crate) use from_files::{Origin, publish as publish_files};
+pub(crate) use live::{Offer, Press, Turn};
 pub(crate) use queries::newest_of_each;
 pub(crate) use registry::retire;
 pub use registry::{Registry, RetireError, VersionStatus};
+pub(crate) use release::Release;
 pub(crate) use routes::routes;
 
 use crate::{
-    ServerError,
-    admin::{Action, Occasion},
     app::App,
-    boards,
     http::{Code, Problem},
 };
 
@@ -28,26 +31,6 @@ pub(crate) struct Version {
     pub id: VersionId,
     pub hash: String,
     pub retired: bool,
-}
-
-pub(crate) async fn publish(app: &App, package: Package) -> Result<String, ServerError> {
-    let game = app.catalog.compile(&package.manifest, &package.module)?;
-    let (hash, occasion) = (package.version(), Occasion::on_command_line(&app.config.clock));
-    let store = app.store.write({
-        let hash = hash.clone();
-        move |sql| {
-            if !queries::is_newest(sql, &package, &hash)? {
-                let (game, version) = (package.manifest.name.clone(), hash.clone());
-                occasion.log(sql, Action::Publish { game, version })?;
-            }
-            let id = queries::make_newest(sql, &package, &hash, occasion.at)?;
-            boards::define(sql, &package.manifest.name, &package.manifest.boards)?;
-            Ok(id)
-        }
-    });
-    app.catalog.keep(store.await?, game);
-    boards::begin_filling(app).await?;
-    Ok(hash)
 }
 
 /// Finds a game's version by its hash or, given none, the newest.

@@ -31,6 +31,7 @@ struct Game {
     description: String,
     /// The newest.
     version: String,
+    /// That version's, and then those of other seasons, each named `NAME@SEASON`.
     boards: Vec<Board>,
 }
 
@@ -64,8 +65,9 @@ async fn list_games(app: AppState) -> Result<Json<GameList>, Problem> {
 )]
 async fn get_game(app: AppState, Names(game): Names<String>) -> Result<Json<Game>, Problem> {
     let newest = find(&app, game, None).await?;
-    let manifest = app.store.lookup(move |sql| queries::manifest(sql, newest.id)).await?;
-    Ok(Json(Game::new((newest.hash, manifest))))
+    let lookup =
+        app.store.lookup(|sql| queries::with_past_boards(sql, queries::manifest(sql, newest.id)?));
+    Ok(Json(Game::new((newest.hash, lookup.await?))))
 }
 
 /// Gives a version's manifest.

@@ -21,13 +21,7 @@ pub(crate) async fn read_body(
 ) -> Result<Vec<u8>, Problem> {
     let mut deadline = Instant::now() + patience;
     let mut bytes = Vec::new();
-    let check_size = |size: u64| {
-        if size <= limit {
-            return Ok(());
-        }
-        Err(Code::TooLarge.because(format!("the body is larger than the limit of {limit} bytes")))
-    };
-    check_size(body.size_hint().lower())?;
+    check_declared_size(&body, limit)?;
     while !body.is_end_stream() {
         let chunk = match timeout_at(deadline, body.frame()).await {
             Ok(Some(Ok(frame))) => frame.into_data().unwrap_or_default(),
@@ -35,7 +29,7 @@ pub(crate) async fn read_body(
             Ok(Some(Err(_))) => return Err(Code::RequestTimeout.because("the body broke off")),
             Err(_) => return Err(Code::RequestTimeout.because("the body arrived too slowly")),
         };
-        check_size((bytes.len() + chunk.len()) as u64)?;
+        check_size((bytes.len() + chunk.len()) as u64, limit)?;
         make_room(chunk.len())?;
         bytes.extend_from_slice(&chunk);
         // Capped, so that a burst cannot pay for a long trickle after it.
@@ -43,6 +37,17 @@ pub(crate) async fn read_body(
         deadline = (deadline + earned).min(Instant::now() + patience);
     }
     Ok(bytes)
+}
+
+pub(crate) fn check_declared_size(body: &Body, limit: u64) -> Result<(), Problem> {
+    check_size(body.size_hint().lower(), limit)
+}
+
+fn check_size(size: u64, limit: u64) -> Result<(), Problem> {
+    if size <= limit {
+        return Ok(());
+    }
+    Err(Code::TooLarge.because(format!("the body is larger than the limit of {limit} bytes")))
 }
 
 pub(crate) fn parse_object<T: DeserializeOwned>(json: &[u8]) -> Result<T, Problem> {

@@ -29,7 +29,7 @@ use utoipa::{
 use utoipa_axum::routes;
 
 pub(crate) use answers::AnswerBytes;
-pub(crate) use body::{parse_object, read_body};
+pub(crate) use body::{check_declared_size, parse_object, read_body};
 pub(crate) use extract::{Names, Peer, SmallJson};
 pub(crate) use listener::Listener;
 pub use origins::AllowedOrigin;

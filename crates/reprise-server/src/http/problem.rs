@@ -48,6 +48,9 @@ pub(crate) enum Code {
     PlayerNotFound,
     WrongStatus,
     VersionIsNewest,
+    BoardsUndecided,
+    BoardsConflict,
+    InvalidGame,
     ChallengeNotFound,
     ChallengeNotStarted,
     ChallengeClosed,
@@ -81,6 +84,8 @@ impl Code {
             WrongCredentials | ProofRequired | Banned | OriginNotAllowed => StatusCode::FORBIDDEN,
             TokenNotFound | PlayerNotFound => StatusCode::NOT_FOUND,
             LoginTaken | WrongStatus | VersionIsNewest => StatusCode::CONFLICT,
+            BoardsUndecided | BoardsConflict => StatusCode::CONFLICT,
+            InvalidGame => StatusCode::UNPROCESSABLE_ENTITY,
             NotYourTicket | TooFast => StatusCode::FORBIDDEN,
             NotFound | GameNotFound | VersionNotFound | ViewNotFound | BoardNotFound
             | PeriodNotFound | EntryNotFound | TicketNotFound | RunNotFound | AppNotFound => {

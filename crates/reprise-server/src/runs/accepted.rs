@@ -14,6 +14,7 @@ use super::{
     record::{Finding, Proved},
 };
 use crate::{
+    boards::Season,
     challenges::RoundName,
     config::Millis,
     players::PlayerId,
@@ -58,6 +59,8 @@ pub(crate) struct AcceptedRun {
     /// The pause budget that it needs to be `witnessed`, if any would do.
     pub paused: Option<Millis>,
     pub frames: u32,
+    /// Its version's.
+    pub season: Season,
     pub finished: bool,
     pub stats: Stats,
     pub round: Option<RoundName>,
@@ -70,7 +73,7 @@ macro_rules! accepted_runs_where {
             "SELECT r.verdict, c.board, c.period,
                     r.id, t.public_id, v.game, r.player_id, p.banned_at IS NOT NULL,
                     r.status, t.issued_at, r.arrived_at, r.received_at, r.lateness, r.paused,
-                    r.frames
+                    r.frames, v.season
              FROM runs r CROSS JOIN tickets t CROSS JOIN versions v CROSS JOIN players p
              LEFT JOIN rounds c ON c.id = t.round_id
              WHERE t.id = r.ticket_id AND v.id = t.version_id AND p.id = r.player_id
@@ -104,6 +107,7 @@ impl AcceptedRun {
             lateness: Lateness(row.take()?),
             paused: row.take()?,
             frames: row.take()?,
+            season: Season(row.take()?),
             finished,
             stats,
         })

@@ -13,11 +13,17 @@ mod sender;
 use std::convert::Infallible;
 
 use futures_util::future::join_all;
+use reprise_replay::{Manifest, manifest::Board};
 
 pub use hook::{Webhook, WebhookError};
 pub(crate) use metrics::WebhookMetrics;
 
-use crate::{ServerError, app::App, boards, store::StoreResult};
+use crate::{
+    ServerError,
+    app::App,
+    boards::{self, Season},
+    store::StoreResult,
+};
 
 /// Each has a loop of its own, so a slow receiver holds up no other.
 pub(crate) async fn deliver_forever(app: &App) -> Infallible {
@@ -30,18 +36,32 @@ pub(crate) async fn check(app: &App) -> Result<(), ServerError> {
     let hooks = &app.config.webhooks;
     for (at, Webhook { game, board, .. }) in hooks.iter().enumerate() {
         let stored = app.store.lookup(|sql| boards::find(sql, game, board)).await?;
-        let first_period = stored.map(|it| it.definition.period_nearest(Default::default()));
-        let fault = match first_period.flatten() {
-            None => WebhookError::NoSuchBoard,
-            Some(period) if period.end.is_none() => WebhookError::NeverFinal,
-            _ if hooks[..at].iter().any(|it| it.game == *game && it.board == *board) => {
-                WebhookError::Repeated
-            }
-            _ => continue,
-        };
-        return Err(ServerError::Webhook { game: game.clone(), board: board.clone(), fault });
+        let is_repeated = hooks[..at].iter().any(|it| it.game == *game && it.board == *board);
+        let fault = fault_of(stored.as_ref().map(|it| &it.definition));
+        if let Some(fault) = fault.or(is_repeated.then_some(WebhookError::Repeated)) {
+            return Err(ServerError::Webhook { game: game.clone(), board: board.clone(), fault });
+        }
     }
     Ok(())
+}
+
+/// The same for the boards that a game is about to get. A past season's stay as they are.
+pub(crate) fn check_manifest(app: &App, manifest: &Manifest) -> Result<(), ServerError> {
+    let is_affected =
+        |it: &&Webhook| it.game == manifest.name && Season::split(&it.board).is_none();
+    for Webhook { game, board, .. } in app.config.webhooks.iter().filter(is_affected) {
+        if let Some(fault) = fault_of(manifest.boards.iter().find(|it| it.name == *board)) {
+            return Err(ServerError::Webhook { game: game.clone(), board: board.clone(), fault });
+        }
+    }
+    Ok(())
+}
+
+fn fault_of(board: Option<&Board>) -> Option<WebhookError> {
+    match board.and_then(|board| board.period_nearest(Default::default())) {
+        None => Some(WebhookError::NoSuchBoard),
+        Some(period) => period.end.is_none().then_some(WebhookError::NeverFinal),
+    }
 }
 
 async fn follow(app: &App, hook: &Webhook) -> Infallible {

@@ -5,7 +5,7 @@ use std::{
     ffi::OsString,
     io,
     path::{self, Path, PathBuf},
-    process::{Command, Stdio},
+    process::{Command, ExitStatus, Stdio},
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -41,6 +41,14 @@ pub fn manifest_path(game: &Path) -> PathBuf {
 /// Runs the manifest's build command, and says whether it has one. All that the command prints
 /// goes to standard error, which leaves standard output to the caller's own report.
 pub fn build(manifest: &Path) -> Result<bool> {
+    build_with(manifest, |command| command.stdout(io::stderr()).status())
+}
+
+/// Like [`build`], for a caller that runs the command its own way.
+pub fn build_with(
+    manifest: &Path,
+    run: impl FnOnce(&mut Command) -> io::Result<ExitStatus>,
+) -> Result<bool> {
     let Some(words) = Package::build_command(manifest)? else { return Ok(false) };
     let Some((program, arguments)) = words.split_first().filter(|(it, _)| !it.is_empty()) else {
         bail!("{}: build must start with a program, like build = [\"make\"]", manifest.display());
@@ -55,7 +63,7 @@ pub fn build(manifest: &Path) -> Result<bool> {
         command
     };
 
-    match command(program).args(arguments).stdout(io::stderr()).status() {
+    match run(command(program).args(arguments)) {
         Ok(status) if status.success() => Ok(true),
         Ok(status) => Err(match toolchain::missing_part(program, arguments, command) {
             Some(advice) => anyhow!("the build failed: {advice}"),

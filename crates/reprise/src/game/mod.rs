@@ -1,5 +1,9 @@
 mod build;
+mod dev;
 mod new;
+mod operator;
+mod publish;
+mod rollback;
 mod toolchain;
 
 use std::{
@@ -29,6 +33,12 @@ enum Command {
     New(new::Args),
     /// Make a game's module, with the build command in its manifest
     Build(build::Args),
+    /// Play a game on a throwaway server, which builds and reloads it whenever its files change
+    Dev(dev::Args),
+    /// Build a game and publish it on a running server
+    Publish(publish::Args),
+    /// Give a running server's players an earlier version of a game again
+    Rollback(rollback::Args),
     /// List every published version
     List,
     /// Stop a version from giving tickets; its tickets and replays keep working
@@ -51,6 +61,9 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     match args.command {
         Command::New(args) => new::run(&args)?,
         Command::Build(args) => build::run(&args)?,
+        Command::Dev(args) => dev::run(args).await?,
+        Command::Publish(args) => publish::run(args)?,
+        Command::Rollback(args) => rollback::run(args)?,
         Command::List => {
             for VersionStatus { game, version, newest, retired } in registry()?.versions().await? {
                 let state = if newest {

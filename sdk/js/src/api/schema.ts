@@ -132,6 +132,11 @@ export interface components {
                 [key: string]: bigint;
             };
         };
+        /**
+         * @description Whether a new version's runs rank on the game's boards, or on new ones.
+         * @enum {string}
+         */
+        BoardChoice: "keep" | "new";
         BookRequest: {
             /**
              * Format: int32
@@ -196,7 +201,7 @@ export interface components {
          * @description The stable name of an error.
          * @enum {string}
          */
-        Code: "invalid_input" | "invalid_encoding" | "hash_mismatch" | "unauthenticated" | "wrong_credentials" | "proof_required" | "banned" | "origin_not_allowed" | "token_not_found" | "login_taken" | "not_your_ticket" | "too_fast" | "not_found" | "game_not_found" | "version_not_found" | "view_not_found" | "board_not_found" | "period_not_found" | "entry_not_found" | "ticket_not_found" | "run_not_found" | "app_not_found" | "player_not_found" | "wrong_status" | "version_is_newest" | "challenge_not_found" | "challenge_not_started" | "challenge_closed" | "challenge_version_differs" | "no_attempts_left" | "replay_hidden" | "method_not_allowed" | "request_timeout" | "ticket_spent" | "ticket_expired" | "version_retired" | "too_large" | "trapped" | "out_of_fuel" | "frames_after_end" | "result_mismatch" | "invalid_batch" | "rate_limited" | "busy" | "timed_out" | "worker_failed" | "unavailable";
+        Code: "invalid_input" | "invalid_encoding" | "hash_mismatch" | "unauthenticated" | "wrong_credentials" | "proof_required" | "banned" | "origin_not_allowed" | "token_not_found" | "login_taken" | "not_your_ticket" | "too_fast" | "not_found" | "game_not_found" | "version_not_found" | "view_not_found" | "board_not_found" | "period_not_found" | "entry_not_found" | "ticket_not_found" | "run_not_found" | "app_not_found" | "player_not_found" | "wrong_status" | "version_is_newest" | "boards_undecided" | "boards_conflict" | "invalid_game" | "challenge_not_found" | "challenge_not_started" | "challenge_closed" | "challenge_version_differs" | "no_attempts_left" | "replay_hidden" | "method_not_allowed" | "request_timeout" | "ticket_spent" | "ticket_expired" | "version_retired" | "too_large" | "trapped" | "out_of_fuel" | "frames_after_end" | "result_mismatch" | "invalid_batch" | "rate_limited" | "busy" | "timed_out" | "worker_failed" | "unavailable";
         /** @description What a player's runs come to on a board. */
         Entry: {
             /** Format: date-time */
@@ -238,6 +243,7 @@ export interface components {
             signal: string;
         };
         Game: {
+            /** @description That version's, and then those of other seasons, each named `NAME@SEASON`. */
             boards: components["schemas"]["Board"][];
             description: string;
             name: string;
@@ -409,6 +415,17 @@ export interface components {
             game: string;
             /** @enum {string} */
             type: "publish";
+            version: string;
+        } | {
+            game: string;
+            /** Format: int32 */
+            season: number;
+            /** @enum {string} */
+            type: "new_season";
+        } | {
+            game: string;
+            /** @enum {string} */
+            type: "roll_back";
             version: string;
         } | {
             game: string;
@@ -637,6 +654,18 @@ export interface components {
          * @enum {string}
          */
         Recurrence: "daily" | "weekly" | "monthly";
+        /** @description What a game's new players get from now on. */
+        Release: {
+            /** @description False if they got the very same before. */
+            changed: boolean;
+            game: string;
+            /**
+             * Format: int32
+             * @description Whose boards go by their plain names. Those of any other are `NAME@SEASON`.
+             */
+            season: number;
+            version: string;
+        };
         RenameRequest: {
             name: string;
         };
@@ -946,6 +975,16 @@ export interface components {
         TokenList: {
             /** @description The newest first. */
             tokens: components["schemas"]["ListedToken"][];
+        };
+        Upload: {
+            boards?: components["schemas"]["BoardChoice"] | null;
+            manifest: components["schemas"]["Manifest"];
+            /** @description In standard base64; up to 16 MiB once decoded. */
+            module: string;
+            /** @description For the log: one line of up to 500 characters. */
+            reason?: string | null;
+            /** @description The script that draws it, likewise. */
+            view?: string | null;
         };
         VersionReport: {
             /** @description Whether it is the one that new players get. */

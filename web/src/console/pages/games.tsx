@@ -29,7 +29,8 @@ export function GamesPage() {
         </section>
       ))}
       <p class="particulars">
-        <code>reprise serve --game game.toml</code> publishes a game, or a new version of one.
+        <code>reprise game publish</code> publishes a game or a new version of one, and{" "}
+        <code>reprise game rollback</code> goes back.
       </p>
     </div>
   );

@@ -50,6 +50,10 @@ function describe({ action, player, run, renaming }: LogEntry): ComponentChildre
   switch (action.type) {
     case "publish":
       return `Published ${action.game}, version ${shortVersion(action.version)}`;
+    case "new_season":
+      return `Started new boards for ${action.game}, as season ${action.season}`;
+    case "roll_back":
+      return `Rolled ${action.game} back to version ${shortVersion(action.version)}`;
     case "retire":
       return `Retired ${action.game}, version ${shortVersion(action.version)}`;
     case "wipe": {

@@ -10,6 +10,7 @@ const KEEPS = {
 };
 
 const REASONS: Record<string, string> = {
+  other_season: "played on another season’s version",
   stats_differ: "another kind of run",
   stat_missing: "played on another version",
   not_finished: "not played to the end",

@@ -11,6 +11,15 @@ pub(crate) enum Action {
         game: String,
         version: String,
     },
+    /// New boards began, with the version that was published just before.
+    NewSeason {
+        game: String,
+        season: u32,
+    },
+    RollBack {
+        game: String,
+        version: String,
+    },
     Retire {
         game: String,
         version: String,

@@ -140,7 +140,7 @@ fn history(
 }
 
 fn describe(chosen: &Chosen, wipes: &Wipes, run: AcceptedRun) -> Option<PastRun> {
-    let fit = Fit::of(&chosen.board.definition, &run).ok()?;
+    let fit = Fit::of(&chosen.board, &run).ok()?;
     let is_in_period = !chosen.is_period_given || fit.period == chosen.period;
     let is_wanted = run.game == chosen.board.game && is_in_period && fit.level >= chosen.level;
     let reason = fit.bar(&run).or(wipes.cover(&run).then_some(Exclusion::PeriodWiped));

@@ -2,6 +2,7 @@ mod access;
 mod boards;
 mod log;
 mod players;
+mod publishing;
 mod runs;
 
 use std::time::Duration;
