@@ -1,7 +1,13 @@
 // What the page and its stage say to each other. The stage runs a game's own script, so the page
 // believes only what fits `stageEvent`.
 
-import { MAX_LAPS, MAX_PAUSES, type Manifest, type Take } from "@reprise/sdk";
+import {
+  MAX_CHECKPOINT_VALUES,
+  MAX_LAPS,
+  MAX_PAUSES,
+  type Manifest,
+  type Take,
+} from "@reprise/sdk";
 import * as v from "valibot";
 
 /** The page's first message, which carries the port for all the others. */
@@ -54,11 +60,16 @@ const timeline = v.object({
     v.object({ lap_frames: whole, millis: v.pipe(v.array(whole), v.maxLength(MAX_LAPS)) }),
   ),
 });
+const checkpoints = v.pipe(
+  v.array(v.object({ frames: whole, stats })),
+  v.maxLength(MAX_CHECKPOINT_VALUES),
+);
 const recording = v.object({
   frames: frame,
   tape: v.pipe(v.string(), v.maxLength(MAX_TAPE_LENGTH)),
   claimed: v.optional(stats),
   timeline: v.fallback(v.optional(v.partial(timeline)), undefined),
+  checkpoints: v.fallback(v.optional(checkpoints), undefined),
 });
 
 export const stageEvent = v.variant("type", [

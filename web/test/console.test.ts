@@ -129,6 +129,19 @@ test("a wipe needs the board's name, and an old version can be retired", async (
   await button(page, "Sign in").waitFor();
 });
 
+test("a version's mismatches are counted beside it", async () => {
+  const server = await serve(await walker());
+  const alice = await contestant(server.url, "walker", "Alice");
+  for (const seed of [1, 2, 3]) await alice.play(byHand(seed, 10));
+  const ticket = await alice.ticket();
+  const run = { ...(await alice.rehearse(ticket, byHand(4, 10))), claimed: { score: -1n } };
+  const refusal = alice.client.submit({ game: "walker", ticket, ...run });
+  await expect(refusal).rejects.toMatchObject({ code: "result_mismatch" });
+
+  const { page } = await open(server, "games");
+  await page.getByText("4 runs · 1 mismatched (25%) · 0 failed").waitFor();
+});
+
 /** Shows what came of each way of looking for the token, and all that it was handed. */
 const NOSY_VIEW = `
   const looks = [() => sessionStorage, () => parent.sessionStorage, () => parent.document];

@@ -1,7 +1,8 @@
+import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import type { Route } from "playwright-core";
 import { expect, test } from "vitest";
-import { output, REPRISE, scratchFolder } from "./support/binaries.ts";
+import { output, REPRISE, ROOT, scratchFolder } from "./support/binaries.ts";
 import { button, FAILED_REQUESTS, SIDEWAYS_PHONE, useBrowser } from "./support/browser.ts";
 import { rival, serve, walker } from "./support/server.ts";
 import { startWalking, states, stumble } from "./support/walking.ts";
@@ -101,7 +102,13 @@ test("a view that meddles with the simulation is refused, and its tape kept unti
   await page.getByRole("link", { name: "Runs", exact: true }).click();
   await page.reload();
   await expect.poll(() => states(page)).toEqual(["refused"]);
-  await Promise.all([page.waitForEvent("download"), button(page, "Download replay").click()]);
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    button(page, "Download replay").click(),
+  ]);
+  const verify = ["verify", "vectors/walker.toml", await download.path(), "--json"];
+  const { stdout } = spawnSync(REPRISE, verify, { cwd: ROOT, encoding: "utf8" });
+  expect(JSON.parse(stdout).desync).toMatchObject({ agreed: 0 });
   page.once("dialog", (dialog) => dialog.accept());
   await button(page, "Discard").click();
   await page.getByText("Nothing played here yet.").waitFor();

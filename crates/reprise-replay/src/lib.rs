@@ -14,6 +14,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod checkpoint;
 pub mod manifest;
 mod package;
 mod rejection;
@@ -24,11 +25,14 @@ mod toml_file;
 
 use std::{collections::BTreeMap, time::Duration};
 
+pub use checkpoint::{Checkpoint, Desync, Difference};
 pub use manifest::Manifest;
 pub use package::Package;
 pub use rejection::{Reason, Rejection};
 pub use replay_file::{Labels, ReplayFile, Seed};
-pub use sandbox::{Game, ModuleError, Number, Outcome, Play, PlayError, Sandbox, SandboxError};
+pub use sandbox::{
+    Game, ModuleError, Number, Outcome, Play, PlayError, Sandbox, SandboxError, probe,
+};
 pub use submission::{CheckedRun, Submission, Verified};
 pub use toml_file::{Fault, FileError, read_toml};
 

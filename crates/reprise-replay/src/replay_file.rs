@@ -2,7 +2,7 @@ use std::{fmt, io};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
-use crate::{Stats, Submission, package::read_up_to};
+use crate::{Checkpoint, Stats, Submission, package::read_up_to};
 
 /// The longest tape is 10.7 MiB in base64.
 const MAX_FILE_MIB: u64 = 16;
@@ -46,6 +46,9 @@ pub struct ReplayFile {
     frames: u64,
     tape: String,
     stats: Option<Stats>,
+    /// The stats along the way, if its device noted them.
+    #[serde(default)]
+    pub checkpoints: Vec<Checkpoint>,
     /// Such as its player and its receipt. They may be of any shape.
     #[serde(flatten)]
     pub labels: Labels,

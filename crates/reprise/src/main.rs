@@ -3,6 +3,7 @@
 mod access_settings;
 mod audit;
 mod chat;
+mod desync;
 mod game;
 mod harmless;
 mod leaf;

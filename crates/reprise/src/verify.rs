@@ -9,9 +9,13 @@ use std::{
 
 use anyhow::{Context, Result};
 use reprise_receipt::{PublicKeys, Receipt, ReceiptError, Replayed};
-use reprise_replay::{BACKSTOP, Game, Manifest, Outcome, Package, Rejection, ReplayFile, Sandbox};
+use reprise_replay::{
+    BACKSTOP, Desync, Game, Manifest, Outcome, Package, Reason, Rejection, ReplayFile, Sandbox,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+
+use crate::desync;
 
 /// Room for thousands of keys.
 const MAX_KEY_FILE_BYTES: u64 = 1 << 20;
@@ -75,9 +79,22 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if keys.is_none() && file.labels.contains_key("receipt") {
         eprintln!("note: the receipt was not checked; that takes --server-key");
     }
-    let verdict = prove(&game, &version, file, keys.as_ref(), BACKSTOP);
+    let mut verdict = prove(&game, &version, file.clone(), keys.as_ref(), BACKSTOP);
+    let desync = match &verdict {
+        Err(failure) if failure.code == Reason::TimedOut.code() => None,
+        _ => desync::find(&package, file)?.unwrap_or_else(|rejection| {
+            verdict = Err(rejection.into());
+            None
+        }),
+    };
+    if let Some(desync) = &desync {
+        verdict = Err(match verdict {
+            Ok(_) => Failure::new(Reason::ResultMismatch.code(), desync.to_string()),
+            Err(Failure { code, detail }) => Failure::new(&code, format!("{detail}; {desync}")),
+        });
+    }
     if args.json {
-        print_json(&verdict)
+        print_json(&verdict, desync.as_ref())
     } else {
         print_text(&verdict, &package.manifest)
     }
@@ -111,13 +128,16 @@ pub fn prove(
     Ok(Proof { outcome: verified.outcome, receipt })
 }
 
-fn print_json(verdict: &Result<Proof, Failure>) {
-    let line = match verdict {
+fn print_json(verdict: &Result<Proof, Failure>, desync: Option<&Desync>) {
+    let mut line = match verdict {
         Ok(Proof { outcome: run, .. }) => {
             json!({ "frames": run.frames, "finished": run.finished, "stats": run.stats })
         }
         Err(failure) => json!(failure),
     };
+    if let Some(desync) = desync {
+        line["desync"] = json!(desync);
+    }
     println!("{line}");
 }
 

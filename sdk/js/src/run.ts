@@ -1,6 +1,12 @@
 import { stringifyJson } from "./api/json.ts";
 import type { Stats, Ticket, Timeline } from "./api/types.ts";
 
+/** The stats as this device had them after a number of frames. */
+export interface Checkpoint {
+  frames: number;
+  stats: Stats;
+}
+
 /** What a player did. */
 export interface Recording {
   /** How many inputs the tape holds. */
@@ -11,6 +17,8 @@ export interface Recording {
   claimed?: Stats;
   /** Its pauses and frame timings. A `LiveRun` adds the stamps. */
   timeline?: Timeline;
+  /** They go into its replay file, and never to the server. */
+  checkpoints?: Checkpoint[];
 }
 
 /** A recording and the ticket that it was played on: all that a submission needs. */
@@ -32,7 +40,8 @@ export interface Take {
 }
 
 /** The text of a file that `reprise verify` reads. */
-export function replayFile({ game, ticket, frames, tape, claimed }: RecordedRun): string {
+export function replayFile(run: RecordedRun): string {
+  const { game, ticket, frames, tape, claimed: stats, checkpoints } = run;
   const { version, seed } = ticket;
-  return stringifyJson({ format: 1, game, version, seed, frames, tape, stats: claimed });
+  return stringifyJson({ format: 1, game, version, seed, frames, tape, stats, checkpoints });
 }

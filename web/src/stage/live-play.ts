@@ -14,7 +14,9 @@ export async function livePlay({ cartridge, view, tell }: Props): Promise<Act> {
   const saving = setInterval(() => session?.state === "playing" && save(), SAVE_INTERVAL_MS);
 
   async function start(seed: string) {
-    const run = new Session(await GameInstance.start(cartridge, seed), view);
+    // Once a second, or after every move: a rejected run's file then shows where it went wrong.
+    const checkpointEvery = cartridge.manifest.tick_rate ?? 1;
+    const run = new Session(await GameInstance.start(cartridge, seed), view, { checkpointEvery });
     run.onChange = (state) => {
       if (state === "paused") {
         tell({ type: "paused" });

@@ -11,6 +11,7 @@ mod boards;
 mod book;
 mod catalog;
 mod challenges;
+mod checkpoints;
 mod error;
 #[cfg(feature = "replay")]
 mod files;
@@ -45,6 +46,7 @@ pub use attempts::ChallengeStatus;
 pub use boards::{Archive, ArchivedPeriod, BoardQuery, Entry, History, Page, PastRun, Period};
 pub use catalog::{Board, ChallengeTerms, Game, Keep, Limits, Order, Rule, SortKey};
 pub use challenges::{Challenge, Check};
+pub use checkpoints::Checkpoint;
 pub use error::{Error, Result};
 pub use logins::{Login, Proof, SignedIn};
 pub use recording::{Recording, Start};

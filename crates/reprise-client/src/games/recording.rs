@@ -6,7 +6,8 @@ use reprise_game::tape::Recorder;
 use reprise_protocol::{Ticket, Timeline};
 
 use super::{
-    Error, Game, Games, Replay, Result, Stats,
+    Checkpoint, Error, Game, Games, Replay, Result, Stats,
+    checkpoints::Checkpoints,
     ledger::{Ledger, Reading},
     runs::{self, Played},
     witness::Witness,
@@ -43,6 +44,7 @@ pub struct Recording {
     ticket: Option<Ticket>,
     room: Option<Reservation>,
     recorder: Recorder<Vec<u8>>,
+    checkpoints: Checkpoints,
     witness: Option<Witness>,
     /// The room for the tape and the timeline together.
     max_bytes: u64,
@@ -122,6 +124,7 @@ impl Games {
             ticket: None,
             room: None,
             recorder: Recorder::new(game.input_bits, Vec::new()),
+            checkpoints: Checkpoints::new(game.stats.len()),
             witness: None,
             max_bytes: 0,
             max_frames: game.limits.max_frames,
@@ -181,6 +184,15 @@ impl Recording {
         Ok(())
     }
 
+    /// Notes some or all stats as the game shows them after the frames so far. Call it every so
+    /// many frames, and `reprise verify` can say where a [`replay`](Self::replay) went out of step.
+    /// They are neither stored nor submitted.
+    pub fn checkpoint(&mut self, stats: Stats) -> Result<()> {
+        self.check_stats(&stats)?;
+        self.checkpoints.offer(Checkpoint { frames: self.frames(), stats });
+        Ok(())
+    }
+
     /// Returns once every frame so far is on disk. Call it when play pauses.
     pub fn save(&self) -> Result<()> {
         let Some(played) = self.played() else { return Ok(()) };
@@ -192,12 +204,7 @@ impl Recording {
     /// the stats as the game shows them. After an error it can be called again. A run that is being
     /// stamped waits for its last stamp, up to [`quick_timeout`](super::Options::quick_timeout).
     pub fn submit(&mut self, claimed: Stats) -> Result<Option<MessageId>> {
-        if self.has_ended {
-            return Err(Error::RunEnded);
-        }
-        if let Some(stat) = claimed.keys().find(|stat| !self.game.stats.contains(stat)) {
-            return Err(Error::InvalidInput(format!("{stat:?} is not a stat of this game")));
-        }
+        self.check_stats(&claimed)?;
         let (timeline, room) = (self.close_timeline(), self.room);
         let id = match self.played() {
             Some(played) => (self.games.0.core.host)
@@ -217,11 +224,22 @@ impl Recording {
         Ok(())
     }
 
-    /// What has been played, with no stats: to export, or to send as a challenge.
+    /// What has been played, with its checkpoints and no stats: to export, or to send as a challenge.
     pub fn replay(&self) -> Replay {
         let (game, version) = (self.game.name.clone(), self.game.version.clone());
         let (frames, tape) = (self.frames(), self.recorder.clone().finish());
-        Replay { game, version, seed: self.seed, frames, tape, ..Replay::default() }
+        let checkpoints = self.checkpoints.kept().to_vec();
+        Replay { game, version, seed: self.seed, frames, tape, checkpoints, ..Replay::default() }
+    }
+
+    fn check_stats(&self, stats: &Stats) -> Result<()> {
+        if self.has_ended {
+            return Err(Error::RunEnded);
+        }
+        match stats.keys().find(|stat| !self.game.stats.contains(stat)) {
+            Some(stat) => Err(Error::InvalidInput(format!("{stat:?} is not a stat of this game"))),
+            None => Ok(()),
+        }
     }
 
     /// `None` if there is nothing to store.

@@ -3,7 +3,7 @@ use reprise_game::tape::Tape;
 use reprise_protocol::{Challenge, Run};
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Game, Level, Player, Result, Stats, api::not_ours};
+use super::{Checkpoint, Error, Game, Level, Player, Result, Stats, api::not_ours};
 
 const FORMAT: u32 = 1;
 
@@ -22,6 +22,8 @@ pub struct Replay {
     pub player: Option<Player>,
     pub level: Option<Level>,
     pub receipt: Option<String>,
+    /// Only a [recording's own](super::Recording::replay) has these.
+    pub checkpoints: Vec<Checkpoint>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -38,17 +40,30 @@ pub(super) struct ReplayFile {
     level: Option<Level>,
     #[serde(skip_serializing_if = "Option::is_none")]
     receipt: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    checkpoints: Vec<Checkpoint>,
     tape: String,
 }
 
 impl Replay {
     /// A replay file, which `reprise verify` reads.
     pub fn to_json(&self) -> String {
-        let Self { game, version, seed, frames, tape, stats, player, level, receipt } =
+        let Self { game, version, seed, frames, tape, stats, player, level, receipt, checkpoints } =
             self.clone();
         let (format, seed, tape) = (FORMAT, seed.to_string(), BASE64_STANDARD.encode(tape));
-        let file =
-            ReplayFile { format, game, version, seed, frames, stats, player, level, receipt, tape };
+        let file = ReplayFile {
+            format,
+            game,
+            version,
+            seed,
+            frames,
+            stats,
+            player,
+            level,
+            receipt,
+            checkpoints,
+            tape,
+        };
         serde_json::to_string(&file).expect("its maps have strings for keys")
     }
 
@@ -76,14 +91,25 @@ impl Replay {
 
 impl ReplayFile {
     pub fn read(self) -> Result<Replay> {
-        let Self { format, game, version, seed, frames, stats, player, level, receipt, tape } =
-            self;
+        let Self {
+            format,
+            game,
+            version,
+            seed,
+            frames,
+            stats,
+            player,
+            level,
+            receipt,
+            checkpoints,
+            tape,
+        } = self;
         if format > FORMAT {
             let cause = format!("replay format {format} needs a newer release of Reprise");
             return Err(Error::InvalidInput(cause));
         }
         let seed = seed.parse().map_err(not_ours)?;
         let tape = BASE64_STANDARD.decode(tape).map_err(not_ours)?;
-        Ok(Replay { game, version, seed, frames, tape, stats, player, level, receipt })
+        Ok(Replay { game, version, seed, frames, tape, stats, player, level, receipt, checkpoints })
     }
 }

@@ -69,6 +69,12 @@ impl Recording {
         Ok(self.inner.lock().record(input)?)
     }
 
+    /// Notes the stats after the frames so far, for its replay file. Call it every so many frames,
+    /// and `reprise verify` can say where the run went out of step.
+    pub fn checkpoint(&self, stats: Stats) -> Result<()> {
+        Ok(self.inner.lock().checkpoint(stats.into_iter().collect())?)
+    }
+
     /// Returns once every frame so far is on disk. Call it when play pauses.
     pub fn save(&self) -> Result<()> {
         Ok(self.inner.lock().save()?)

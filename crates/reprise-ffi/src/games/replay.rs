@@ -22,6 +22,16 @@ pub struct Replay {
     pub level: Option<Level>,
     #[uniffi(default = None)]
     pub receipt: Option<String>,
+    /// Only a recording's own replay has these.
+    #[uniffi(default = [])]
+    pub checkpoints: Vec<Checkpoint>,
+}
+
+/// Some or all stats as the game had them after a number of frames.
+#[derive(uniffi::Record)]
+pub struct Checkpoint {
+    pub frames: u32,
+    pub stats: Stats,
 }
 
 /// A replay file, which `reprise verify` reads.
@@ -38,17 +48,52 @@ pub fn replay_inputs(replay: Replay, game: Arc<Game>) -> Result<Vec<u64>> {
 
 impl From<games::Replay> for Replay {
     fn from(replay: games::Replay) -> Self {
-        let games::Replay { game, version, seed, frames, tape, stats, player, level, receipt } =
-            replay;
+        let games::Replay {
+            game,
+            version,
+            seed,
+            frames,
+            tape,
+            stats,
+            player,
+            level,
+            receipt,
+            checkpoints,
+        } = replay;
         let stats = stats.into_iter().collect();
-        Self { game, version, seed, frames, tape, stats, player, level, receipt }
+        let checkpoints = checkpoints.into_iter().map(Into::into).collect();
+        Self { game, version, seed, frames, tape, stats, player, level, receipt, checkpoints }
     }
 }
 
 impl From<Replay> for games::Replay {
     fn from(replay: Replay) -> Self {
-        let Replay { game, version, seed, frames, tape, stats, player, level, receipt } = replay;
+        let Replay {
+            game,
+            version,
+            seed,
+            frames,
+            tape,
+            stats,
+            player,
+            level,
+            receipt,
+            checkpoints,
+        } = replay;
         let stats = stats.into_iter().collect();
-        Self { game, version, seed, frames, tape, stats, player, level, receipt }
+        let checkpoints = checkpoints.into_iter().map(Into::into).collect();
+        Self { game, version, seed, frames, tape, stats, player, level, receipt, checkpoints }
+    }
+}
+
+impl From<games::Checkpoint> for Checkpoint {
+    fn from(games::Checkpoint { frames, stats }: games::Checkpoint) -> Self {
+        Self { frames, stats: stats.into_iter().collect() }
+    }
+}
+
+impl From<Checkpoint> for games::Checkpoint {
+    fn from(Checkpoint { frames, stats }: Checkpoint) -> Self {
+        Self { frames, stats: stats.into_iter().collect() }
     }
 }

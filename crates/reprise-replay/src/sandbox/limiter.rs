@@ -9,11 +9,13 @@ pub(super) struct Limiter {
     memory_bytes: u64,
     /// A trap after a refusal is most likely a failed allocation, which is worth saying.
     pub refused_memory: bool,
+    /// The size of the largest memory.
+    pub granted_bytes: u64,
 }
 
 impl Limiter {
     pub fn new(memory_mib: u32) -> Self {
-        Self { memory_bytes: u64::from(memory_mib) << 20, refused_memory: false }
+        Self { memory_bytes: u64::from(memory_mib) << 20, refused_memory: false, granted_bytes: 0 }
     }
 }
 
@@ -21,7 +23,11 @@ impl ResourceLimiter for Limiter {
     fn memory_growing(&mut self, _: usize, desired: usize, maximum: Option<usize>) -> Result<bool> {
         let within_limit = desired as u64 <= self.memory_bytes;
         self.refused_memory |= !within_limit;
-        Ok(within_limit && maximum.is_none_or(|maximum| desired <= maximum))
+        let is_granted = within_limit && maximum.is_none_or(|maximum| desired <= maximum);
+        if is_granted {
+            self.granted_bytes = self.granted_bytes.max(desired as u64);
+        }
+        Ok(is_granted)
     }
 
     /// If the host is out of memory, the module must not hear of it: its verdict would then depend

@@ -6,6 +6,7 @@ mod game;
 mod interface;
 mod limiter;
 mod play;
+pub mod probe;
 
 use wasmtime::{Config, Engine, Linker, Module, PoolingAllocationConfig, WasmFeatures};
 
@@ -62,18 +63,7 @@ impl Sandbox {
     /// Makes room for `slots` replays at a time. One more fails with
     /// [`WorkerFailed`](crate::Reason::WorkerFailed).
     pub fn new(slots: u16) -> Result<Self, SandboxError> {
-        let mut config = Config::new();
-        config
-            .wasm_features(FEATURES.complement(), false)
-            .wasm_features(FEATURES, true)
-            .cranelift_nan_canonicalization(true)
-            .consume_fuel(true)
-            .operator_cost(fuel::costs())
-            .max_wasm_stack(STACK_BYTES)
-            .async_stack_size(2 * STACK_BYTES)
-            .wasm_backtrace_max_frames(None)
-            .allocation_strategy(pool(slots.into()));
-        let engine = Engine::new(&config).map_err(SandboxError)?;
+        let engine = Engine::new(&config(slots)).map_err(SandboxError)?;
         let driver = driver::compile(&engine).map_err(SandboxError)?;
         Ok(Self { engine, driver })
     }
@@ -87,6 +77,21 @@ impl Sandbox {
         let linked = linker.instantiate_pre(&module).map_err(ModuleError::Invalid)?;
         Ok(Game::new(manifest.clone(), linked, self.driver.clone()))
     }
+}
+
+fn config(slots: u16) -> Config {
+    let mut config = Config::new();
+    config
+        .wasm_features(FEATURES.complement(), false)
+        .wasm_features(FEATURES, true)
+        .cranelift_nan_canonicalization(true)
+        .consume_fuel(true)
+        .operator_cost(fuel::costs())
+        .max_wasm_stack(STACK_BYTES)
+        .async_stack_size(2 * STACK_BYTES)
+        .wasm_backtrace_max_frames(None)
+        .allocation_strategy(pool(slots.into()));
+    config
 }
 
 fn pool(slots: u32) -> PoolingAllocationConfig {

@@ -92,6 +92,14 @@ CREATE TABLE runs (
 
 CREATE INDEX runs_by_player ON runs (player_id);
 
+-- Apart from `versions`, whose rows are too large to write with every run.
+CREATE TABLE verdict_counts (
+    version_id INTEGER PRIMARY KEY REFERENCES versions,
+    accepted   INTEGER NOT NULL,
+    mismatched INTEGER NOT NULL,
+    failed     INTEGER NOT NULL
+) STRICT;
+
 -- What the boards made of each accepted run when it arrived.
 CREATE TABLE placings (
     run_id INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,

@@ -13,6 +13,7 @@ use crate::{
     games,
     http::{Code, Names, Problem, SmallJson},
     operator::Operator,
+    runs::{VerdictCounts, verdict_counts},
     store::{Sql, StoreResult},
 };
 
@@ -43,6 +44,7 @@ struct VersionReport {
     published_at: Timestamp,
     #[schema(required, value_type = Option<String>, format = DateTime)]
     retired_at: Option<Timestamp>,
+    runs: VerdictCounts,
 }
 
 /// Lists the games by name, each with its boards and all its versions.
@@ -65,8 +67,10 @@ fn report(sql: &Sql, newest: &str, manifest: Manifest) -> StoreResult<GameReport
          ORDER BY id DESC",
         &[&name, &newest],
         |row| {
+            let version: String = row.take()?;
             Ok(VersionReport {
-                version: row.take()?,
+                runs: verdict_counts(sql, &name, &version)?,
+                version,
                 newest: row.take()?,
                 published_at: instant(row.take()?),
                 retired_at: row.take::<Option<_>>()?.map(instant),

@@ -12,6 +12,7 @@ use super::{
     Verdict, accepted,
     admission::{Admitted, Candidate, first_verdict},
     compression::compress,
+    counts,
     inspection::{self, inspect},
     queries::{self, Arrival, Evidence},
     record::{self, Finding, Proved},
@@ -180,6 +181,7 @@ fn settle(
             Verdict::Rejected { code, detail }
         }
     };
+    counts::add(sql, arrival.ticket, &verdict)?;
     Ok(Ok(Settled::Now(verdict)))
 }
 

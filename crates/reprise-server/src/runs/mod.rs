@@ -3,6 +3,7 @@
 mod accepted;
 mod admission;
 mod compression;
+mod counts;
 mod inspection;
 mod judge;
 mod lateness;
@@ -23,6 +24,7 @@ pub(crate) use accepted::{
     set_status,
 };
 pub(crate) use compression::decompress;
+pub(crate) use counts::{VerdictCounts, verdict_counts};
 pub(crate) use lateness::{Allowance, Lateness};
 pub(crate) use record::{Finding, Proved};
 pub(crate) use replay_route::{Replay, replay_file};

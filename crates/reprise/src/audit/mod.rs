@@ -12,6 +12,7 @@ mod replays;
 mod report;
 mod server;
 mod spool;
+mod stored;
 mod subject;
 
 use std::{num::NonZeroU16, process::ExitCode, thread};
@@ -23,9 +24,11 @@ use reprise_receipt::PublicKeys;
 
 use crate::{harmless, verify::read_keys};
 use auditor::Auditor;
+pub use replays::PATIENCE;
 use replays::Replays;
 use report::Report;
 use server::Server;
+pub use stored::{StoredBoard, StoredRun};
 use subject::Subject;
 
 /// Each holds a replay file, a tape and a game's memory.

@@ -13,7 +13,7 @@ use crate::verify::{Failure, prove};
 /// A board spans versions, and few of them have most of its runs.
 const VERSIONS_KEPT: usize = 16;
 /// This machine may be slower than the server, and has more jobs than cores.
-const PATIENCE: Duration = BACKSTOP.saturating_mul(12);
+pub const PATIENCE: Duration = BACKSTOP.saturating_mul(12);
 
 /// Why something is not proved.
 pub enum Doubt {
@@ -56,7 +56,7 @@ impl<'a> Replays<'a> {
     }
 
     pub fn prove(&self, run: &str) -> Result<Proved, Doubt> {
-        let file = self.download(run)?;
+        let file = download(self.server, run)?;
         let version = file.version.clone().unwrap_or_default();
         let game = self.versions.get_or_insert_with(&version, || self.compile(&version))??;
         let receipt = match prove(&game, &version, file, Some(&self.keys), PATIENCE) {
@@ -68,14 +68,6 @@ impl<'a> Replays<'a> {
         };
         let another = || Failure::new("wrong_run", "the replay that was given is another run's");
         Ok(Proved { receipt: receipt.ok_or_else(another)?, tick_rate: game.manifest().tick_rate })
-    }
-
-    fn download(&self, run: &str) -> Result<ReplayFile, Doubt> {
-        let unavailable = |cause: String| Failure::new("replay_unavailable", cause);
-        let body = self.server.get(&["runs", run, "replay"], &[])?;
-        let body = body.map_err(|refusal| unavailable(refusal.to_string()))?;
-        // What is not even JSON is likelier a proxy's than the server's.
-        ReplayFile::read(&*body).map_err(|error| anyhow!("the replay of {run}: {error}").into())
     }
 
     fn compile(&self, version: &str) -> Result<Result<Arc<Game>, Failure>> {
@@ -98,6 +90,14 @@ impl<'a> Replays<'a> {
                 .map_err(|cause| wrong(format!("could not have been published: {cause}"))),
         })
     }
+}
+
+pub fn download(server: &Server, run: &str) -> Result<ReplayFile, Doubt> {
+    let unavailable = |cause: String| Failure::new("replay_unavailable", cause);
+    let body = server.get(&["runs", run, "replay"], &[])?;
+    let body = body.map_err(|refusal| unavailable(refusal.to_string()))?;
+    // What is not even JSON is likelier a proxy's than the server's.
+    ReplayFile::read(&*body).map_err(|error| anyhow!("the replay of {run}: {error}").into())
 }
 
 fn is_this_machines(failure: &Failure) -> bool {

@@ -1,4 +1,5 @@
 mod build;
+mod check;
 mod dev;
 mod new;
 mod operator;
@@ -39,6 +40,8 @@ enum Command {
     Publish(publish::Args),
     /// Give a running server's players an earlier version of a game again
     Rollback(rollback::Args),
+    /// Find what would reject honest players, by playing random and recorded tapes
+    Check(check::Args),
     /// List every published version
     List,
     /// Stop a version from giving tickets; its tickets and replays keep working
@@ -64,6 +67,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         Command::Dev(args) => dev::run(args).await?,
         Command::Publish(args) => publish::run(args)?,
         Command::Rollback(args) => rollback::run(args)?,
+        Command::Check(args) => return check::run(&args),
         Command::List => {
             for VersionStatus { game, version, newest, retired } in registry()?.versions().await? {
                 let state = if newest {

@@ -6,6 +6,7 @@ mod access;
 mod audit;
 mod challenges;
 mod chat;
+mod check;
 mod completions;
 mod dev;
 mod leaf;

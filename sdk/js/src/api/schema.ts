@@ -986,6 +986,21 @@ export interface components {
             /** @description The script that draws it, likewise. */
             view?: string | null;
         };
+        /** @description The runs that a version has been sent, those of deleted players too. */
+        VerdictCounts: {
+            /** Format: int64 */
+            accepted: number;
+            /**
+             * Format: int64
+             * @description Rejected as `trapped` or `out_of_fuel`.
+             */
+            failed: number;
+            /**
+             * Format: int64
+             * @description Rejected as `result_mismatch` or `frames_after_end`: the device and the replay disagree.
+             */
+            mismatched: number;
+        };
         VersionReport: {
             /** @description Whether it is the one that new players get. */
             newest: boolean;
@@ -993,6 +1008,7 @@ export interface components {
             published_at: string;
             /** Format: date-time */
             retired_at: string | null;
+            runs: components["schemas"]["VerdictCounts"];
             version: string;
         };
         WaysIn: {

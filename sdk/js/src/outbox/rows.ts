@@ -12,8 +12,8 @@ import type { RunRow, Standing, Tables } from "../storage/tables.ts";
 const ACCEPTED_LISTED = 50;
 
 export function record(stored: Writing<Tables>, row: RunRow, recording: Recording): void {
-  const { frames, tape, claimed, timeline } = recording;
-  stored.put("runs", row.ticket.id, { ...row, frames, claimed, timeline });
+  const { frames, tape, claimed, timeline, checkpoints } = recording;
+  stored.put("runs", row.ticket.id, { ...row, frames, claimed, timeline, checkpoints });
   stored.put("tapes", row.ticket.id, tape);
 }
 
@@ -46,8 +46,8 @@ export async function adopt(stored: Writing<Tables>, play: string): Promise<void
 export async function settle(stored: Writing<Tables>, event: Settled): Promise<void> {
   const [row, standing] = [await stored.get("runs", event.key), standingAfter(event)];
   if (!row || !standing) return;
-  const timeline = standing.state === "accepted" ? undefined : row.timeline;
-  stored.put("runs", event.key, { ...row, standing, timeline });
+  const shed = standing.state === "accepted" && { timeline: undefined, checkpoints: undefined };
+  stored.put("runs", event.key, { ...row, standing, ...shed });
   if (standing.state !== "accepted") return;
   stored.delete("tapes", event.key);
   const others = (await stored.entries("runs"))

@@ -1,5 +1,6 @@
 import type { Recording } from "../run.ts";
 import type { View } from "../view.ts";
+import { Checkpoints } from "./checkpoints.ts";
 import { FixedStepClock } from "./clock.ts";
 import type { GameInstance } from "./instance.ts";
 import type { Playback } from "./loop.ts";
@@ -8,6 +9,11 @@ import { TapeWriter } from "./tape.ts";
 
 type State = "playing" | "paused" | "ended";
 type Controller = Pick<View, "input" | "stepped" | "setPaused">;
+
+export interface SessionOptions {
+  /** Notes the stats every so many frames, so that `reprise verify` can find a desync. */
+  checkpointEvery?: number;
+}
 
 /** A live run: steps a fresh game at its own rate, and records every input. */
 export class Session implements Playback {
@@ -18,17 +24,22 @@ export class Session implements Playback {
   /** A turn-based game has neither. */
   readonly #clock: FixedStepClock | undefined;
   readonly #stopwatch: Stopwatch | undefined;
+  readonly #checkpoints: Checkpoints | undefined;
   #state: State = "playing";
 
   constructor(
     readonly game: GameInstance,
     view: Controller,
+    { checkpointEvery }: SessionOptions = {},
   ) {
     const { tick_rate, input_bits } = game.manifest;
     this.#view = view;
     this.#tape = new TapeWriter(input_bits);
     this.#clock = tick_rate ? new FixedStepClock(tick_rate) : undefined;
     this.#stopwatch = tick_rate ? new Stopwatch(tick_rate) : undefined;
+    this.#checkpoints =
+      checkpointEvery === undefined ? undefined : new Checkpoints(checkpointEvery);
+    this.#checkpoints?.see(game);
   }
 
   /** It starts as `playing`, and `ended` is for good. */
@@ -62,7 +73,8 @@ export class Session implements Playback {
 
   /** The run so far, for `LiveRun.save` and `LiveRun.finish`. */
   recording(): Recording {
-    return { ...this.inputs(), claimed: this.game.stats(), timeline: this.#stopwatch?.timeline() };
+    const [timeline, checkpoints] = [this.#stopwatch?.timeline(), this.#checkpoints?.list()];
+    return { ...this.inputs(), claimed: this.game.stats(), timeline, checkpoints };
   }
 
   /** Every frame that completed. This still holds after a trap, when the stats do not. */
@@ -75,6 +87,7 @@ export class Session implements Playback {
     game.step(input);
     this.#tape.push(input);
     this.#stopwatch?.frame();
+    this.#checkpoints?.see(game);
     this.#view.stepped?.(game, input);
     if (game.over || game.frame >= game.manifest.limits.max_frames) this.end();
   }

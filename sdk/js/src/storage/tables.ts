@@ -1,6 +1,7 @@
 // All that the SDK stores. Changing the shape of a row needs a new `FORMAT`.
 
 import type { Stats, Ticket, Timeline, Verdict } from "../api/types.ts";
+import type { Checkpoint } from "../run.ts";
 import type { Database } from "./database.ts";
 import type { Layout } from "./indexed-db.ts";
 
@@ -70,5 +71,6 @@ export interface RunRow {
   frames: number;
   claimed?: Stats;
   timeline?: Timeline;
+  checkpoints?: Checkpoint[];
   standing: Standing;
 }

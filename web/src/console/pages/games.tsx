@@ -4,6 +4,7 @@ import { useTitle } from "../../site/hooks/title.ts";
 import type { GameReport } from "../api/calls.ts";
 import { Action } from "../components/action.tsx";
 import { Chip, Instant } from "../components/labels.tsx";
+import { VerdictCounts } from "../components/verdict-counts.tsx";
 import { describeBoard, shortVersion } from "../format.ts";
 import { href } from "../routes.ts";
 import { useAnswer, useCalls } from "../session.ts";
@@ -62,7 +63,7 @@ function Versions({ game, versions }: { game: string; versions: GameReport["vers
     <div>
       <h3 class="caption">Versions</h3>
       <ul class="rows">
-        {versions.map(({ version, newest, published_at, retired_at }) => (
+        {versions.map(({ version, newest, published_at, retired_at, runs }) => (
           <li key={version}>
             <div>
               <code title={version}>{shortVersion(version)}</code>{" "}
@@ -70,6 +71,7 @@ function Versions({ game, versions }: { game: string; versions: GameReport["vers
               <p class="particulars">
                 Published <Instant at={published_at} />
               </p>
+              <VerdictCounts {...runs} />
             </div>
             {!newest && !retired_at && (
               <Action

@@ -141,6 +141,23 @@ fn a_board_is_read_a_page_at_a_time() {
 }
 
 #[test]
+fn a_recordings_checkpoints_go_into_its_replay_file() {
+    let world = World::new();
+    let device = world.device();
+    let mut run = device.games.practice(&device.game, 1);
+    for (input, score) in [(1, 10), (2, 20)] {
+        run.record(input).unwrap();
+        run.checkpoint([("score".into(), score)].into()).unwrap();
+    }
+    let error = run.checkpoint([("scroe".into(), 0)].into()).unwrap_err();
+    assert!(error.to_string().contains("\"scroe\" is not a stat"), "{error}");
+
+    let file = ReplayFile::read(run.replay().to_json().as_bytes()).unwrap();
+    let noted = file.checkpoints.iter().map(|it| (it.frames, it.stats["score"]));
+    assert_eq!(Vec::from_iter(noted), [(1, 10), (2, 20)]);
+}
+
+#[test]
 fn a_refused_run_and_an_expired_one_keep_their_tapes() {
     let world = World::new();
     let device = world.device();

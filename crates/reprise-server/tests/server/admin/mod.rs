@@ -1,5 +1,6 @@
 mod access;
 mod boards;
+mod counts;
 mod log;
 mod players;
 mod publishing;

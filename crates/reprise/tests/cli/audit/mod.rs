@@ -2,4 +2,4 @@
 
 mod honest;
 mod tampered;
-mod world;
+pub mod world;

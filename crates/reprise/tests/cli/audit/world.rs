@@ -25,7 +25,7 @@ use tokio::net::TcpListener;
 use crate::util::reprise;
 
 /// Its score is its last input.
-const GAME: &str = r#"(module
+pub const GAME: &str = r#"(module
   (global $score (mut i64) (i64.const 0))
   (global $moves (mut i64) (i64.const 0))
   (func (export "reprise_init") (param i64))
@@ -36,7 +36,7 @@ const GAME: &str = r#"(module
   (func (export "reprise_stat") (param i32) (result i64)
     (select (global.get $moves) (global.get $score) (local.get 0))))"#;
 
-const MANIFEST: &str = r#"
+pub const MANIFEST: &str = r#"
     name = "echo"
     module = "echo.wasm"
     input_bits = 8

@@ -1,0 +1,15 @@
+;; Cannot draw what frame 5 leaves.
+(module
+  (global $frame (mut i32) (i32.const 0))
+  (global $score (mut i64) (i64.const 0))
+  (func $draw (export "reprise_draw") (result i32)
+    (i32.div_u (i32.const 0) (i32.sub (global.get $frame) (i32.const 6))))
+
+  (func (export "reprise_init") (param i64))
+
+  (func $step (export "reprise_step") (param $input i64) (result i32)
+    (global.set $frame (i32.add (global.get $frame) (i32.const 1)))
+    (i32.const 0))
+
+  (func $stat (export "reprise_stat") (param i32) (result i64)
+    (global.get $score)))

@@ -1,0 +1,15 @@
+;; Never ends frame 3.
+(module
+  (global $frame (mut i32) (i32.const 0))
+  (global $score (mut i64) (i64.const 0))
+
+  (func (export "reprise_init") (param i64))
+
+  (func $step (export "reprise_step") (param $input i64) (result i32)
+    (if (i32.eq (global.get $frame) (i32.const 3))
+      (then (loop $forever (br $forever))))
+    (global.set $frame (i32.add (global.get $frame) (i32.const 1)))
+    (i32.const 0))
+
+  (func $stat (export "reprise_stat") (param i32) (result i64)
+    (global.get $score)))

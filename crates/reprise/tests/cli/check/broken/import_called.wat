@@ -1,0 +1,16 @@
+;; Leaves its sine to the host.
+(module
+  (import "env" "sin" (func $sin (param f64) (result f64)))
+  (global $frame (mut i32) (i32.const 0))
+  (global $score (mut i64) (i64.const 0))
+
+  (func (export "reprise_init") (param i64))
+
+  (func $step (export "reprise_step") (param $input i64) (result i32)
+    (if (i32.eq (global.get $frame) (i32.const 7))
+      (then (drop (call $sin (f64.const 1)))))
+    (global.set $frame (i32.add (global.get $frame) (i32.const 1)))
+    (i32.const 0))
+
+  (func $stat (export "reprise_stat") (param i32) (result i64)
+    (global.get $score)))
