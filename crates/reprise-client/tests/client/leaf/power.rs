@@ -26,10 +26,12 @@ fn story(cut_after: u64, tear: Tear) -> bool {
         world.until(|world| world.leaf.connected().is_some());
         world.update_keys();
     }
-    world.converse(1);
+    // Two in a row, so that nothing but sealing the first has stored the ratchet for the second.
+    world.until(|world| world.leaf.connected().is_some());
+    world.converse(2);
 
     let sealed = ciphertexts(&world);
-    assert_eq!(sealed.keys().filter(|it| matches!(it, Plaintext::Message(_))).count(), 3);
+    assert_eq!(sealed.keys().filter(|it| matches!(it, Plaintext::Message(_))).count(), 4);
     for (plaintext, ciphertexts) in sealed {
         assert_eq!(ciphertexts.len(), 1, "{plaintext:?} left under more than one");
     }
