@@ -52,7 +52,9 @@ async function open({ manifest, module, view: source, replay }: StageSetup, port
 async function load(source: string): Promise<CreateView> {
   // Only the server's policy makes this a sandbox, and a proxy could drop it.
   if (origin !== "null") throw new Error("the stage came without its content security policy");
-  const script = await import(`data:text/javascript;charset=utf-8,${encodeURIComponent(source)}`);
+  // Without a name, each line of a stack trace would hold the whole script.
+  const named = encodeURIComponent(`${source}\n//# sourceURL=view.js`);
+  const script = await import(`data:text/javascript;charset=utf-8,${named}`);
   if (typeof script.default === "function") return script.default;
   throw new TypeError("the view script's default export is not a function");
 }

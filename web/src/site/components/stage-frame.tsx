@@ -11,13 +11,14 @@ interface Props {
 /**
  * The stage's own content security policy sandboxes it. A frame with the `sandbox` attribute would
  * pass the service worker by, so it gets that only once it has loaded, for wherever it goes next.
+ * Having no origin, it can be allowed a feature only by `*`.
  */
 export function StageFrame({ stage, title, interactive }: Props) {
   return (
     <iframe
       ref={stage.frame}
       title={title}
-      allow="gamepad; autoplay"
+      allow="gamepad *; autoplay *"
       src="/stage.html"
       inert={!interactive}
       onLoad={stage.connect}
