@@ -9,6 +9,18 @@ export function formatNumber(value: bigint | number): string {
   return numbers.format(value);
 }
 
+/** The end of the name of a stat that is a time, in milliseconds. */
+const TIME_SUFFIX = /_ms$/;
+
+export function formatStat(name: string, value: bigint | number): string {
+  if (!TIME_SUFFIX.test(name)) return formatNumber(value);
+  const ms = value < 0 ? -BigInt(value) : BigInt(value);
+  const part = (unit: bigint, of: bigint, digits: number) =>
+    String((ms / unit) % of).padStart(digits, "0");
+  const minutes = ms < 3_600_000n ? ms / 60_000n : `${ms / 3_600_000n}:${part(60_000n, 60n, 2)}`;
+  return `${value < 0 ? "-" : ""}${minutes}:${part(1_000n, 60n, 2)}.${part(1n, 1_000n, 3)}`;
+}
+
 export function formatMoment(ms: number): string {
   return moments.format(ms);
 }
@@ -60,7 +72,10 @@ export function formatFrames(frames: number, tickRate: number | undefined): stri
 
 /** A manifest's identifier, such as `rocks_hit`, as words. */
 export function label(name: string): string {
-  return name.replaceAll(/[_-]/g, " ").replace(/@(\d+)$/, ", season $1");
+  return name
+    .replace(TIME_SUFFIX, "")
+    .replaceAll(/[_-]/g, " ")
+    .replace(/@(\d+)$/, ", season $1");
 }
 
 /** An error's message, which the SDK and the server write as a clause. */

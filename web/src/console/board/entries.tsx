@@ -1,4 +1,5 @@
 import type { Board } from "@reprise/sdk";
+import { formatKey } from "../../site/board/words.ts";
 import { Icon } from "../../site/components/icon.tsx";
 import { LevelBadge } from "../../site/components/level.tsx";
 import { formatNumber, label } from "../../site/format.ts";
@@ -33,7 +34,7 @@ export function Entries({ board, standings }: { board: Board; standings: Standin
           </thead>
           <tbody>
             {entries.map((entry) => (
-              <Row key={entry.player.id} {...entry} />
+              <Row key={entry.player.id} board={board} entry={entry} />
             ))}
           </tbody>
         </table>
@@ -42,7 +43,8 @@ export function Entries({ board, standings }: { board: Board; standings: Standin
   );
 }
 
-function Row({ rank, player, level, values, run }: Standings["entries"][number]) {
+function Row({ board, entry }: { board: Board; entry: Standings["entries"][number] }) {
+  const { rank, player, level, values, run } = entry;
   return (
     <tr>
       <td class="rank">{formatNumber(rank)}</td>
@@ -52,7 +54,7 @@ function Row({ rank, player, level, values, run }: Standings["entries"][number])
           <LevelBadge level={level} />
         </span>
       </th>
-      <td class="value">{values.map(formatNumber).join(" · ")}</td>
+      <td class="value">{values.map((value, key) => formatKey(board, key, value)).join(" · ")}</td>
       <td>
         <a class="watch" href={href.run(run)} aria-label={`Watch the run by ${player.name}`}>
           <Icon name="play" />

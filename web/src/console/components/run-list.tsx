@@ -1,5 +1,5 @@
 import { Icon } from "../../site/components/icon.tsx";
-import { formatNumber, label, sentence } from "../../site/format.ts";
+import { formatStat, label, sentence } from "../../site/format.ts";
 import type { RunReport } from "../api/calls.ts";
 import { counted } from "../format.ts";
 import { href } from "../routes.ts";
@@ -43,7 +43,7 @@ function Result({ run }: { run: RunReport }) {
   if (!first) return null;
   return (
     <span class="result">
-      {label(first[0])} <strong>{formatNumber(first[1])}</strong>
+      {label(first[0])} <strong>{formatStat(...first)}</strong>
     </span>
   );
 }

@@ -5,7 +5,7 @@ import { formatNumber, label } from "../format.ts";
 import { usePlayer } from "../hooks/player.tsx";
 import { href } from "../routes.ts";
 import type { Reading } from "./reading.ts";
-import { sortKeys } from "./words.ts";
+import { formatKey, sortKeys } from "./words.ts";
 
 interface Props {
   board: Board;
@@ -103,8 +103,8 @@ function Row({ entry, board, reading, narrow, gaps, chosen }: Props & { entry: E
       </th>
       {entry.values.slice(0, narrow ? 1 : undefined).map((value, key) => (
         <td key={key} class="value">
-          {formatNumber(value)}
-          {yardstick && <small>{signed(value - (yardstick[key] ?? 0n))}</small>}
+          {formatKey(board, key, value)}
+          {yardstick && <small>{signed(board, key, value - (yardstick[key] ?? 0n))}</small>}
         </td>
       ))}
       <td>
@@ -118,8 +118,8 @@ function Row({ entry, board, reading, narrow, gaps, chosen }: Props & { entry: E
   );
 }
 
-function signed(gap: bigint): string {
-  return (gap > 0n ? "+" : gap === 0n ? "±" : "") + formatNumber(gap);
+function signed(board: Board, key: number, gap: bigint): string {
+  return (gap > 0n ? "+" : gap === 0n ? "±" : "") + formatKey(board, key, gap);
 }
 
 export function Watch({ run, title }: { run: string; title: string }) {

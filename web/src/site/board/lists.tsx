@@ -1,11 +1,11 @@
 // The lists that go back in time: a board's periods, and the player's own runs on it.
 
-import type { PastRun } from "@reprise/sdk";
+import type { Board, PastRun } from "@reprise/sdk";
 import type { ComponentChildren } from "preact";
 import { LastSeen } from "../components/age.tsx";
 import { LevelBadge } from "../components/level.tsx";
 import { Unloaded } from "../components/notice.tsx";
-import { counted, formatMoment, formatNumber, formatPeriod } from "../format.ts";
+import { counted, formatMoment, formatPeriod } from "../format.ts";
 import { useNow } from "../hooks/now.ts";
 import { recall } from "../last-seen.ts";
 import { client } from "../server.ts";
@@ -13,7 +13,7 @@ import { KeyHeads, Watch } from "./entries.tsx";
 import { type Pulse, useLiveLoad } from "./live.ts";
 import { Pager } from "./pager.tsx";
 import { linkFrom, type Place } from "./place.ts";
-import { inWords, timeLeft } from "./words.ts";
+import { formatKey, inWords, timeLeft } from "./words.ts";
 
 interface Props {
   place: Place;
@@ -83,7 +83,12 @@ export function History({ place, pulse }: Props) {
             </thead>
             <tbody>
               {runs.map((run) => (
-                <Row key={run.id} run={run} why={run.reason && inWords(run.reason, board)} />
+                <Row
+                  key={run.id}
+                  board={board}
+                  run={run}
+                  why={run.reason && inWords(run.reason, board)}
+                />
               ))}
             </tbody>
           </table>
@@ -93,7 +98,7 @@ export function History({ place, pulse }: Props) {
   );
 }
 
-function Row({ run, why }: { run: PastRun; why: string | null }) {
+function Row({ board, run, why }: { board: Board; run: PastRun; why: string | null }) {
   const arrived = formatMoment(Date.parse(run.arrived_at));
   return (
     <tr>
@@ -106,7 +111,7 @@ function Row({ run, why }: { run: PastRun; why: string | null }) {
       </th>
       {run.values.map((value, key) => (
         <td key={key} class="value">
-          {formatNumber(value)}
+          {formatKey(board, key, value)}
         </td>
       ))}
       <td>

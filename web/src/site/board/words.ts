@@ -1,7 +1,7 @@
 // A board's rules and reasons, as a player would say them.
 
 import type { Board, Period } from "@reprise/sdk";
-import { formatDuration, label } from "../format.ts";
+import { formatDuration, formatStat, label } from "../format.ts";
 
 const KEEPS = {
   best: "Each player’s best run",
@@ -37,6 +37,11 @@ export function sortKeys({ stat, order, then }: Board): Board["then"] {
 
 export function hasPeriods({ period, cron, starts, ends }: Board): boolean {
   return Boolean(period ?? cron ?? starts ?? ends);
+}
+
+/** The value of a board's sort key, by the key's place. */
+export function formatKey(board: Board, key: number, value: bigint | number): string {
+  return formatStat(sortKeys(board)[key]?.stat ?? "", value);
 }
 
 export function ranking(board: Board): string {

@@ -1,5 +1,5 @@
 import type { Stats } from "@reprise/sdk";
-import { formatNumber, label } from "../format.ts";
+import { formatStat, label } from "../format.ts";
 
 export function StatList({ names, stats }: { names: string[]; stats: Stats }) {
   return (
@@ -7,7 +7,7 @@ export function StatList({ names, stats }: { names: string[]; stats: Stats }) {
       {names.map((name) => (
         <div key={name}>
           <dt>{label(name)}</dt>
-          <dd>{formatNumber(stats[name] ?? 0n)}</dd>
+          <dd>{formatStat(name, stats[name] ?? 0n)}</dd>
         </div>
       ))}
     </dl>

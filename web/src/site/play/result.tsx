@@ -2,7 +2,7 @@ import type { Manifest } from "@reprise/sdk";
 import { AttemptButton, Terms } from "../challenge/terms.tsx";
 import { NameForm } from "../components/name-form.tsx";
 import { StatList } from "../components/stat-list.tsx";
-import { formatNumber, label, shownStats } from "../format.ts";
+import { formatStat, label, shownStats } from "../format.ts";
 import { useRuns } from "../hooks/runs.ts";
 import { href } from "../routes.ts";
 import { Placings } from "../runs/placings.tsx";
@@ -31,17 +31,19 @@ export function Result({
     boardFor(manifest, verdict?.finished ?? finished, stats);
   const names = shownStats(manifest);
   const headline = names.find((name) => name === board?.stat) ?? names[0];
+  // Where a board takes only finished runs, the end is a goal and not a defeat.
+  const ending = board?.finished_only ? "Finished" : "Game over";
   const isHeld = run && !verdict && run.state !== "playing" && !("sending" in run && run.sending);
 
   return (
     <div class="screen result">
       <div>
-        <h2 id="screen-title">{finished ? "Game over" : "Run ended"}</h2>
+        <h2 id="screen-title">{finished ? ending : "Run ended"}</h2>
         {crash && <p class="trouble">The game broke. {crash}</p>}
         {stats && headline && (
           <>
             <p class="headline">
-              <strong>{formatNumber(stats[headline] ?? 0n)}</strong> {label(headline)}
+              <strong>{formatStat(headline, stats[headline] ?? 0n)}</strong> {label(headline)}
             </p>
             <StatList names={names.filter((name) => name !== headline)} stats={stats} />
           </>

@@ -1,7 +1,7 @@
 import type { Manifest, Run } from "@reprise/sdk";
 import { Age } from "../components/age.tsx";
 import { LevelBadge } from "../components/level.tsx";
-import { formatFrames, formatNumber, label, shownStats } from "../format.ts";
+import { formatFrames, formatStat, label, shownStats } from "../format.ts";
 import { useLoad } from "../hooks/load.ts";
 import { knownManifest } from "../library.ts";
 import { href } from "../routes.ts";
@@ -59,7 +59,7 @@ function Summary({ run, manifest }: { run: Run; manifest?: Manifest }) {
   return (
     <div>
       <h3>
-        <span class="figure">{formatNumber(value)}</span> {label(name)}
+        <span class="figure">{formatStat(name, value)}</span> {label(name)}
       </h3>
       <p class="particulars">
         {manifest
