@@ -15,9 +15,10 @@ const TEN_MINUTES = 36_000;
 
 const visible = ({ checksum: _, ...stats }: Stats) => formatted(stats);
 
-test("the bundled game is played by keys, ranked, and watched to the same stats", async () => {
+test("asteroids is played by keys, ranked, and watched to the same stats", async () => {
   const { url, client } = await serve();
   const page = await visit(url);
+  await page.locator(".card").first().getByRole("link", { name: "Play Asteroids" }).click();
   await phase(page, "ready");
   await page.keyboard.press("Enter");
   await phase(page, "playing");

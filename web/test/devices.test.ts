@@ -27,13 +27,13 @@ test.each([
   ["desktop", {}, ["Keyboard", "Gamepad"]],
   ["phone", PHONE, ["Touch", "Gamepad"]],
 ])("the title screen of a %s lists the controls of its devices", async (_, device, listed) => {
-  const page = await visit((await serve()).url, device);
+  const page = await visit(`${(await serve()).url}/#/games/asteroids`, device);
   await phase(page, "ready");
   expect(await page.locator(".controls h3:visible").allTextContents()).toEqual(listed);
 });
 
 test("thumbs reach the tape, even if they land while the run is starting", async () => {
-  const page = await visit((await serve()).url, PHONE);
+  const page = await visit(`${(await serve()).url}/#/games/asteroids`, PHONE);
   await phase(page, "ready");
   const start = await stageOf(page).evaluateHandle(() => {
     const gate = { fingers: 0, open() {} };
@@ -65,9 +65,11 @@ test("thumbs reach the tape, even if they land while the run is starting", async
 });
 
 test("a gamepad's stick and buttons reach the tape", async () => {
-  const page = await visit((await serve()).url);
+  const page = await visit(`${(await serve()).url}/#/games/asteroids`);
   await phase(page, "ready");
   await stageOf(page).evaluate(() => {
+    // This throws unless the page allows its stage the real ones.
+    navigator.getGamepads();
     const pad = { axes: [-1, 0], buttons: [{ pressed: true }, { pressed: true }] };
     Object.assign(navigator, { getGamepads: () => [null, pad] });
   });

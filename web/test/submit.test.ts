@@ -57,7 +57,10 @@ test("a run that a busy server turned away can be exported, and goes with the ne
 
 test("on a phone held sideways, a kept run and its verdict leave every button whole", async () => {
   const { url } = await serve();
-  const page = await visit(url, { ...SIDEWAYS_PHONE, expectedErrors: FAILED_REQUESTS });
+  const page = await visit(`${url}/#/games/asteroids`, {
+    ...SIDEWAYS_PHONE,
+    expectedErrors: FAILED_REQUESTS,
+  });
   const hiddenHeight = () =>
     page.getByRole("dialog").evaluate((screen) => screen.scrollHeight - screen.clientHeight);
   await page.route(SUBMISSIONS, (route) => busy(route, 60), { times: 1 });

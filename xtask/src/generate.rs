@@ -1,6 +1,9 @@
 //! Builds what is committed so that `cargo` alone runs the product.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
@@ -11,12 +14,17 @@ const EMBEDDED: &str = "crates/reprise-server/generated";
 const API_TYPES: &str = "sdk/js/src/api/schema.ts";
 /// A small stack keeps a game's memory to a few pages, which are quick to set up for each run.
 const GAME_FLAGS: &str = "-C target-feature=+simd128 -C link-arg=-zstack-size=65536";
+const C_FLAGS: &str = "--target=wasm32 -std=c17 -O2 -flto -mbulk-memory -mnontrapping-fptoint \
+                       -ffreestanding -Wall -Wextra -Werror";
+const ASC_FLAGS: &str = "-O3 --runtime stub --use abort=";
 /// The linker's default of 1 MiB would be paid for by each instance in each tab.
 const BROWSER_FLAGS: &str = "-C link-arg=-zstack-size=262144";
 
 pub fn run(sh: &Shell) -> Result<()> {
     tools::npm_packages(sh)?;
-    build_game(sh, "asteroids")?;
+    bundle(sh, "asteroids", &build_module(sh, "asteroids", "game", GAME_FLAGS)?)?;
+    bundle(sh, "cascade", &build_cascade(sh)?)?;
+    bundle(sh, "drift", &build_drift(sh)?)?;
     build_browser_module(sh)?;
     Ok(cmd!(sh, "npm run build").run()?)
 }
@@ -30,8 +38,34 @@ pub fn check(sh: &Shell) -> Result<()> {
     Ok(())
 }
 
-fn build_game(sh: &Shell, game: &str) -> Result<()> {
-    let module = build_module(sh, game, "game", GAME_FLAGS)?;
+fn build_cascade(sh: &Shell) -> Result<PathBuf> {
+    let module = target_dir(sh).join("wasm/cascade.wasm");
+    cmd!(sh, "node node_modules/assemblyscript/bin/asc.js games/cascade/src/game.ts")
+        .args(ASC_FLAGS.split(' '))
+        .arg("--outFile")
+        .arg(&module)
+        .run()?;
+    Ok(module)
+}
+
+/// Linked in a step of its own, because clang would also run any `wasm-opt` that it found.
+fn build_drift(sh: &Shell) -> Result<PathBuf> {
+    let (llvm, folder) =
+        (tools::pinned_llvm(sh)?, sh.create_dir(target_dir(sh).join("wasm/drift"))?);
+    let (clang, linker) = (llvm.join("clang-19"), llvm.join("wasm-ld"));
+    let mut objects = Vec::new();
+    for name in ["car", "race", "track"] {
+        let (flags, object) = (C_FLAGS.split(' '), folder.join(format!("{name}.o")));
+        cmd!(sh, "{clang} {flags...} -c games/drift/src/{name}.c -o {object}").run()?;
+        objects.push(object);
+    }
+    let module = folder.join("drift.wasm");
+    cmd!(sh, "{linker} --no-entry --strip-all -z stack-size=16384 {objects...} -o {module}")
+        .run()?;
+    Ok(module)
+}
+
+fn bundle(sh: &Shell, game: &str, module: &Path) -> Result<()> {
     let folder = sh.create_dir(format!("{EMBEDDED}/games/{game}"))?;
     sh.write_file(folder.join(format!("{game}.wasm")), sh.read_binary_file(module)?)?;
     Ok(sh.copy_file(format!("games/{game}/game.toml"), folder)?)

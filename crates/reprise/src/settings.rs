@@ -41,7 +41,7 @@ pub struct Settings {
     #[arg(long, env = "REPRISE_DATABASE", value_name = "PATH_OR_URL")]
     database: Option<String>,
 
-    /// Publish this game at start; may be repeated [default: the bundled game]
+    /// Publish this game at start; may be repeated [default: the bundled games]
     #[arg(long = "game", env = "REPRISE_GAME", value_name = "GAME_TOML")]
     pub games: Vec<PathBuf>,
 

@@ -41,7 +41,7 @@ export async function echo(boards: Record<string, string> = {}, move = 1n): Prom
   };
 }
 
-/** The real server, for one test. With no games given, it serves the bundled one. */
+/** The real server, for one test. With no games given, it serves the bundled ones. */
 export async function serve(...games: GameFiles[]) {
   return serveFrom(await scratchFolder(), games);
 }

@@ -93,7 +93,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
 fn export(game: &str, folder: &Path) -> Result<()> {
     let bundled = reprise_server::bundled_games()?;
     let names: Vec<_> = bundled.into_iter().map(|package| package.manifest.name).collect();
-    let unknown = || format!("no game {game:?} is bundled; there is {}", names.join(", "));
+    let unknown = || format!("no game {game:?} is bundled; there are {}", names.join(", "));
     let files = reprise_server::bundled_files(game).with_context(unknown)?;
     write_new_files(folder, &files)?;
     println!("{}", folder.join("game.toml").display());

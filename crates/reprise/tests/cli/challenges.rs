@@ -44,7 +44,7 @@ fn an_export_overwrites_nothing_and_names_the_games_that_there_are() {
     let folder = set_up(str::to_owned);
     let export = |game| reprise(folder.path(), &["game", "export", game, "asteroids"]);
     assert_fails_saying(&mut export("asteroids"), "exists already");
-    assert_fails_saying(&mut export("../site"), "there is asteroids");
+    assert_fails_saying(&mut export("../site"), "there are asteroids, cascade, drift");
 }
 
 #[test]

@@ -9,10 +9,12 @@ const SERVE: [&str; 3] = ["serve", "--listen", "127.0.0.1:0"];
 const DIGEST_OF_NOTHING: &str = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
 
 #[tokio::test]
-async fn with_no_settings_it_serves_the_bundled_game_and_stops_cleanly() {
+async fn with_no_settings_it_serves_the_bundled_games_and_stops_cleanly() {
     let folder = TempDir::new().unwrap();
     let mut server = Serving::start(&mut reprise(folder.path(), &SERVE));
-    assert_eq!(server.get("/v1/games").await["games"][0]["name"], "asteroids");
+    let listed = server.get("/v1/games").await;
+    let names: Vec<_> = listed["games"].as_array().unwrap().iter().map(|it| &it["name"]).collect();
+    assert_eq!(names, ["asteroids", "cascade", "drift"]);
 
     let terminate = format!("kill -TERM {}", server.process.id());
     assert!(Command::new("sh").args(["-c", &terminate]).status().unwrap().success());

@@ -1,3 +1,4 @@
+import { connectedGamepads } from "../../../shared/gamepads.ts";
 import { FIRE, LEFT, RIGHT, steer, THRUST } from "./controls.ts";
 
 /** Indexes in the standard mapping. */
@@ -26,7 +27,7 @@ export class Gamepads {
   read(heading: number): number {
     let controls = 0;
     let start = false;
-    for (const { axes, buttons } of connected()) {
+    for (const { axes, buttons } of connectedGamepads()) {
       controls |= steer({ x: axes[0] ?? 0, y: axes[1] ?? 0 }, heading);
       for (const [button, control] of BINDINGS) if (buttons[button]?.pressed) controls |= control;
       start ||= buttons[START]?.pressed ?? false;
@@ -38,14 +39,5 @@ export class Gamepads {
 
   forgetTaps(): void {
     this.#startHeld = true;
-  }
-}
-
-function connected(): Gamepad[] {
-  try {
-    return navigator.getGamepads().filter((pad) => pad !== null);
-  } catch {
-    // An insecure page has no gamepads, and an embedding page may forbid them.
-    return [];
   }
 }

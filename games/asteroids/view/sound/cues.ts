@@ -1,5 +1,5 @@
+import type { Note } from "../../../shared/synth.ts";
 import type { GameEvent } from "../scene.ts";
-import type { Note } from "./synth.ts";
 
 /** What an event sounds like. */
 export function notesFor({ happening, value }: GameEvent): Note[] {

@@ -1,6 +1,6 @@
+import { Synth } from "../../../shared/synth.ts";
 import { FIELD, type Scene } from "../scene.ts";
 import { notesFor } from "./cues.ts";
-import { Synth } from "./synth.ts";
 
 /** A nova, or a fast replay, would otherwise stack dozens of copies of one sound. */
 const LEAST_SECONDS_BETWEEN_REPEATS = 0.04;
