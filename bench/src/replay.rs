@@ -1,15 +1,16 @@
-//! How fast the sandbox replays the bundled game, against a native build and against V8.
+//! How fast the sandbox replays the bundled games, against a native build and against V8.
 
+mod light;
 mod peer;
+mod v8;
 
 use std::{process::Command, time::Instant};
 
 use anyhow::{Context, Result, ensure};
-use asteroids_bot::{INPUT_BITS, RULES, Run, STATS};
+use asteroids_bot::{INPUT_BITS, Run, STATS};
 use cpu_time::ProcessTime;
 use reprise_game::tape::Tape;
 use reprise_replay::{BACKSTOP, Game, Outcome, Package, Sandbox};
-use serde_json::json;
 
 use crate::report::{self, Target, median};
 use peer::{Peer, Timing};
@@ -35,7 +36,8 @@ pub fn run() -> Result<()> {
     let runs = ten_minute_games()?;
     let package = Package::load(format!("{GAME_FOLDER}/game.toml"))?;
     let game = Sandbox::new(1)?.compile(&package.manifest, &package.module)?;
-    let (mut native, mut v8) = (start_native(&runs)?, start_v8(&runs)?);
+    let takes = runs.iter().map(take).collect::<Result<Vec<_>>>()?;
+    let (mut native, mut v8) = (start_native(&runs)?, v8::start("asteroids", &package, &takes)?);
 
     let mut rounds = Vec::new();
     for _ in 0..WARM_UP_ROUNDS + ROUNDS {
@@ -50,15 +52,24 @@ pub fn run() -> Result<()> {
     let fuel = runs.iter().map(|run| Ok(replay(&game, run)?.fuel as f64 / f64::from(run.frames)));
     let fuel = fuel.collect::<Result<Vec<_>>>()?;
     let objects = runs.iter().map(|run| run.mean_objects).sum::<f64>() / GAMES as f64;
+    let vs_v8 = of_rounds(|round| round.sandbox / round.v8);
+    let (drift, cascade) = (light::compare("drift", 48)?, light::compare("cascade", 400)?);
     report::print(&[
+        ("worst_vs_v8", vs_v8.min(drift.vs_v8).min(cascade.vs_v8), Target::AtLeast(0.5)),
         ("vs_native", of_rounds(|round| round.sandbox / round.native), Target::AtLeast(0.8)),
-        ("vs_v8", of_rounds(|round| round.sandbox / round.v8), Target::AtLeast(0.6)),
+        ("vs_v8", vs_v8, Target::AtLeast(0.6)),
         ("mean_objects", objects, Target::AtLeast(40.0)),
         ("sandbox_frames_per_cpu_second", of_rounds(|round| round.sandbox), Target::None),
         ("native_frames_per_cpu_second", of_rounds(|round| round.native), Target::None),
         ("v8_frames_per_cpu_second", of_rounds(|round| round.v8), Target::None),
         ("fuel_per_frame", fuel.iter().sum::<f64>() / GAMES as f64, Target::None),
         ("worst_game_fuel_per_frame", fuel.iter().copied().fold(0.0, f64::max), Target::None),
+        ("drift_vs_v8", drift.vs_v8, Target::AtLeast(0.5)),
+        ("drift_steps_vs_v8", drift.steps_vs_v8, Target::None),
+        ("drift_frames_per_cpu_second", drift.frames_per_cpu_second, Target::None),
+        ("cascade_vs_v8", cascade.vs_v8, Target::AtLeast(0.5)),
+        ("cascade_steps_vs_v8", cascade.steps_vs_v8, Target::None),
+        ("cascade_frames_per_cpu_second", cascade.frames_per_cpu_second, Target::None),
     ]);
     Ok(())
 }
@@ -84,7 +95,11 @@ fn time_sandbox(game: &Game, runs: &[Run]) -> Result<Timing> {
     let in_order = |outcome: &Outcome| {
         STATS.iter().filter_map(|&name| outcome.stats.get(name).copied()).collect()
     };
-    Ok(Timing { cpu_seconds, stats: outcomes.iter().map(in_order).collect() })
+    Ok(Timing {
+        cpu_seconds,
+        stepping_seconds: None,
+        stats: outcomes.iter().map(in_order).collect(),
+    })
 }
 
 pub fn replay(game: &Game, run: &Run) -> Result<Outcome> {
@@ -92,26 +107,14 @@ pub fn replay(game: &Game, run: &Run) -> Result<Outcome> {
     Ok(game.replay(run.seed, tape, Instant::now() + BACKSTOP)?)
 }
 
+fn take(run: &Run) -> Result<v8::Take> {
+    let inputs = Tape::new(INPUT_BITS, run.frames, &run.tape)?.inputs().collect();
+    Ok(v8::Take { seed: run.seed, inputs })
+}
+
 fn start_native(runs: &[Run]) -> Result<Peer> {
     let bot = std::env::var_os("ASTEROIDS_BOT_BIN")
         .context("ASTEROIDS_BOT_BIN is not set; `cargo xtask bench replay` builds and sets it")?;
     let seeds = runs.iter().map(|run| run.seed.to_string());
     Peer::start(Command::new(bot).arg("time").arg(TEN_MINUTES.to_string()).args(seeds))
-}
-
-fn start_v8(runs: &[Run]) -> Result<Peer> {
-    let games = runs.iter().map(|run| {
-        let inputs: Vec<_> = Tape::new(INPUT_BITS, run.frames, &run.tape)?.inputs().collect();
-        Ok(json!({ "seed": run.seed.to_string(), "inputs": inputs }))
-    });
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/src/replay/v8.mjs");
-    let mut node = Peer::start(Command::new("node").arg(script))?;
-    node.tell(&json!({
-        "module": format!("{GAME_FOLDER}/asteroids.wasm"),
-        "driver": wat::parse_str(include_str!("replay/driver.wat"))?,
-        "rules": RULES,
-        "stats": STATS,
-        "games": games.collect::<Result<Vec<_>>>()?,
-    }))?;
-    Ok(node)
 }

@@ -5,7 +5,7 @@ use crate::{binary, tools};
 
 pub fn run(sh: &Shell, name: &str) -> Result<()> {
     if name == "replay" {
-        tools::node(sh)?;
+        tools::npm_packages(sh)?;
         cmd!(sh, "cargo build --locked --profile game --package asteroids-bot").run()?;
         sh.set_var("ASTEROIDS_BOT_BIN", binary(sh, "game", "asteroids-bot"));
     }

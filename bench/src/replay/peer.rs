@@ -13,6 +13,8 @@ use serde_json::Value;
 #[derive(Deserialize)]
 pub struct Timing {
     pub cpu_seconds: f64,
+    /// The part that was spent on frames, if the side can tell.
+    pub stepping_seconds: Option<f64>,
     pub stats: Vec<Vec<i64>>,
 }
 

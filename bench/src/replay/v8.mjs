@@ -7,24 +7,30 @@ function prepare({ module, driver, rules, stats, games }) {
   const gameModule = new WebAssembly.Module(readFileSync(module));
   const driverModule = new WebAssembly.Module(Uint8Array.from(driver));
   return games.map(({ seed, inputs }) => {
-    const tape = Uint8Array.from(inputs);
+    const tape = Uint16Array.from(inputs);
     return () => {
       const game = new WebAssembly.Instance(gameModule).exports;
       const loop = new WebAssembly.Instance(driverModule, { game }).exports;
       for (const [index, value] of rules.entries()) game.reprise_rule(index, BigInt(value));
       game.reprise_init(BigInt(seed));
-      new Uint8Array(loop.inputs.buffer).set(tape);
-      loop.play(tape.length);
-      return stats.map((_, index) => Number(game.reprise_stat(index)));
+      new Uint16Array(loop.inputs.buffer).set(tape);
+      const start = performance.now();
+      loop.play(tape.byteLength);
+      const steppingMs = performance.now() - start;
+      return { steppingMs, stats: stats.map((_, index) => Number(game.reprise_stat(index))) };
     };
   });
 }
 
 function time(replays) {
   const start = process.cpuUsage();
-  const stats = replays.map((replay) => replay());
+  const results = replays.map((replay) => replay());
   const { user, system } = process.cpuUsage(start);
-  return { cpu_seconds: (user + system) / 1e6, stats };
+  return {
+    cpu_seconds: (user + system) / 1e6,
+    stepping_seconds: results.reduce((sum, { steppingMs }) => sum + steppingMs, 0) / 1e3,
+    stats: results.map(({ stats }) => stats),
+  };
 }
 
 let replays;
