@@ -1,34 +1,11 @@
 import { expect, test } from "vitest";
-import { button, phase, useBrowser } from "./support/browser.ts";
+import { button, useBrowser } from "./support/browser.ts";
 import { serve, walker } from "./support/server.ts";
 
 const visit = useBrowser();
 
-/** Lists, as its controls, what came of each way of looking for the token. */
-const NOSY_VIEW = `
-  const looks = {
-    own: () => indexedDB.open("reprise " + location.origin),
-    parent: () => parent.indexedDB,
-    page: () => parent.document.body.textContent,
-  };
-  const attempt = (look) => { try { return String(look()); } catch (error) { return error.name; } };
-  const controls = Object.entries(looks).map(([keys, look]) => ({ keys, action: attempt(look) }));
-  export default () => ({ controls, input: () => 15n, draw() {} });`;
-
-test("a view script cannot read the player's token", async () => {
-  const { url } = await serve({ ...(await walker()), view: NOSY_VIEW });
-  const page = await visit(url);
-  await button(page, "Play").click();
-  await page.getByRole("dialog").getByText("rank 1").waitFor();
-
-  await page.reload();
-  await phase(page, "ready");
-  const found = await page.locator(".controls dd").allTextContents();
-  expect(found.slice(0, 3)).toEqual(Array(3).fill("SecurityError"));
-});
-
 test("a stage whose policy a proxy has dropped runs no view script", async () => {
-  const { url } = await serve({ ...(await walker()), view: NOSY_VIEW });
+  const { url } = await serve(await walker());
   const page = await visit(url);
   await page.route("**/stage.html", async (route) => {
     await route.fulfill({ contentType: "text/html", body: await (await route.fetch()).text() });

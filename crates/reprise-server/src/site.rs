@@ -1,11 +1,12 @@
 //! The site's files, and the policy that each page runs under.
 
-use std::path::Path;
+use std::{collections::HashMap, path::Path, sync::LazyLock};
 
 use axum::{
-    http::{HeaderValue, Method, Uri, header},
+    http::{HeaderMap, HeaderValue, Method, StatusCode, Uri, header},
     response::{IntoResponse, Response},
 };
+use sha2::{Digest, Sha256};
 
 use crate::{
     embedded::SITE,
@@ -18,21 +19,37 @@ const PAGE_POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-ev
 
 /// The stage runs a game's own script. `sandbox` gives it an origin that owns no storage, so the
 /// player's token is out of its reach. No service worker serves such an origin, so to work offline
-/// it has its script and its styles inline, and is handed the game's script as data.
+/// it has its script and its styles inline, and is handed the game's script as data. It can
+/// make no request, so a game cannot call the API from its players' addresses either.
 const STAGE_POLICY: &str = "sandbox allow-scripts; default-src 'none'; \
     script-src 'unsafe-inline' data: 'wasm-unsafe-eval'; style-src 'unsafe-inline'; \
-    img-src 'self' data: blob:; media-src data: blob:; connect-src 'self'; base-uri 'none'; \
+    img-src data: blob:; media-src data: blob:; connect-src data: blob:; base-uri 'none'; \
     form-action 'none'; frame-ancestors 'self'";
 
+/// A page on another host has no service worker of ours, and asks for the SDK on every visit.
+static ENTITY_TAGS: LazyLock<HashMap<&Path, String>> = LazyLock::new(|| {
+    let tag = |bytes| format!("\"{:.32}\"", hex::encode(Sha256::digest(bytes)));
+    SITE.files().map(|file| (file.path(), tag(file.contents()))).collect()
+});
+
 /// Answers whatever no route of the API took.
-pub(crate) async fn serve(method: Method, uri: Uri) -> Result<Response, Problem> {
+pub(crate) async fn serve(method: Method, uri: Uri, asked: HeaderMap) -> Result<Response, Problem> {
     let name = match uri.path() {
         "/" => "index.html",
         path => path.trim_start_matches('/'),
     };
     let file = SITE.get_file(name).filter(|_| matches!(method, Method::GET | Method::HEAD));
     let file = file.ok_or_else(|| Code::NotFound.because("there is nothing at this path"))?;
-    Ok(answer(name, file.contents()))
+    let tag = ENTITY_TAGS.get(file.path());
+    // A proxy that compresses puts `W/` before the tag.
+    let held = asked.get(header::IF_NONE_MATCH).and_then(|held| held.to_str().ok());
+    let is_held = held.zip(tag).is_some_and(|(held, tag)| held.contains(tag));
+    let tag = tag.map(|tag| [(header::ETAG, tag.as_str())]);
+    Ok(if is_held {
+        answer(name, (StatusCode::NOT_MODIFIED, tag, ()))
+    } else {
+        answer(name, (tag, file.contents()))
+    })
 }
 
 /// Gives a file the type and the policy that go with its name.

@@ -112,7 +112,7 @@ async fn get_module(
 #[utoipa::path(
     get, path = "/v1/games/{game}/versions/{version}/view",
     params(("game" = String, Path), ("version" = String, Path)),
-    responses((status = 200, content_type = "text/javascript"), Problem),
+    responses((status = 200, content_type = "text/plain"), Problem),
 )]
 async fn get_view(
     app: AppState,
@@ -121,6 +121,11 @@ async fn get_view(
     let id = find(&app, game, Some(hash)).await?.id;
     let view = app.store.scan(move |sql| queries::view(sql, id)).await?;
     let view = view.ok_or_else(|| Code::ViewNotFound.because("the version has no view script"))?;
-    let javascript = (header::CONTENT_TYPE, "text/javascript; charset=utf-8");
-    Ok(([javascript, (header::CACHE_CONTROL, "no-cache")], view))
+    // As JavaScript, it would pass the site's `script-src 'self'`, and could be a worker there.
+    let headers = [
+        (header::CONTENT_TYPE, "text/plain; charset=utf-8"),
+        (header::CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'"),
+        (header::CACHE_CONTROL, "no-cache"),
+    ];
+    Ok((headers, view))
 }
