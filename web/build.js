@@ -32,6 +32,7 @@ async function buildPages() {
       { in: "web/src/styles/site.css", out: "site" },
       { in: "web/src/console/main.tsx", out: "console" },
       { in: "web/src/styles/console.css", out: "console" },
+      { in: "sdk/js/src/script.ts", out: "reprise" },
       { in: "web/src/reference/main.tsx", out: "api" },
       { in: "web/src/styles/reference.css", out: "api" },
     ],
@@ -56,7 +57,8 @@ async function buildServiceWorker() {
   const digest = (bytes) => `sha256-${createHash("sha256").update(bytes).digest("base64")}`;
   const files = {};
   for (const name of (await readdir(site)).sort()) {
-    if (/^(console|api)\./.test(name)) continue;
+    // `reprise.js` is for pages on other hosts.
+    if (/^(console|api)\./.test(name) || name === "reprise.js") continue;
     files[name === "index.html" ? "/" : `/${name}`] = digest(await readFile(join(site, name)));
   }
   await build({

@@ -10,7 +10,7 @@ const here = (path) => join(import.meta.dirname, path);
 const [script, module] = [here("dist/reprise.js"), here("dist/reprise.wasm")];
 
 await build({
-  entryPoints: [here("src/index.ts")],
+  entryPoints: [here("src/script.ts")],
   outfile: script,
   bundle: true,
   minify: true,

@@ -1,6 +1,15 @@
+/// <reference lib="dom" preserve="true" />
+
 export type { Account, Login, NextCode, Proof } from "./api/account.ts";
 export type { Retrying, Wait } from "./api/backoff.ts";
-export { Client, type ClientOptions, type Filter, type Page, type Patience } from "./api/client.ts";
+export {
+  Client,
+  type ClientOptions,
+  type Filter,
+  type Page,
+  type Patience,
+  type Version,
+} from "./api/client.ts";
 export { ApiError, ConnectionError, type RequestError } from "./api/errors.ts";
 export type { Keyring } from "./api/identity.ts";
 export { parseJson, stringifyJson } from "./api/json.ts";
@@ -25,6 +34,7 @@ export { type Checkpoint, type RecordedRun, type Recording, replayFile, type Tak
 export type { Database } from "./storage/database.ts";
 export { StorageError, StorageFullError } from "./storage/errors.ts";
 export { indexedDatabase } from "./storage/indexed-db.ts";
+export type { PlayerStorage } from "./storage/lent.ts";
 export type { Telemetry, TelemetryOptions } from "./telemetry/telemetry.ts";
 export type { Stock } from "./tickets.ts";
 export type * from "./view.ts";

@@ -1,5 +1,5 @@
 /** The bytes of `reprise.wasm`, where they are, or what they compile to. */
-export type ModuleSource = URL | BufferSource | WebAssembly.Module;
+export type ModuleSource = string | URL | BufferSource | WebAssembly.Module;
 
 /** The part of Node that is needed, reached in a way that no bundler tries to follow. */
 interface NodeGlobals {
@@ -13,18 +13,22 @@ export async function compile(
   source: ModuleSource = new URL("./reprise.wasm", import.meta.url),
 ): Promise<WebAssembly.Module> {
   if (source instanceof WebAssembly.Module) return source;
+  const isAddress = typeof source === "string" || source instanceof URL;
   try {
-    return await WebAssembly.compile(source instanceof URL ? await read(source) : source);
+    return await WebAssembly.compile(isAddress ? await read(`${source}`) : source);
   } catch (cause) {
-    const what = source instanceof URL ? source.href : "the given bytes";
-    throw new Error(`the SDK's WebAssembly module could not be loaded from ${what}`, { cause });
+    const what = `the SDK's WebAssembly module could not be loaded`;
+    const why = cause instanceof Error ? cause.message : String(cause);
+    throw new Error(`${what} from ${isAddress ? source : "the given bytes"}: ${why}`, { cause });
   }
 }
 
-async function read(url: URL): Promise<BufferSource> {
+async function read(url: string): Promise<BufferSource> {
   const { process } = globalThis as NodeGlobals;
-  if (process && url.protocol === "file:") {
-    return process.getBuiltinModule("node:fs/promises").readFile(url);
+  if (process && url.startsWith("file:")) {
+    return process.getBuiltinModule("node:fs/promises").readFile(new URL(url));
   }
-  return (await fetch(url)).arrayBuffer();
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`the answer was HTTP ${response.status}`);
+  return response.arrayBuffer();
 }

@@ -9,6 +9,7 @@ import { reserve } from "./outbox/room.ts";
 import { type RunNews, Runs } from "./outbox/runs.ts";
 import { type Nudge, type OwnerRequest, ownerDuties } from "./owner.ts";
 import { randomId } from "./random.ts";
+import type { PlayerStorage } from "./storage/lent.ts";
 import type { HeldTicket, RunRow } from "./storage/tables.ts";
 import { isVisible, onChanceOfNetwork } from "./tabs/chances.ts";
 import { type Device, openDevice } from "./tabs/device.ts";
@@ -31,6 +32,8 @@ export interface RepriseOptions extends Omit<ClientOptions, "keyring"> {
   module?: ModuleSource;
   /** The app's key and its own events. Give every page of a site the same. */
   telemetry?: TelemetryOptions;
+  /** Keeps the player where there is no IndexedDB, as in a sandboxed frame or in Node. */
+  playerStorage?: PlayerStorage;
   /** @internal */
   device?: Device;
 }
@@ -54,6 +57,8 @@ export class Reprise {
   readonly telemetry: Telemetry | undefined;
   /** False without IndexedDB or Web Locks. Runs are then lost with the page, and nothing is stocked. */
   readonly keepsRuns: boolean;
+  /** False with neither IndexedDB nor `playerStorage`. Each visit is then a new player's. */
+  readonly keepsPlayer: boolean;
 
   readonly #device: Device;
   readonly #closing = new AbortController();
@@ -67,7 +72,8 @@ export class Reprise {
     const module = await compile(options.module);
     // Only the owner's pipe counts, but a bad schema should fail in every tab, and at once.
     if (options.telemetry) await Pipe.open(module, [OUTBOX_SCHEMA, options.telemetry], []);
-    const device = options.device ?? (await openDevice(options.url.replace(/\/+$/, "")));
+    const server = options.url.replace(/\/+$/, "");
+    const device = options.device ?? (await openDevice(server, options.playerStorage));
     const reprise = new Reprise(options, module, device);
     await reprise.runs.refresh().catch(ignore);
     return reprise;
@@ -85,6 +91,7 @@ export class Reprise {
     this.#device = device;
     this.#news = news;
     this.keepsRuns = device.keeps;
+    this.keepsPlayer = device.keepsPlayer;
     this.client = new Client({ ...options, keyring: device.keyring });
     this.runs = new Runs(device.store, news, () => this.#tellOwner("review"));
     this.telemetry = telemetry?.sink;

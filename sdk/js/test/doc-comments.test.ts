@@ -3,7 +3,7 @@ import ts from "typescript";
 import { expect, test } from "vitest";
 
 const SOURCE = join(import.meta.dirname, "../src");
-const ENTRY_POINTS = ["index.ts"].map((name) => join(SOURCE, name));
+const ENTRY_POINTS = ["index.ts", "board.ts"].map((name) => join(SOURCE, name));
 /** Its comments are those of the OpenAPI document. */
 const GENERATED = join(SOURCE, "api/schema.ts");
 

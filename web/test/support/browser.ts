@@ -27,7 +27,15 @@ function findChromium(): string {
   return path;
 }
 
-function launchOptions() {
+/** No other name resolves, so a test's browser reaches nothing but this machine. */
+const HOST_RULES = [
+  `MAP ${LAN_HOST} 127.0.0.1`,
+  "MAP *localhost 127.0.0.1",
+  "MAP * ~NOTFOUND",
+  "EXCLUDE 127.0.0.1",
+];
+
+function launchOptions(flags: string[] = []) {
   return {
     executablePath: findChromium(),
     args: [
@@ -37,7 +45,8 @@ function launchOptions() {
       "--disable-quic",
       "--no-first-run",
       "--no-proxy-server",
-      `--host-resolver-rules=MAP ${LAN_HOST} 127.0.0.1`,
+      `--host-resolver-rules=${HOST_RULES.join()}`,
+      ...flags,
     ],
   };
 }
@@ -45,9 +54,13 @@ function launchOptions() {
 const VISITOR = { locale: "en-US", reducedMotion: "reduce" } as const;
 
 /** A browser of its own, on a profile that outlasts it. It fails its test on an uncaught error. */
-export async function openProfile(folder: string): Promise<BrowserContext> {
+export async function openProfile(
+  folder: string,
+  { partitioned = false } = {},
+): Promise<BrowserContext> {
   const context = await chromium.launchPersistentContext(folder, {
-    ...launchOptions(),
+    // Playwright's own list turns off the partitioning of frames' storage, which players have.
+    ...launchOptions(partitioned ? ["--disable-features="] : []),
     ...VISITOR,
   });
   const errors: string[] = [];

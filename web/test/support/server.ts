@@ -50,7 +50,11 @@ export async function serve(...games: GameFiles[]) {
  * With the `folder` of one that has stopped, it is that server started again. A game may be the path
  * of a manifest.
  */
-export async function serveFrom(folder: string, games: (GameFiles | string)[]) {
+export async function serveFrom(
+  folder: string,
+  games: (GameFiles | string)[],
+  flags: string[] = [],
+) {
   const manifests = await Promise.all(
     games.map((game, index) => (typeof game === "string" ? game : write(folder, index, game))),
   );
@@ -61,6 +65,7 @@ export async function serveFrom(folder: string, games: (GameFiles | string)[]) {
     "--metrics-listen=127.0.0.1:0",
     `--database=${database}`,
     "--no-rate-limits",
+    ...flags,
     ...manifests.map((manifest) => `--game=${manifest}`),
   ]);
   let log = "";

@@ -256,6 +256,7 @@ export class Client {
   }
 }
 
+/** A game's name and one of its versions. A manifest is one. */
 export type Version = Pick<Manifest, "name" | "version">;
 
 function digest(tape: string): string {

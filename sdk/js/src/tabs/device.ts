@@ -1,5 +1,6 @@
 import type { Keyring } from "../api/identity.ts";
 import { indexedDatabase } from "../storage/indexed-db.ts";
+import { lentKeyring, type PlayerStorage } from "../storage/lent.ts";
 import { memoryDatabase } from "../storage/memory.ts";
 import { layout, type Store, type Tables } from "../storage/tables.ts";
 import { ignore, SECOND } from "../waiting.ts";
@@ -12,6 +13,8 @@ const SIGN_UP_PATIENCE_MS = 5 * SECOND;
 export interface Device {
   /** Whether the store outlives the page. */
   keeps: boolean;
+  /** Whether the keyring does. */
+  keepsPlayer: boolean;
   store: Store;
   keyring: Keyring;
   acquire: Acquire;
@@ -20,7 +23,7 @@ export interface Device {
 }
 
 /** Runs need an owner, and so Web Locks. The player is kept wherever there is IndexedDB. */
-export async function openDevice(server: string): Promise<Device> {
+export async function openDevice(server: string, lent?: PlayerStorage): Promise<Device> {
   const stored = layout(server);
   const disk = await indexedDatabase(stored);
   const locks = disk && (await workingLocks());
@@ -29,8 +32,9 @@ export async function openDevice(server: string): Promise<Device> {
   const channel = locks && new BroadcastChannel(stored.name);
   return {
     keeps: store === disk,
+    keepsPlayer: Boolean(disk ?? lent),
     store,
-    keyring: keyringIn(disk ?? store, acquire),
+    keyring: !disk && lent ? lentKeyring(lent, server) : keyringIn(disk ?? store, acquire),
     acquire,
     channel,
     close() {

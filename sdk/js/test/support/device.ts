@@ -90,7 +90,14 @@ export function world() {
     const reprise = await Reprise.open({
       url: "https://reprise.invalid",
       module,
-      device: { keeps: true, store, acquire, keyring: keyringIn(store, acquire), close() {} },
+      device: {
+        keeps: true,
+        keepsPlayer: true,
+        store,
+        acquire,
+        keyring: keyringIn(store, acquire),
+        close() {},
+      },
       fetch: async (url, init) => answer(new Request(url, init)),
       retrying: {
         random: () => 1,
