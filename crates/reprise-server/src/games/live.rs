@@ -105,7 +105,7 @@ impl Turn {
             let turn = self;
             let release = work.await?;
             if release.changed {
-                tracing::info!(game = release.game, version = release.version, "published");
+                tracing::info!(game = release.game, version = release.version, "now serving");
             }
             boards::begin_filling(&turn.app).await?;
             Ok(release)
