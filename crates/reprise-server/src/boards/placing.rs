@@ -11,6 +11,7 @@ use super::{
     ladder::{Ladder, LadderKey},
     position::Position,
     tally::Tally,
+    wipes::Wipes,
 };
 use crate::{
     config::Millis,
@@ -58,7 +59,9 @@ pub(crate) fn would_hold(sql: &Sql, run: &AcceptedRun) -> StoreResult<bool> {
 /// How many runs would count in a period, were they not waiting for review.
 pub(crate) fn held_runs(sql: &Sql, board: &StoredBoard, period: &Period) -> StoreResult<usize> {
     let end = period.end.map_or(Millis::MAX, |end| end.as_millisecond());
-    let held = runs::held_within(sql, &board.game, period.start.as_millisecond()..end)?;
+    let mut held = runs::held_within(sql, &board.game, period.start.as_millisecond()..end)?;
+    let wipes = Wipes::of(sql, board)?;
+    held.retain(|run| !wipes.cover(run));
     let bars = held.iter().filter_map(|run| Fit::counting(board, run).err());
     Ok(bars.filter(|&bar| bar == Exclusion::RunHeld).count())
 }

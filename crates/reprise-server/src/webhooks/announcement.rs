@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use reprise_protocol::Level;
 use serde_json::json;
 
-use super::Webhook;
+use super::{Webhook, schedule};
 use crate::{
     boards::{self, Cursor, Standings},
     store::{Sql, StoreResult},
@@ -16,9 +16,10 @@ const MAX_ENTRIES: u32 = 100;
 
 pub(super) enum Announcement {
     Ready(String),
-    /// The board is missing or being filled, or the period has runs to be reviewed.
+    /// The board is missing or being filled, its grace was lengthened, or the period has runs to
+    /// be reviewed.
     NotYet,
-    /// The board was changed, and has no final period with this start.
+    /// The board was changed, and has no period with this start, or one that will be found anew.
     Void,
 }
 
@@ -29,9 +30,13 @@ impl Announcement {
             return Ok(Self::NotYet);
         };
         let period = board.definition.period_at(start);
-        let Some(period) = period.filter(|it| it.start == start && it.is_final(now)) else {
+        let Some(period) = period.filter(|it| it.start == start) else { return Ok(Self::Void) };
+        if !schedule::has_passed(sql, hook, &period)? {
             return Ok(Self::Void);
-        };
+        }
+        if !schedule::is_settled(&period, now.as_millisecond()) {
+            return Ok(Self::NotYet);
+        }
         let held_runs = boards::held_runs(sql, &board, &period)?;
         let waited_from = now.checked_sub(hook.review_wait).unwrap_or(Timestamp::MIN);
         if held_runs > 0 && !period.is_final(waited_from) {

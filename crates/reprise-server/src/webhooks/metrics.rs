@@ -23,7 +23,12 @@ impl WebhookMetrics {
     }
 
     pub async fn gather(&self, app: &App) -> Vec<MetricFamily> {
-        let count = app.store.scan(|sql| sql.value("SELECT count(*) FROM deliveries", &[]));
+        // Nothing sends what is left of a webhook that is no longer set.
+        let hooks = app.config.webhooks.clone();
+        let query = "SELECT count(*) FROM deliveries WHERE game = $1 AND board = $2";
+        let count = app.store.scan(move |sql| {
+            hooks.iter().map(|hook| sql.value::<i64>(query, &[&hook.game, &hook.board])).sum()
+        });
         if let Ok(waiting) = count.await {
             self.waiting.set(waiting);
         }

@@ -1,7 +1,7 @@
 //! Which periods are yet to be announced. How far a board has been followed is in the database, so
 //! a period is found once, however many servers look and however long all of them were down.
 
-use reprise_replay::manifest::Board;
+use reprise_replay::manifest::{Board, Period};
 
 use super::Webhook;
 use crate::{
@@ -38,10 +38,23 @@ pub(super) async fn advance(app: &App, hook: &Webhook) -> StoreResult<bool> {
     app.store.write(move |sql| step.take(sql, &hook, format!("msg_{id}"), now)).await.map(|()| true)
 }
 
+/// Whether the board has been followed to a period's end, so that it will not be found again.
+pub(super) fn has_passed(sql: &Sql, hook: &Webhook, period: &Period) -> StoreResult<bool> {
+    Ok(period.end.zip(next_from(sql, hook)?).is_some_and(|(end, from)| end <= instant(from)))
+}
+
+pub(super) fn is_settled(period: &Period, now: Millis) -> bool {
+    period.is_final(instant(now - SETTLING))
+}
+
+fn next_from(sql: &Sql, hook: &Webhook) -> StoreResult<Option<Millis>> {
+    let query = "SELECT next_from FROM webhooks WHERE game = $1 AND board = $2";
+    sql.optional(query, &[&hook.game, &hook.board], |row| row.take())
+}
+
 fn next_step(sql: &Sql, hook: &Webhook, now: Millis) -> StoreResult<Option<Step>> {
     let Some(board) = boards::find(sql, &hook.game, &hook.board)? else { return Ok(None) };
-    let query = "SELECT next_from FROM webhooks WHERE game = $1 AND board = $2";
-    Ok(match sql.optional(query, &[&hook.game, &hook.board], |row| row.take())? {
+    Ok(match next_from(sql, hook)? {
         Some(from) => settled_after(&board.definition, from, now),
         None => Some(Step::Begin { from: now - i64::from(board.definition.grace_secs) * 1_000 }),
     })
@@ -50,7 +63,7 @@ fn next_step(sql: &Sql, hook: &Webhook, now: Millis) -> StoreResult<Option<Step>
 fn settled_after(board: &Board, from: Millis, now: Millis) -> Option<Step> {
     let period = board.period_nearest(instant(from))?;
     let (start, end) = (period.start.as_millisecond(), period.end?.as_millisecond());
-    let is_due = from < end && period.is_final(instant(now - SETTLING));
+    let is_due = from < end && is_settled(&period, now);
     is_due.then_some(Step::Announce { from, start, end })
 }
 

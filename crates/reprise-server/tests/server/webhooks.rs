@@ -7,7 +7,7 @@ use axum::{
 use base64::{Engine, prelude::BASE64_STANDARD};
 use hmac::{Hmac, KeyInit, Mac};
 use parking_lot::Mutex;
-use reprise_server::Webhook;
+use reprise_server::{Ladders, Webhook};
 use serde_json::{Value, json};
 use sha2::Sha256;
 use tokio::net::TcpListener;
@@ -198,4 +198,56 @@ async fn held_runs_hold_it_back_until_they_are_reviewed_or_a_day_has_passed() {
         until(async || !receiver.calls().is_empty()).await;
         assert_eq!(receiver.calls()[0].data()["held_runs"], held_runs);
     }
+}
+
+/// A final period whose standings wait for the review of its one run.
+async fn held_back(receiver: &Receiver) -> TestApp {
+    let (app, ada) = receiver.follows_a_board(BOUND).await;
+    ada.play(&app, &[5]).await.expect(201);
+    app.database().execute("UPDATE runs SET status = 'held'", []).unwrap();
+    app.wait(UNTIL_SENT);
+    until(async || !next_try_in(&app).is_zero()).await;
+    app
+}
+
+/// Lets the standings be looked at again, and says how many periods still wait after that.
+async fn waiting_after_a_look(app: &TestApp) -> i64 {
+    let waiting = || number(app, "SELECT count(*) FROM deliveries");
+    app.wait(next_try_in(app));
+    let is_put_off = || number(app, "SELECT count(*) FROM deliveries WHERE tries = 0") > 0;
+    until(async || !next_try_in(app).is_zero() && is_put_off() || waiting() == 0).await;
+    waiting()
+}
+
+#[tokio::test]
+async fn a_longer_grace_delays_standings_that_were_waiting_and_does_not_lose_them() {
+    let receiver = Receiver::answering(&[]).await;
+    let app = held_back(&receiver).await;
+    app.database().execute("UPDATE runs SET status = 'ranked'", []).unwrap();
+    let app = app.restart(vec![echo(&format!("{DAILY}grace_secs = 7200"))]).await;
+    assert_eq!(waiting_after_a_look(&app).await, 1);
+    assert!(receiver.calls().is_empty());
+
+    app.wait(Duration::from_hours(1));
+    until_counted(&app, "taken", 1).await;
+    assert_eq!(receiver.calls()[0].data()["entries"][0]["value"], 5);
+}
+
+#[tokio::test]
+async fn a_held_run_that_was_wiped_holds_nothing_back() {
+    let receiver = Receiver::answering(&[]).await;
+    let app = held_back(&receiver).await;
+    let ladders = Ladders::open(&app.config).unwrap();
+    let yesterday = (app.now() - UNTIL_SENT).as_millis() as i64;
+    ladders.wipe("echo".into(), "daily".into(), yesterday).await.unwrap();
+    assert_eq!(waiting_after_a_look(&app).await, 0);
+    assert_eq!(receiver.calls()[0].data()["held_runs"], 0);
+}
+
+#[tokio::test]
+async fn a_webhook_that_was_taken_out_of_the_settings_is_not_counted_as_waiting() {
+    let mut app = held_back(&Receiver::answering(&[]).await).await;
+    assert_eq!(app.sample("reprise_webhook_waiting").await, 1.0);
+    app.config.webhooks.clear();
+    assert_eq!(app.restart(vec![]).await.sample("reprise_webhook_waiting").await, 0.0);
 }
