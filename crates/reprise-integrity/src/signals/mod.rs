@@ -39,6 +39,10 @@ pub enum Flag {
 }
 
 impl Flag {
+    /// Every name that [`Self::signal`] gives.
+    pub const SIGNALS: [&str; 5] =
+        ["shared_address", "timing_drift", "inhuman_input", "copied_tape", "abandoned_tickets"];
+
     /// The signal's stable name. A run has at most one flag of each.
     pub fn signal(&self) -> &'static str {
         match self {

@@ -5,10 +5,11 @@ CREATE TABLE flags (
     evidence    TEXT    NOT NULL, -- a JSON object, for the operator alone
     flagged_at  INTEGER NOT NULL,
     reviewed_at INTEGER,
+    shelved     INTEGER NOT NULL, -- out of the queue, because its player is banned
     PRIMARY KEY (run_id, signal)
 ) STRICT, WITHOUT ROWID;
 
-CREATE INDEX flags_to_review ON flags (run_id) WHERE reviewed_at IS NULL;
+CREATE INDEX flags_to_review ON flags (run_id) WHERE reviewed_at IS NULL AND NOT shelved;
 
 -- A `day` is days since the Unix epoch. These three tables hold only today and yesterday.
 CREATE TABLE address_days (

@@ -22,8 +22,9 @@ pub(crate) fn review(sql: &Sql, run: &mut AcceptedRun, findings: Findings) -> St
     let flags = all_flags(sql, run, findings)?;
     for flag in &flags {
         sql.execute(
-            "INSERT INTO flags (run_id, signal, evidence, flagged_at) VALUES ($1, $2, $3, $4)",
-            &[&run.id.0, &flag.signal(), &Json(flag), &run.received_at],
+            "INSERT INTO flags (run_id, signal, evidence, flagged_at, shelved)
+             VALUES ($1, $2, $3, $4, $5)",
+            &[&run.id.0, &flag.signal(), &Json(flag), &run.received_at, &run.banned],
         )?;
     }
     if !flags.is_empty() && boards::would_hold(sql, run)? {

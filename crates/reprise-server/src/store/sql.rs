@@ -95,6 +95,7 @@ impl Row<'_> {
 }
 
 pub(crate) trait Param: ToSql {}
+impl Param for bool {}
 impl Param for i64 {}
 impl Param for u32 {}
 impl Param for &str {}

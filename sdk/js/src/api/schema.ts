@@ -236,7 +236,7 @@ export interface components {
             };
             /**
              * Format: date-time
-             * @description Null while it is in the queue.
+             * @description Null until a ruling on its run.
              */
             reviewed_at: string | null;
             /** @description Such as `copied_tape`. */

@@ -90,8 +90,14 @@ fn cells(Entry { rank, player, run, arrived_at, level, values, .. }: Entry) -> V
     iter::once(rank.to_string()).chain(texts).chain(values.iter().map(i64::to_string)).collect()
 }
 
+/// Where the comma is the decimal sign, a spreadsheet starts a cell at each semicolon instead, and
+/// drops the quotes that follow one.
 fn inert(text: &str) -> String {
-    if text.starts_with(GUARDED) { format!("'{text}") } else { text.into() }
+    let guard = |(at, part): (usize, &str)| {
+        let is_live = part.starts_with(GUARDED) || at > 0 && part.starts_with('"');
+        if is_live { format!("'{part}") } else { part.into() }
+    };
+    text.split(';').enumerate().map(guard).collect::<Vec<_>>().join(";")
 }
 
 fn csv(rows: impl IntoIterator<Item = Vec<String>>) -> StoreResult<Bytes> {

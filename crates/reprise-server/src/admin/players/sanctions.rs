@@ -52,7 +52,7 @@ async fn ban_player(
     change(&app, id, move |sql, player| ban(sql, player, &occasion).map(Ok)).await
 }
 
-/// Ranks a banned player's runs again. Those that are held go back into the queue.
+/// Ranks a banned player's runs again. Those with a flag to review go back into the queue.
 #[utoipa::path(
     post, path = "/v1/admin/players/{id}/unban", security(("operator" = [])),
     params(("id" = String, Path)), request_body = Option<Grounds>,
@@ -104,11 +104,7 @@ fn ban(sql: &Sql, player: PlayerId, occasion: &Occasion) -> StoreResult<()> {
     if sql.execute(query, &[&player.0, &occasion.at])? == 0 {
         return Ok(());
     }
-    sql.execute(
-        "UPDATE flags SET reviewed_at = $2
-         WHERE reviewed_at IS NULL AND run_id IN (SELECT id FROM runs WHERE player_id = $1)",
-        &[&player.0, &occasion.at],
-    )?;
+    shelve_flags(sql, player, true)?;
     boards::reconsider(sql, player)?;
     occasion.log_about(sql, Action::Ban, player.into())
 }
@@ -118,13 +114,15 @@ fn unban(sql: &Sql, player: PlayerId, occasion: &Occasion) -> StoreResult<()> {
     if sql.execute(query, &[&player.0])? == 0 {
         return Ok(());
     }
-    sql.execute(
-        "UPDATE flags SET reviewed_at = NULL
-         WHERE run_id IN (SELECT id FROM runs WHERE player_id = $1 AND status = 'held')",
-        &[&player.0],
-    )?;
+    shelve_flags(sql, player, false)?;
     boards::reconsider(sql, player)?;
     occasion.log_about(sql, Action::Unban, player.into())
+}
+
+fn shelve_flags(sql: &Sql, player: PlayerId, shelved: bool) -> StoreResult<()> {
+    let query = "UPDATE flags SET shelved = $2
+                 WHERE reviewed_at IS NULL AND run_id IN (SELECT id FROM runs WHERE player_id = $1)";
+    sql.execute(query, &[&player.0, &shelved]).map(drop)
 }
 
 fn rename(

@@ -65,7 +65,7 @@ struct FlagReport {
     /// What the signal measured. Its fields depend on the signal.
     #[schema(value_type = std::collections::BTreeMap<String, serde_json::Value>)]
     evidence: serde_json::Value,
-    /// Null while it is in the queue.
+    /// Null until a ruling on its run.
     #[schema(required, value_type = Option<String>, format = DateTime)]
     reviewed_at: Option<Timestamp>,
 }

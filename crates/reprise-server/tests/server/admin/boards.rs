@@ -89,3 +89,10 @@ async fn a_live_board_is_told_of_each_change() {
         changed().await;
     }
 }
+
+#[tokio::test]
+async fn no_formula_appears_in_a_spreadsheet_that_splits_lines_at_semicolons() {
+    let (admin, _) = Admin::new().await;
+    admin.honest(&admin.app.player("a;=1+1;b;\"=2;'c").await, 1).await;
+    assert_eq!(exported(&admin, "").await[1][1], "a;'=1+1;b;'\"=2;''c");
+}

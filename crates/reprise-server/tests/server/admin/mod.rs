@@ -75,9 +75,13 @@ impl Admin {
         player.play(&self.app, &[score]).await.expect(201).field("id")
     }
 
-    /// The id of a new run in which bit 0 is tapped twenty times a second.
+    /// The id of a new run that a signal flags.
     async fn flagged(&self, player: &TestPlayer, score: i64) -> String {
-        let inputs: Vec<_> = (0..90).map(|at| i64::from(at % 3 == 0)).chain([score]).collect();
-        player.play(&self.app, &inputs).await.expect(201).field("id")
+        player.play(&self.app, &tapping(score)).await.expect(201).field("id")
     }
+}
+
+/// Inputs in which bit 0 is tapped twenty times a second.
+fn tapping(score: i64) -> Vec<i64> {
+    (0..90).map(|at| i64::from(at % 3 == 0)).chain([score]).collect()
 }

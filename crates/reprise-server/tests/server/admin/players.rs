@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
-use super::Admin;
+use super::{Admin, tapping};
+use crate::util::Run;
 
 #[tokio::test]
 async fn after_a_ban_the_ranks_close_up_and_an_unban_brings_all_back() {
@@ -23,7 +24,22 @@ async fn after_a_ban_the_ranks_close_up_and_an_unban_brings_all_back() {
 
     assert_eq!(admin.sanction("unban", &eve).await["banned_at"], Value::Null);
     assert_eq!(app.board("main").await, ["1 Ada 90", "2 Eve 50", "3 Bob 10"]);
-    assert_eq!(admin.queue("").await, [adas, held]);
+    assert_eq!(admin.queue("").await, [adas, held, ranked], "nobody has reviewed them");
+}
+
+#[tokio::test]
+async fn a_run_that_arrives_during_a_ban_joins_the_queue_only_at_the_unban() {
+    let (admin, eve) = Admin::new().await;
+    let reviewed = admin.flagged(&eve, 1).await;
+    admin.rule("review", &reviewed).await.expect(200);
+    let ticket = eve.ticket(&admin.app, "echo").await;
+    admin.sanction("ban", &eve).await;
+    eve.submit(&admin.app, &ticket, &Run::of(&tapping(50))).await.expect(201);
+    let queue = admin.get("queue").await.json();
+    assert_eq!([&queue["runs"], &queue["total"]], [&json!([]), &json!(0)]);
+
+    admin.sanction("unban", &eve).await;
+    assert_eq!(admin.queue("").await, [ticket.id]);
 }
 
 #[tokio::test]

@@ -65,3 +65,14 @@ async fn the_operator_sees_an_open_challenges_run_and_a_rejected_one() {
     );
     admin.rule("hide", &ticket.id).await.expect_problem(409, "wrong_status");
 }
+
+#[tokio::test]
+async fn a_mistyped_filter_is_refused_and_an_empty_one_is_none() {
+    let (admin, ada) = Admin::new().await;
+    let run = admin.flagged(&ada, 1).await;
+    assert_eq!(admin.queue("status=&signal=").await, [run]);
+    for (filter, choice) in [("signal=copied", "copied_tape"), ("status=hold", "held")] {
+        let refusal = admin.get(&format!("queue?{filter}")).await.expect(400);
+        assert!(refusal.field("detail").contains(choice), "{filter}");
+    }
+}
