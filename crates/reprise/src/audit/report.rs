@@ -14,6 +14,8 @@ use super::{auditor::Audited, listing::Listing, subject::Subject};
 use crate::{harmless, verify::Failure};
 
 const FORMAT: u32 = 1;
+const ENTRY: [&str; 2] = ["entry", "entries"];
+const RUN: [&str; 2] = ["run", "runs"];
 
 pub struct Report<'a> {
     subject: &'a Subject,
@@ -96,9 +98,8 @@ impl<'a> Report<'a> {
         self.summary.notes().try_for_each(|note| self.say(&format!("Note: {note}")))?;
         let is_sound = *wrong == 0 && faults.is_empty();
         let verdict = if is_sound { "Passed" } else { "Failed" };
-        self.say(&format!(
-            "{verdict}: {entries} entries, {wrong} wrong, {runs_proved} runs proved"
-        ))?;
+        let (entries, runs) = (counted(*entries, ENTRY), counted(*runs_proved, RUN));
+        self.say(&format!("{verdict}: {entries}, {wrong} wrong, {runs} proved"))?;
 
         let Subject { game, board, period, level, .. } = self.subject;
         let heading = json!({
@@ -130,12 +131,17 @@ impl Summary {
     /// What was not proved.
     fn notes(&self) -> impl Iterator<Item = String> {
         let Self { overtaken, levels_on_trust: trusted, .. } = *self;
+        let (entries, runs) = (counted(overtaken, ENTRY), counted(trusted, RUN));
         let notes = [
             (!self.key_pinned, "the receipts' keys are the server's word; see --server-key".into()),
             (!self.steady, "the board kept changing, so ranks were counted between changes".into()),
-            (overtaken > 0, format!("{overtaken} entries changed or left before they were proved")),
-            (trusted > 0, format!("{trusted} runs are witnessed here and not in their receipts")),
+            (overtaken > 0, format!("{entries} changed or left before being proved")),
+            (trusted > 0, format!("no receipt bears out the level witnessed of {runs}")),
         ];
         notes.into_iter().filter_map(|(applies, note)| applies.then_some(note))
     }
+}
+
+fn counted(count: u64, [one, many]: [&str; 2]) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
 }

@@ -39,7 +39,8 @@ async fn a_challenge_is_audited_once_it_is_final() {
     world.api.play_on(json!({ "challenge": "contest" }), &eve, &[7]).await;
     world.audit("contest").await.could_not("hidden until 2024-10-05T01:00:00Z");
     world.wait(2 * DAY_MS);
-    assert_eq!(world.audit("contest").await.passed()["runs_proved"], 1);
+    let audit = world.audit_at(&world.api.url, "contest", &[]).await;
+    assert!(audit.stdout.ends_with("Passed: 1 entry, 0 wrong, 1 run proved\n"), "{}", audit.stdout);
 }
 
 #[tokio::test]
