@@ -163,6 +163,20 @@ test("a challenge counts attempts, needs a connection, and hides others' replays
   await page.locator(".wide").getByRole("img", { name: "Replay hidden until the close" }).waitFor();
   await page.getByRole("link", { name: "Watch" }).click();
   await page.locator(".certificate").waitFor();
+  await page.getByRole("region", { name: "Top runs" }).getByText("Alice").waitFor();
+  expect(await link(page, "Beat it").getAttribute("href")).toBe("#/games/echo/challenges/cup");
   await page.goto(`${url}/#/runs/${theirs.id}`);
   await page.getByRole("heading", { name: "Hidden until the close" }).waitFor();
+});
+
+test("an old version's replay is shown beside a board that the game has now", async () => {
+  const before = await serve(await echo({ gone: "" }));
+  const { id } = await rival(before.url, "echo", "Alice", [9n]);
+  await before.stop();
+  const game = await echo({ kept: "" });
+  const newer = { ...game, toml: `tick_rate = 60\n${game.toml}` };
+  const { url } = await serveFrom(before.folder, [newer]);
+
+  const page = await visit(`${url}/#/runs/${id}`);
+  expect(await link(page, "Full board").getAttribute("href")).toBe("#/games/echo/boards/kept");
 });

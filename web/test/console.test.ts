@@ -142,6 +142,32 @@ test("a version's mismatches are counted beside it", async () => {
   await page.getByText("4 runs · 1 mismatched (25%) · 0 failed").waitFor();
 });
 
+test("a run that is flagged while the queue is on show appears in it", async () => {
+  const server = await serve(await walker());
+  const { page } = await open(server, "review");
+  await page.getByRole("heading", { name: "Review" }).waitFor();
+  await page.clock.install();
+  await page.reload();
+  await page.getByText("Nothing to review.").waitFor();
+  await (await contestant(server.url, "walker", "Eve")).play(byMachine(1, 120));
+  await page.clock.runFor(31_000);
+  await page.getByText("1 flagged run to review").waitFor();
+});
+
+test("a board names each sort key, and follows again after a refusal", async () => {
+  const server = await serve(await withBoards('{ name = "main", then = [{ stat = "state" }] }'));
+  const { page } = await open(server, "games");
+  await page.route("**/live", (route) => route.fulfill({ status: 502 }), { times: 1 });
+  await page.getByRole("link", { name: "main" }).click();
+  await page.getByText("Nobody is ranked here.").waitFor();
+  await (await contestant(server.url, "walker", "Alice")).play(byHand(1, 10));
+  await expect.poll(() => ranks(page)).toEqual(["1 Alice"]);
+  expect((await page.locator("thead th").allTextContents()).slice(2, 4)).toEqual([
+    "score",
+    "state",
+  ]);
+});
+
 /** Shows what came of each way of looking for the token, and all that it was handed. */
 const NOSY_VIEW = `
   const looks = [() => sessionStorage, () => parent.sessionStorage, () => parent.document];

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Notice } from "../site/components/notice.tsx";
 import { useHash } from "../site/hooks/navigation.ts";
 import { callsOf } from "./api/calls.ts";
@@ -16,6 +16,8 @@ import { parseRoute, type Route } from "./routes.ts";
 import { SessionContext } from "./session.ts";
 import { SignIn } from "./sign-in.tsx";
 import { TelemetryPage } from "./telemetry/page.tsx";
+
+const RECOUNT_MS = 30_000;
 
 export function Console() {
   const [operator, setOperator] = useState(Operator.remembered);
@@ -40,6 +42,11 @@ function SignedIn({ operator, signOut }: { operator: Operator; signOut(): void }
     operator.onRefused = signOut;
     return callsOf(operator, () => setChanges((count) => count + 1));
   }, [operator]);
+  const [recounts, setRecounts] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => setRecounts((count) => count + 1), RECOUNT_MS);
+    return () => clearInterval(timer);
+  }, []);
   const hash = useHash();
   const route = parseRoute(hash);
   const main = useRef<HTMLElement>(null);
@@ -49,7 +56,7 @@ function SignedIn({ operator, signOut }: { operator: Operator; signOut(): void }
   }, [hash]);
 
   return (
-    <SessionContext.Provider value={{ calls, changes }}>
+    <SessionContext.Provider value={{ calls, changes, recounts }}>
       <Masthead>
         <Sections page={route.page} />
         <button type="button" class="link sign-out" onClick={signOut}>

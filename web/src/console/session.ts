@@ -7,6 +7,8 @@ interface Session {
   calls: Calls;
   /** Counts the operator's changes. */
   changes: number;
+  /** Counts the times that the queue is due to be read again. */
+  recounts: number;
 }
 
 export const SessionContext = createContext<Session | undefined>(undefined);
@@ -19,6 +21,10 @@ function useSession(): Session {
 
 export function useCalls(): Calls {
   return useSession().calls;
+}
+
+export function useRecounts(): number {
+  return useSession().recounts;
 }
 
 /** Like `useLoad`, and again after each of the operator's changes. */

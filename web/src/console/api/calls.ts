@@ -36,8 +36,6 @@ export function callsOf(operator: Operator, changed: () => void) {
       operator.read(withQuery(`/v1/${boardPath(board)}`, query), answers.standings),
     periods: (board: BoardName) =>
       operator.get<ApiSchemas["Archive"]>(`/v1/${boardPath(board)}/periods?limit=1000`),
-    live: (board: BoardName, period?: string) =>
-      new EventSource(withQuery(`/v1/${boardPath(board)}/live`, { period })),
     csv: (board: BoardName, period: string) =>
       operator.download(withQuery(`/v1/admin/${boardPath(board)}/export`, { period })),
     wipe: (board: BoardName, period: string, reason: string) =>

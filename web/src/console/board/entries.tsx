@@ -1,5 +1,5 @@
 import type { Board } from "@reprise/sdk";
-import { formatKey } from "../../site/board/words.ts";
+import { formatKey, sortKeys } from "../../site/board/words.ts";
 import { Icon } from "../../site/components/icon.tsx";
 import { LevelBadge } from "../../site/components/level.tsx";
 import { formatNumber, label } from "../../site/format.ts";
@@ -19,25 +19,31 @@ export function Entries({ board, standings }: { board: Board; standings: Standin
       {entries.length === 0 ? (
         <p class="empty">Nobody is ranked here.</p>
       ) : (
-        <table class="entries">
-          <thead>
-            <tr>
-              <th scope="col" aria-label="Rank">
-                #
-              </th>
-              <th scope="col">Player</th>
-              <th scope="col">{label(board.stat)}</th>
-              <th scope="col">
-                <span class="visually-hidden">Replay</span>
-              </th>
-            </tr>
-          </thead>
-          <tbody>
-            {entries.map((entry) => (
-              <Row key={entry.player.id} board={board} entry={entry} />
-            ))}
-          </tbody>
-        </table>
+        <div class="sheet">
+          <table class="entries">
+            <thead>
+              <tr>
+                <th scope="col" aria-label="Rank">
+                  #
+                </th>
+                <th scope="col">Player</th>
+                {sortKeys(board).map(({ stat }) => (
+                  <th key={stat} scope="col">
+                    {label(stat)}
+                  </th>
+                ))}
+                <th scope="col">
+                  <span class="visually-hidden">Replay</span>
+                </th>
+              </tr>
+            </thead>
+            <tbody>
+              {entries.map((entry) => (
+                <Row key={entry.player.id} board={board} entry={entry} />
+              ))}
+            </tbody>
+          </table>
+        </div>
       )}
     </section>
   );
@@ -54,7 +60,11 @@ function Row({ board, entry }: { board: Board; entry: Standings["entries"][numbe
           <LevelBadge level={level} />
         </span>
       </th>
-      <td class="value">{values.map((value, key) => formatKey(board, key, value)).join(" · ")}</td>
+      {values.map((value, key) => (
+        <td key={key} class="value">
+          {formatKey(board, key, value)}
+        </td>
+      ))}
       <td>
         <a class="watch" href={href.run(run)} aria-label={`Watch the run by ${player.name}`}>
           <Icon name="play" />

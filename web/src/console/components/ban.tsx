@@ -12,7 +12,8 @@ export function BanOrUnban({ player, banned }: { player: Player; banned: boolean
       question={<>Unban {name}?</>}
       perform={(reason) => calls.sanction(player.id, "unban", reason)}
     >
-      Their runs are ranked again, but for any that are hidden or held.
+      Their runs are ranked again, but for any that are hidden or held. Flagged ones go back into
+      the queue.
     </Action>
   ) : (
     <Action

@@ -1,9 +1,6 @@
-import { useEffect, useState } from "preact/hooks";
 import { formatNumber } from "../../site/format.ts";
 import { href, type Route } from "../routes.ts";
-import { useAnswer } from "../session.ts";
-
-const RECOUNT_MS = 30_000;
+import { useAnswer, useRecounts } from "../session.ts";
 
 const SECTIONS: { name: string; to: string; pages: Route["page"][] }[] = [
   { name: "Review", to: href.review, pages: ["review"] },
@@ -30,11 +27,7 @@ export function Sections({ page }: { page: Route["page"] }) {
 }
 
 function useQueueLength(page: string): number {
-  const [recounts, setRecounts] = useState(0);
-  useEffect(() => {
-    const timer = setInterval(() => setRecounts((count) => count + 1), RECOUNT_MS);
-    return () => clearInterval(timer);
-  }, []);
+  const recounts = useRecounts();
   const queue = useAnswer((calls) => calls.queue({ limit: "1" }), [page, recounts]);
   return queue.state === "loaded" ? queue.value.total : 0;
 }

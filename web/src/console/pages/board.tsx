@@ -9,7 +9,6 @@ import { PeriodTools } from "../board/period-tools.tsx";
 import { Paged } from "../components/paged.tsx";
 import { describeBoard } from "../format.ts";
 import { href } from "../routes.ts";
-import { useCalls } from "../session.ts";
 
 export function BoardPage({ game, board, period }: BoardName & { period?: string }) {
   const load = useLoad(() => anyone.game(game), [game]);
@@ -55,13 +54,11 @@ function LiveBoard({ game, board, period }: { game: GameInfo; board: Board; peri
 }
 
 /** Counts the times that the server says the board has changed. */
-function useRevision(board: BoardName, period?: string): number {
-  const calls = useCalls();
+function useRevision({ game, board }: BoardName, period?: string): number {
   const [revision, setRevision] = useState(0);
   useEffect(() => {
-    const events = calls.live(board, period);
-    events.addEventListener("changed", () => setRevision((count) => count + 1));
-    return () => events.close();
-  }, [board.game, board.board, period]);
+    const onChange = () => setRevision((count) => count + 1);
+    return anyone.follow(game, board, { period, onChange });
+  }, [game, board, period]);
   return revision;
 }

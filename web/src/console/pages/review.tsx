@@ -5,10 +5,12 @@ import { Paged } from "../components/paged.tsx";
 import { RunList } from "../components/run-list.tsx";
 import { counted } from "../format.ts";
 import { SIGNALS } from "../run/evidence.ts";
+import { useRecounts } from "../session.ts";
 
 export function ReviewPage() {
   const [status, setStatus] = useState("");
   const [signal, setSignal] = useState("");
+  const recounts = useRecounts();
   useTitle("Review");
 
   return (
@@ -32,6 +34,7 @@ export function ReviewPage() {
       </header>
       <Paged
         key={`${status} ${signal}`}
+        revision={recounts}
         ask={(calls, cursor) => calls.queue({ status, signal, cursor })}
       >
         {({ runs, total, held }) => (

@@ -6,7 +6,7 @@ import { useCalls } from "../session.ts";
 export function Rulings({ run }: { run: RunReport }) {
   const calls = useCalls();
   const status = run.accepted?.status;
-  const isInQueue = run.flags.some((flag) => !flag.reviewed_at);
+  const isInQueue = !run.banned && run.flags.some((flag) => !flag.reviewed_at);
   return (
     <>
       {status === "held" && (
