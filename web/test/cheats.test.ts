@@ -87,8 +87,10 @@ test("an operator finds a bot and a stolen replay and bans both, and the boards 
   await expect
     .poll(() => queue.allTextContents())
     .toEqual([
-      expect.stringMatching(/^Mallory.*held.*Copied tape\. 100% .* by another player/),
-      expect.stringMatching(/^Eve.*ranked.*Inhuman input\..* bit 3.* too quick for a finger/),
+      expect.stringMatching(/^Malloryscore \d.*held.*Copied tape\. 100% .* by another player/),
+      expect.stringMatching(
+        /^Evescore \d.*ranked.*Inhuman input\..* bit 3.* too quick for a finger/,
+      ),
     ]);
 
   const plot = page.getByRole("region", { name: "Inputs" });
@@ -96,6 +98,8 @@ test("an operator finds a bot and a stolen replay and bans both, and the boards 
   await plot.getByText("Alice, earlier").waitFor();
   await watchToTheEnd(page);
   await act(page, "Ban player", { Reason: "Alice's tape" });
+  await button(page, "Unban player").waitFor();
+  expect(await button(page, "Approve run").count()).toBe(0);
 
   await goTo(page, "Review");
   await queue.getByRole("link", { name: "Watch" }).click();

@@ -1,6 +1,8 @@
 import { Icon } from "../../site/components/icon.tsx";
-import { formatStat, label, sentence } from "../../site/format.ts";
+import { formatStat, label, sentence, shownStats } from "../../site/format.ts";
+import { useLoad } from "../../site/hooks/load.ts";
 import type { RunReport } from "../api/calls.ts";
+import { manifestOf } from "../api/manifests.ts";
 import { counted } from "../format.ts";
 import { href } from "../routes.ts";
 import { Flags } from "../run/flags.tsx";
@@ -37,13 +39,15 @@ export function RunList({ runs, showPlayers }: { runs: RunReport[]; showPlayers?
   );
 }
 
-/** A game's first stat is the one that it ranks unless it says otherwise. */
+/** Stats come sorted by name, so only the manifest knows which is the game's first. */
 function Result({ run }: { run: RunReport }) {
-  const [first] = Object.entries(run.accepted?.stats ?? {});
-  if (!first) return null;
+  const load = useLoad(() => manifestOf(run), [run.version]);
+  const [stat = ""] = load.state === "loaded" ? shownStats(load.value) : [];
+  const value = run.accepted?.stats[stat];
+  if (value === undefined) return null;
   return (
     <span class="result">
-      {label(first[0])} <strong>{formatStat(...first)}</strong>
+      {label(stat)} <strong>{formatStat(stat, value)}</strong>
     </span>
   );
 }

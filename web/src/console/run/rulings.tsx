@@ -9,7 +9,7 @@ export function Rulings({ run }: { run: RunReport }) {
   const isInQueue = !run.banned && run.flags.some((flag) => !flag.reviewed_at);
   return (
     <>
-      {status === "held" && (
+      {status === "held" && !run.banned && (
         <Action
           verb="Approve run"
           look="primary"
