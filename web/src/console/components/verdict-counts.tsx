@@ -9,7 +9,7 @@ export function VerdictCounts({ accepted, mismatched, failed }: ApiSchemas["Verd
   const all = accepted + mismatched + failed;
   if (all === 0) return <p class="particulars">No runs yet</p>;
   const rejected = (count: number, what: string, why: string) => (
-    <span class={count > 0 ? "rejections" : undefined} title={why}>
+    <span class={count > 0 ? "rejections some" : "rejections"} title={why}>
       {formatNumber(count)} {what}
       {count > 0 && ` (${PERCENT.format(count / all)})`}
     </span>
