@@ -68,7 +68,7 @@ const recording = v.object({
   frames: frame,
   tape: v.pipe(v.string(), v.maxLength(MAX_TAPE_LENGTH)),
   claimed: v.optional(stats),
-  timeline: v.fallback(v.optional(v.partial(timeline)), undefined),
+  timeline: v.fallback(v.optional(timeline), undefined),
   checkpoints: v.fallback(v.optional(checkpoints), undefined),
 });
 

@@ -3,7 +3,9 @@ import type { Stats, Ticket, Timeline } from "./api/types.ts";
 
 /** The stats as this device had them after a number of frames. */
 export interface Checkpoint {
+  /** How many had been played. */
   frames: number;
+  /** Every stat, after the last of them. */
   stats: Stats;
 }
 

@@ -10,6 +10,7 @@ import { TapeWriter } from "./tape.ts";
 type State = "playing" | "paused" | "ended";
 type Controller = Pick<View, "input" | "stepped" | "setPaused">;
 
+/** What a `Session` records besides the inputs. */
 export interface SessionOptions {
   /** Notes the stats every so many frames, so that `reprise verify` can find a desync. */
   checkpointEvery?: number;
