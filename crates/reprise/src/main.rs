@@ -32,7 +32,7 @@ const FAILED: u8 = 2;
 #[command(version, about)]
 enum Command {
     /// Run the server and its site
-    Serve(serve::Args),
+    Serve(Box<serve::Args>),
     /// Replay a run from a file, with no server
     Verify(verify::Args),
     /// Prove every entry of a server's board again
@@ -54,7 +54,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let result = match Command::parse() {
-        Command::Serve(args) => serve::run(args),
+        Command::Serve(args) => serve::run(*args),
         Command::Verify(args) => verify::run(args),
         Command::Audit(args) => audit::run(args),
         Command::Game(args) => game::run(args),
