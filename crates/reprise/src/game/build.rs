@@ -11,7 +11,7 @@ use std::{
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use reprise_replay::Package;
 
-use super::toolchain;
+use super::{operator::TOKEN_VARIABLE, toolchain};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -60,6 +60,8 @@ pub fn build_with(
         let is_path = program.contains(path::is_separator);
         let mut command = Command::new(if is_path { folder.join(program) } else { program.into() });
         command.current_dir(&folder).env("PATH", &search_path).stdin(Stdio::null());
+        // A build runs its dependencies' scripts, and may print its environment to a log.
+        command.env_remove(TOKEN_VARIABLE);
         command
     };
 

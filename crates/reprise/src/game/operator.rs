@@ -6,12 +6,14 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 use ureq::{
-    Agent, Body,
+    Agent, Body, Proxy,
     http::{Response, Uri, header},
     tls::TlsConfig,
 };
 
 use crate::harmless;
+
+pub const TOKEN_VARIABLE: &str = "REPRISE_TOKEN";
 
 const CONNECTING: Duration = Duration::from_secs(30);
 /// The largest upload at 50 kB a second, and then its compiling.
@@ -26,7 +28,7 @@ pub struct Access {
     server: String,
 
     /// The operator's token; other users of this machine can see a flag, and not a variable
-    #[arg(long, env = "REPRISE_TOKEN", hide_env_values = true, allow_hyphen_values = true)]
+    #[arg(long, env = TOKEN_VARIABLE, hide_env_values = true, allow_hyphen_values = true)]
     token: String,
 
     /// Why, for the operator's log
@@ -78,9 +80,10 @@ pub struct Version {
 impl Access {
     pub fn open(&self) -> Result<Operator> {
         let (url, token) = (self.server.trim().trim_end_matches('/'), self.token.trim());
-        let is_web = |uri: Uri| matches!(uri.scheme_str(), Some("http" | "https"));
+        let uri = url.parse::<Uri>().ok();
+        let scheme = uri.as_ref().and_then(Uri::scheme_str);
         ensure!(
-            url.parse().is_ok_and(is_web) && !url.contains(['?', '#', '@']),
+            matches!(scheme, Some("http" | "https")) && !url.contains(['?', '#', '@']),
             "the server's address must be a plain http or https URL, like https://scores.example.org"
         );
         ensure!(
@@ -96,6 +99,7 @@ impl Access {
             .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(ring).build())
             // The token goes to the address that was given, and to no other.
             .max_redirects(0)
+            .proxy(Proxy::try_from_env().filter(|_| scheme == Some("https")))
             .http_status_as_error(false)
             // One would be closed for idling while a game is built.
             .max_idle_connections(0)

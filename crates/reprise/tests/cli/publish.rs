@@ -1,4 +1,4 @@
-use std::{fs, net::TcpListener, process::Command};
+use std::{fs, net::TcpListener, process::Command, thread};
 
 use serde_json::json;
 use tempfile::TempDir;
@@ -120,4 +120,23 @@ async fn publishing_builds_first_and_a_failure_names_its_cause_and_publishes_not
     printed(&mut studio.game(&["publish", "--boards=keep", "--no-build"]));
     assert_fails_saying(&mut studio.game(&["publish", "--boards=keep"]), "the module is refused");
     assert_eq!(studio.newest().await, second);
+}
+
+#[test]
+fn the_token_is_kept_from_the_build() {
+    let studio = Studio::new();
+    let nosy = "build = ['/bin/sh', '-c', 'echo \"[$REPRISE_TOKEN]\" > seen']\ntick_rate = 60";
+    studio.edit("tick_rate = 60", nosy);
+    printed(&mut studio.game(&["publish"]));
+    assert_eq!(fs::read_to_string(studio.folder.path().join("seen")).unwrap(), "[]\n");
+}
+
+#[test]
+fn the_token_does_not_go_through_a_proxy_in_the_clear() {
+    let studio = Studio::new();
+    let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", proxy.local_addr().unwrap());
+    // It hangs up on whoever calls.
+    thread::spawn(move || proxy.incoming().for_each(drop));
+    printed(studio.game(&["publish"]).env("HTTPS_PROXY", &address).env("HTTP_PROXY", &address));
 }
