@@ -74,7 +74,7 @@ async fn piece(
 fn read(sql: &Sql, chosen: &Chosen, cursor: &Cursor) -> StoreResult<Standings> {
     let Chosen { board: began, period, level, .. } = chosen;
     let board = boards::find(sql, &began.game, &began.definition.name)?
-        .filter(|board| board.definition.ranks_like(&began.definition))
+        .filter(|board| board.id == began.id && board.definition.ranks_like(&began.definition))
         .ok_or_else(|| StoreError::new("a board was changed while it was being exported"))?;
     boards::standings(sql, &board, period, *level, cursor, PIECE_ENTRIES)
 }
