@@ -40,6 +40,7 @@ CREATE TABLE versions (
     season       INTEGER NOT NULL, -- from 1; its runs rank on that season's boards
     published_at INTEGER NOT NULL,
     retired_at   INTEGER,
+    replaced_id  INTEGER REFERENCES versions, -- the newest when this one was last published
     manifest     TEXT    NOT NULL,
     script       BLOB,
     module       BLOB    NOT NULL,
@@ -52,6 +53,14 @@ CREATE TABLE games (
     season            INTEGER NOT NULL, -- that version's
     chosen_live       INTEGER NOT NULL  -- 1 if it was chosen over the API, which a start respects
 ) STRICT, WITHOUT ROWID;
+
+-- Each time that a game left a season, for new boards or by a rollback.
+CREATE TABLE season_exits (
+    id      INTEGER PRIMARY KEY,
+    game    TEXT    NOT NULL REFERENCES games,
+    season  INTEGER NOT NULL,
+    left_at INTEGER NOT NULL
+) STRICT;
 
 CREATE TABLE tickets (
     id            INTEGER PRIMARY KEY AUTOINCREMENT,

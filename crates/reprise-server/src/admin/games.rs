@@ -44,6 +44,9 @@ struct VersionReport {
     published_at: Timestamp,
     #[schema(required, value_type = Option<String>, format = DateTime)]
     retired_at: Option<Timestamp>,
+    /// The version that was the newest when this one was last published.
+    #[schema(required)]
+    replaced: Option<String>,
     runs: VerdictCounts,
 }
 
@@ -63,8 +66,9 @@ async fn list_versions(app: AppState, _: Operator) -> Result<Json<GameReports>, 
 fn report(sql: &Sql, newest: &str, manifest: Manifest) -> StoreResult<GameReport> {
     let Manifest { name, title, boards, .. } = manifest;
     let versions = sql.all(
-        "SELECT hash, hash = $2, published_at, retired_at FROM versions WHERE game = $1
-         ORDER BY id DESC",
+        "SELECT v.hash, v.hash = $2, v.published_at, v.retired_at, r.hash
+         FROM versions v LEFT JOIN versions r ON r.id = v.replaced_id
+         WHERE v.game = $1 ORDER BY v.id DESC",
         &[&name, &newest],
         |row| {
             let version: String = row.take()?;
@@ -74,6 +78,7 @@ fn report(sql: &Sql, newest: &str, manifest: Manifest) -> StoreResult<GameReport
                 newest: row.take()?,
                 published_at: instant(row.take()?),
                 retired_at: row.take::<Option<_>>()?.map(instant),
+                replaced: row.take()?,
             })
         },
     )?;

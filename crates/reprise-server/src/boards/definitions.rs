@@ -7,6 +7,7 @@ use reprise_replay::manifest::Board;
 
 use super::Season;
 use crate::{
+    config::Millis,
     runs::{self, AcceptedRun, Allowance, RunId},
     store::{Json, Row, Sql, StoreError, StoreResult},
 };
@@ -41,6 +42,11 @@ impl StoredBoard {
         !self.unfilled.is_empty()
     }
 
+    /// A challenge has none.
+    pub fn season_number(&self) -> Option<u32> {
+        self.definition.challenge.is_none().then_some(self.season.0)
+    }
+
     /// The lowest level of each ladder that takes a run of `level`. The first is the board's own.
     pub(super) fn levels_up_to(&self, level: Level) -> impl Iterator<Item = Level> + use<> {
         let taken = self.definition.min_level..=level;
@@ -71,6 +77,28 @@ pub(crate) fn find(sql: &Sql, game: &str, name: &str) -> StoreResult<Option<Stor
         let query = boards_where!("game = $1 AND b.season IN (0, g.season) AND b.name = $2");
         return sql.optional(query, &[&game, &name], StoredBoard::take);
     };
+    in_season(sql, game, name, season)
+}
+
+/// The board that `name` meant just before an instant, if its season has been left since.
+pub(crate) fn superseded(
+    sql: &Sql,
+    game: &str,
+    name: &str,
+    before: Millis,
+) -> StoreResult<Option<StoredBoard>> {
+    let query = "SELECT season FROM season_exits WHERE game = $1 AND left_at >= $2
+                 ORDER BY id LIMIT 1";
+    let season = sql.optional(query, &[&game, &before], |row| row.take().map(Season))?;
+    season.map_or(Ok(None), |season| in_season(sql, game, name, season))
+}
+
+fn in_season(
+    sql: &Sql,
+    game: &str,
+    name: &str,
+    season: Season,
+) -> StoreResult<Option<StoredBoard>> {
     let query = boards_where!("game = $1 AND b.season = $3 AND b.name = $2");
     sql.optional(query, &[&game, &name, &season.0], StoredBoard::take)
 }

@@ -20,7 +20,7 @@ mod upkeep;
 mod wipes;
 
 pub use config::BoardConfig;
-pub(crate) use definitions::{StoredBoard, define, find, past, strictest_allowance};
+pub(crate) use definitions::{StoredBoard, define, find, past, strictest_allowance, superseded};
 pub(crate) use placing::{held_runs, rank, would_hold};
 pub(crate) use read::{
     Chosen, Cursor, Entry, LadderQuery, Live, Named, Standings, announce_renaming, not_found,

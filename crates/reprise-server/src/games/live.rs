@@ -53,10 +53,11 @@ impl Turn {
             let (candidate, choice, occasion, game) = aside(&app, move |app| {
                 let Offer { package, boards, occasion } = read(app)?;
                 package.validate().map_err(|fault| Code::InvalidGame.because(fault))?;
-                check_webhooks(app, &package.manifest)?;
                 let candidate = Candidate::new(package);
                 // Also before compiling, so that a refusal comes at once.
-                app.store.read_blocking(|sql| place(sql, &candidate, boards))??;
+                let (_, season) =
+                    app.store.read_blocking(|sql| place(sql, &candidate, boards))??;
+                check_webhooks(app, &candidate.package.manifest, season)?;
                 let game = app.catalog.compile(&candidate.package);
                 let game = game.map_err(|error| Code::InvalidGame.because(error.to_string()))?;
                 Ok((candidate, boards, occasion, game))
@@ -84,8 +85,10 @@ impl Turn {
         self.see_through(async move |app| {
             let found = find(&app, game, Some(version)).await?;
             aside(&app, move |app| {
-                let manifest = app.store.read_blocking(|sql| queries::manifest(sql, found.id))?;
-                check_webhooks(app, &manifest)?;
+                let (manifest, season) = app.store.read_blocking(|sql| {
+                    Ok((queries::manifest(sql, found.id)?, queries::season(sql, found.id)?))
+                })?;
+                check_webhooks(app, &manifest, season)?;
                 // Or the first run would compile it, in its replay slot.
                 app.catalog.game(found.id)
             })
@@ -135,8 +138,8 @@ fn place(
 }
 
 /// The server would refuse its next start otherwise.
-fn check_webhooks(app: &App, manifest: &Manifest) -> Result<(), Problem> {
-    webhooks::check_manifest(app, manifest)
+fn check_webhooks(app: &App, manifest: &Manifest, season: Season) -> Result<(), Problem> {
+    webhooks::check_manifest(app, manifest, season)
         .map_err(|fault| Code::BoardsConflict.because(fault.to_string()))
 }
 

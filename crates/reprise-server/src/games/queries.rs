@@ -30,8 +30,29 @@ pub(super) fn store_version(
     .map(VersionId)
 }
 
+/// Notes which version `id` is about to replace as the newest, unless it is that itself.
+pub(super) fn note_replaced(sql: &Sql, id: VersionId) -> StoreResult<()> {
+    sql.execute(
+        "UPDATE versions SET replaced_id = g.newest_version_id FROM games g
+         WHERE id = $1 AND g.name = game AND g.newest_version_id <> id",
+        &[&id.0],
+    )
+    .map(drop)
+}
+
 /// A retired version comes back.
-pub(super) fn make_newest(sql: &Sql, id: VersionId, chosen: Chosen) -> StoreResult<()> {
+pub(super) fn make_newest(
+    sql: &Sql,
+    id: VersionId,
+    chosen: Chosen,
+    now: Millis,
+) -> StoreResult<()> {
+    sql.execute(
+        "INSERT INTO season_exits (game, season, left_at)
+         SELECT g.name, g.season, $2 FROM versions v JOIN games g ON g.name = v.game
+         WHERE v.id = $1 AND v.season <> g.season",
+        &[&id.0, &now],
+    )?;
     sql.execute("UPDATE versions SET retired_at = NULL WHERE id = $1", &[&id.0])?;
     sql.execute(
         "INSERT INTO games (name, newest_version_id, season, chosen_live)

@@ -1,6 +1,6 @@
 //! The transaction that changes what a game's players get.
 
-use reprise_replay::{Manifest, Package};
+use reprise_replay::Package;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -57,7 +57,9 @@ impl Candidate {
         let changed = standing.is_none_or(|standing| !standing.is_served);
         if changed {
             let begins = standing.is_none_or(|standing| season.0 > standing.last_season.0);
-            serve(sql, id, manifest, season, begins, chosen)?;
+            queries::note_replaced(sql, id)?;
+            queries::make_newest(sql, id, chosen, occasion.at)?;
+            boards::define(sql, &game, season, begins, &manifest.boards)?;
             occasion.log(sql, Action::Publish { game: game.clone(), version: version.clone() })?;
             if begins && season != Season::FIRST {
                 occasion.log(sql, Action::NewSeason { game: game.clone(), season: season.0 })?;
@@ -78,20 +80,9 @@ pub(super) fn roll_back(
     let game = manifest.name.clone();
     let changed = queries::newest_hash(sql, &game)?.as_ref() != Some(&version);
     if changed {
-        serve(sql, id, &manifest, season, false, Chosen::Live)?;
+        queries::make_newest(sql, id, Chosen::Live, occasion.at)?;
+        boards::define(sql, &game, season, false, &manifest.boards)?;
         occasion.log(sql, Action::RollBack { game: game.clone(), version: version.clone() })?;
     }
     Ok(Release { id, game, version, season: season.0, changed })
-}
-
-fn serve(
-    sql: &Sql,
-    id: VersionId,
-    manifest: &Manifest,
-    season: Season,
-    begins: bool,
-    chosen: Chosen,
-) -> StoreResult<()> {
-    queries::make_newest(sql, id, chosen)?;
-    boards::define(sql, &manifest.name, season, begins, &manifest.boards)
 }

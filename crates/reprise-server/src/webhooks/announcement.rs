@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{Webhook, schedule};
 use crate::{
-    boards::{self, Cursor, Standings},
+    boards::{self, Cursor, Standings, StoredBoard},
     store::{Sql, StoreResult},
 };
 
@@ -25,7 +25,7 @@ pub(super) enum Announcement {
 
 impl Announcement {
     pub fn of(sql: &Sql, hook: &Webhook, start: Timestamp, now: Timestamp) -> StoreResult<Self> {
-        let board = boards::find(sql, &hook.game, &hook.board)?;
+        let board = board_of(sql, hook, start)?;
         let Some(board) = board.filter(|board| !board.is_filling()) else {
             return Ok(Self::NotYet);
         };
@@ -56,10 +56,21 @@ impl Announcement {
             "format": FORMAT,
             "timestamp": period.final_at,
             "data": {
-                "game": hook.game, "board": hook.board, "period": period,
-                "total": total, "held_runs": held_runs, "entries": entries, "next": next,
+                "game": hook.game, "board": hook.board, "season": board.season_number(),
+                "period": period, "total": total, "held_runs": held_runs,
+                "entries": entries, "next": next,
             },
         });
         Ok(Self::Ready(body.to_string()))
     }
+}
+
+/// A season that began after a period's end has none of that period's runs.
+fn board_of(sql: &Sql, hook: &Webhook, start: Timestamp) -> StoreResult<Option<StoredBoard>> {
+    let Webhook { game, board: name, .. } = hook;
+    let current = boards::find(sql, game, name)?;
+    let end_on = |board: &StoredBoard| board.definition.period_at(start)?.end;
+    let Some(end) = current.as_ref().and_then(end_on) else { return Ok(current) };
+    let earlier = boards::superseded(sql, game, name, end.as_millisecond())?;
+    Ok(earlier.filter(|board| end_on(board) == Some(end)).or(current))
 }

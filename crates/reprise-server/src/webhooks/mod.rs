@@ -45,12 +45,18 @@ pub(crate) async fn check(app: &App) -> Result<(), ServerError> {
     Ok(())
 }
 
-/// The same for the boards that a game is about to get. A past season's stay as they are.
-pub(crate) fn check_manifest(app: &App, manifest: &Manifest) -> Result<(), ServerError> {
-    let is_affected =
-        |it: &&Webhook| it.game == manifest.name && Season::split(&it.board).is_none();
-    for Webhook { game, board, .. } in app.config.webhooks.iter().filter(is_affected) {
-        if let Some(fault) = fault_of(manifest.boards.iter().find(|it| it.name == *board)) {
+/// The same for the boards that a season is about to get. Another season's stay as they are.
+pub(crate) fn check_manifest(
+    app: &App,
+    manifest: &Manifest,
+    season: Season,
+) -> Result<(), ServerError> {
+    for Webhook { game, board, .. } in &app.config.webhooks {
+        let (name, wanted) = Season::split(board).unwrap_or((board, season));
+        if *game == manifest.name
+            && wanted == season
+            && let Some(fault) = fault_of(manifest.boards.iter().find(|it| it.name == name))
+        {
             return Err(ServerError::Webhook { game: game.clone(), board: board.clone(), fault });
         }
     }

@@ -7,12 +7,13 @@ use axum::{
 use base64::{Engine, prelude::BASE64_STANDARD};
 use hmac::{Hmac, KeyInit, Mac};
 use parking_lot::Mutex;
-use reprise_server::{Ladders, Webhook};
+use reprise_server::{Ladders, Webhook, replace_operator_token};
+use reqwest::Method;
 use serde_json::{Value, json};
 use sha2::Sha256;
 use tokio::net::TcpListener;
 
-use crate::util::{BOUND, Run, TestApp, TestPlayer, echo, until};
+use crate::util::{BOUND, Reply, Run, TestApp, TestPlayer, echo, until};
 
 const KEY: [u8; 32] = [7; 32];
 const DAILY: &str = "[[boards]]\nname = 'daily'\nperiod = 'daily'\n";
@@ -250,4 +251,29 @@ async fn a_webhook_that_was_taken_out_of_the_settings_is_not_counted_as_waiting(
     assert_eq!(app.sample("reprise_webhook_waiting").await, 1.0);
     app.config.webhooks.clear();
     assert_eq!(app.restart(vec![]).await.sample("reprise_webhook_waiting").await, 0.0);
+}
+
+#[tokio::test]
+async fn a_period_is_sent_from_the_season_that_it_ended_in() {
+    let receiver = Receiver::answering(&[]).await;
+    let (app, ada) = receiver.follows_a_board(BOUND).await;
+    ada.play(&app, &[5]).await.expect(201);
+    let until_midnight = Duration::from_secs(80_000);
+    app.wait(until_midnight);
+
+    let next = echo(&format!("tick_rate = 30\n{DAILY}"));
+    let module = BASE64_STANDARD.encode(&next.module);
+    let upload = json!({ "manifest": next.manifest, "module": module, "boards": "new" });
+    let token = replace_operator_token(&app.config).await.unwrap();
+    let request = app.request(Method::POST, "/v1/admin/games").bearer_auth(token);
+    Reply::to(request.json(&upload)).await.expect(200);
+    ada.play(&app, &[3]).await.expect(201);
+
+    for (wait, season, score) in [(UNTIL_SENT - until_midnight, 1, 5), (DAY, 2, 3)] {
+        app.wait(wait);
+        until_counted(&app, "taken", season).await;
+        let data = receiver.calls().last().unwrap().data();
+        let told = json!([data["board"], data["season"], data["entries"][0]["value"]]);
+        assert_eq!(told, json!(["daily", season, score]));
+    }
 }

@@ -75,6 +75,7 @@ pub struct Version {
     pub newest: bool,
     pub published_at: String,
     pub retired_at: Option<String>,
+    pub replaced: Option<String>,
 }
 
 impl Access {

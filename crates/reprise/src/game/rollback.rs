@@ -1,5 +1,7 @@
 //! Makes an earlier version of a game the newest again, on a running server.
 
+use std::iter::successors;
+
 use anyhow::{Context, Result, bail};
 use serde_json::json;
 
@@ -11,7 +13,7 @@ pub struct Args {
     /// The game's name
     game: String,
 
-    /// A version, or its first characters [default: the one before the newest]
+    /// A version, or its first characters [default: the one that the newest replaced]
     version: Option<String>,
 
     #[command(flatten)]
@@ -37,8 +39,12 @@ pub fn run(args: Args) -> Result<()> {
 
 fn choose<'a>(versions: &'a [Version], start: Option<&str>) -> Result<&'a Version, String> {
     let Some(start) = start else {
-        let mut earlier = versions.iter().skip_while(|it| !it.newest).skip(1);
-        let playable = earlier.find(|it| it.retired_at.is_none());
+        let replaced =
+            |by: &&Version| versions.iter().find(|it| by.replaced.as_ref() == Some(&it.version));
+        // Two versions may each have replaced the other.
+        let mut earlier =
+            successors(versions.iter().find(|it| it.newest), replaced).take(versions.len());
+        let playable = earlier.find(|it| !it.newest && it.retired_at.is_none());
         return playable.ok_or_else(|| "no playable version came before the newest".into());
     };
     let mut matching = versions.iter().filter(|it| it.version.starts_with(start));
@@ -50,7 +56,7 @@ fn choose<'a>(versions: &'a [Version], start: Option<&str>) -> Result<&'a Versio
 }
 
 fn list(versions: &[Version]) -> String {
-    let line = |Version { version, newest, published_at, retired_at }: &Version| {
+    let line = |Version { version, newest, published_at, retired_at, .. }: &Version| {
         let state = match (newest, retired_at) {
             (true, _) => "newest",
             (false, Some(_)) => "retired",

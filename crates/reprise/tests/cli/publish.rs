@@ -122,6 +122,22 @@ async fn publishing_builds_first_and_a_failure_names_its_cause_and_publishes_not
     assert_eq!(studio.newest().await, second);
 }
 
+#[tokio::test]
+async fn a_rollback_passes_over_a_version_that_was_rolled_back_from() {
+    let studio = Studio::new();
+    let good = studio.newest().await;
+    for (from, to) in [("tick_rate = 60", "tick_rate = 30"), ("tick_rate = 30", "tick_rate = 20")] {
+        studio.edit(from, to);
+        printed(&mut studio.game(&["publish", "--boards=new"]));
+        // The same version again, which replaces none.
+        studio.edit("input_bits", "title = 'Renamed'\ninput_bits");
+        printed(&mut studio.game(&["publish"]));
+        studio.edit("title = 'Renamed'\n", "");
+        printed(&mut studio.game(&["rollback", "walker"]));
+        assert_eq!(studio.newest().await, good);
+    }
+}
+
 #[test]
 fn the_token_is_kept_from_the_build() {
     let studio = Studio::new();

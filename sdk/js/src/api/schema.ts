@@ -1006,6 +1006,8 @@ export interface components {
             newest: boolean;
             /** Format: date-time */
             published_at: string;
+            /** @description The version that was the newest when this one was last published. */
+            replaced: string | null;
             /** Format: date-time */
             retired_at: string | null;
             runs: components["schemas"]["VerdictCounts"];

@@ -295,15 +295,27 @@ async fn a_faulty_game_is_refused_by_name_and_changes_nothing() {
     assert_eq!(admin.app.dump(), before);
 }
 
-#[tokio::test]
-async fn a_board_that_a_webhook_needs_is_neither_published_nor_rolled_away() {
+async fn with_webhook(board: &str, games: Vec<Package>) -> (Admin, TcpListener) {
     let receiver = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}", receiver.local_addr().unwrap());
     let secret = format!("whsec_{}", BASE64_STANDARD.encode([7; 32]));
-    let hook = Webhook::new("echo", "cup", &url, &secret).unwrap();
-    let games = vec![version(1), with_boards(2, CUP)];
+    let hook = Webhook::new("echo", board, &url, &secret).unwrap();
     let (app, _) = TestApp::with(games, |config| config.webhooks = vec![hook]).await;
-    let admin = Admin { token: replace_operator_token(&app.config).await.unwrap(), app };
+    (Admin { token: replace_operator_token(&app.config).await.unwrap(), app }, receiver)
+}
+
+#[tokio::test]
+async fn a_webhook_that_names_a_season_needs_its_board_in_that_season_alone() {
+    let games = vec![version(1), with_boards(2, "{ name = 'day', period = 'daily' }")];
+    let (admin, _receiver) = with_webhook("day@1", games).await;
+    admin.publish(&version(3), Some("keep")).await.expect_problem(409, "boards_conflict");
+    admin.publish(&version(3), Some("new")).await.expect(200);
+    admin.roll_back(&version(1)).await.expect_problem(409, "boards_conflict");
+}
+
+#[tokio::test]
+async fn a_board_that_a_webhook_needs_is_neither_published_nor_rolled_away() {
+    let (admin, _receiver) = with_webhook("cup", vec![version(1), with_boards(2, CUP)]).await;
     admin.publish(&version(3), Some("keep")).await.expect_problem(409, "boards_conflict");
     admin.roll_back(&version(1)).await.expect_problem(409, "boards_conflict");
     admin.publish(&with_boards(3, CUP), Some("keep")).await.expect(200);
