@@ -13,15 +13,12 @@ use wasmtime::{
 };
 
 use super::{
+    calls::{self, OVERHEAD_FUEL, Tank},
     driver::{self, Driver},
-    interface::{INIT, INITIALIZE, RULE, STAT, STEP},
+    interface::{STAT, STEP},
     limiter::Limiter,
 };
-use crate::{Manifest, Reason, Rejection, Stats};
-
-/// For starting up, and again for reading the stats: enough to generate a large world, and a tenth
-/// of what a whole run gets by default.
-pub(super) const OVERHEAD_FUEL: u64 = 1_000_000_000;
+use crate::{BACKSTOP, Manifest, Reason, Rejection, Stats};
 
 /// The module hands control back this often, about once a millisecond, so that the backstop needs
 /// no instrumentation of its own and holds even inside one endless frame.
@@ -67,6 +64,11 @@ impl Game {
     pub fn replay(&self, seed: u64, tape: Tape, deadline: Instant) -> Result<Outcome, Rejection> {
         finish(Replay::new(self).run(seed, tape), deadline)?
     }
+}
+
+/// That of a single call which starts now.
+pub(super) fn deadline() -> Instant {
+    Instant::now() + BACKSTOP
 }
 
 pub(super) fn finish<T>(work: impl Future<Output = T>, deadline: Instant) -> Result<T, Rejection> {
@@ -126,16 +128,7 @@ impl<G: Deref<Target = Game>> Replay<G> {
         store.fuel_async_yield_interval(Some(FUEL_BETWEEN_CLOCK_CHECKS))?;
         store.set_fuel(OVERHEAD_FUEL)?;
 
-        let instance = self.game.linked.instantiate_async(&mut *store).await?;
-        if let Some(initialize) = instance.get_func(&mut *store, INITIALIZE) {
-            initialize.call_async(&mut *store, &[], &mut []).await?;
-        }
-        for (index, rule) in (0u32..).zip(&self.game.manifest.rules) {
-            let set_rule = instance.get_typed_func::<_, ()>(&mut *store, RULE)?;
-            set_rule.call_async(&mut *store, (index, rule.value)).await?;
-        }
-        instance.get_typed_func::<_, ()>(&mut *store, INIT)?.call_async(&mut *store, seed).await?;
-
+        let instance = calls::start(store, &self.game.linked, &self.game.manifest, seed).await?;
         let step = instance.get_func(&mut *store, STEP).ok_or_else(|| format_err!("no {STEP}"))?;
         Ok((instance, Driver::attach(store, &self.game.driver, step).await?))
     }
@@ -148,15 +141,9 @@ impl<G: Deref<Target = Game>> Replay<G> {
         allowed: u64,
     ) -> Result<(bool, u64)> {
         let overhead = driver::fuel_for(tape.frames());
-        // Wasmtime looks at the fuel only on entering a function or a loop, so the last frame can
-        // overdraw unseen. With one unit to spare, an empty tank means exactly that.
-        let poured = allowed.saturating_add(overhead + 1);
-        self.store.set_fuel(poured)?;
+        let tank = Tank::fill(&mut self.store, allowed.saturating_add(overhead))?;
         let finished = driver.play(&mut self.store, tape.inputs()).await?;
-        match self.store.get_fuel()? {
-            0 => Err(Trap::OutOfFuel.into()),
-            left => Ok((finished, (poured - left).saturating_sub(overhead))),
-        }
+        Ok((finished, tank.used(&self.store)?.saturating_sub(overhead)))
     }
 
     pub async fn stats(&mut self, instance: Instance) -> Result<Stats> {

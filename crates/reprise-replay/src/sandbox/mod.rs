@@ -1,5 +1,6 @@
 //! The wasmtime engine, set up so that a replay's result depends on the run alone.
 
+mod calls;
 mod driver;
 mod fuel;
 mod game;

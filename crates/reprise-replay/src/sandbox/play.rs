@@ -1,16 +1,17 @@
 //! A run that is played a frame at a time, by the rules of a replay.
 
-use std::{sync::Arc, time::Instant};
+use std::sync::Arc;
 
 use reprise_game::tape::Tape;
 use wasmtime::{Instance, Val, ValType};
 
 use super::{
+    calls::{OVERHEAD_FUEL, moves_the_game},
     driver::Driver,
-    game::{Game, OVERHEAD_FUEL, Phase, Replay, finish},
-    interface::{INIT, INITIALIZE, RULE, STAT, STEP},
+    game::{Game, Phase, Replay, deadline, finish},
+    interface::STAT,
 };
-use crate::{BACKSTOP, Rejection, Stats};
+use crate::{Rejection, Stats};
 
 const MEMORY: &str = "memory";
 
@@ -98,8 +99,11 @@ impl Play {
         Ok(is_over)
     }
 
-    /// Every stat, as it stands.
+    /// Every stat, as it stands. A frame that failed was half played, and leaves none to claim.
     pub fn stats(&mut self) -> Result<Stats, PlayError> {
+        if let Some(fault) = &self.fault {
+            return Err(fault.clone().into());
+        }
         let stats = finish(self.replay.stats(self.instance), deadline())?;
         Ok(stats.map_err(|error| self.replay.blame(&error, Phase::Stats))?)
     }
@@ -113,7 +117,7 @@ impl Play {
 
     /// Calls an export that draws. It may take numbers, and return at most one.
     pub fn call(&mut self, name: &str, arguments: &[Number]) -> Result<Number, PlayError> {
-        if [INITIALIZE, RULE, INIT, STEP].contains(&name) {
+        if moves_the_game(name) {
             return Err(misuse(format!("calling {name} would put the run out of step")));
         }
         let store = &mut self.replay.store;
@@ -178,10 +182,6 @@ impl Number {
         let real = val.f32().map(f64::from).or(val.f64());
         Self { integer: integer.unwrap_or_default(), real: real.unwrap_or_default() }
     }
-}
-
-fn deadline() -> Instant {
-    Instant::now() + BACKSTOP
 }
 
 fn misuse(cause: impl ToString) -> PlayError {

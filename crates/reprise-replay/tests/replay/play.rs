@@ -89,3 +89,13 @@ fn the_frames_share_the_fuel_that_a_replay_would_give_them() {
         assert_eq!((fault.reason, play.frames()), (Reason::OutOfFuel, 11));
     }
 }
+
+#[test]
+fn a_frame_that_failed_halfway_leaves_no_stats_to_claim() {
+    let step = format!("{ADD} (if (i64.eq (local.get $input) (i64.const 9)) (then unreachable))");
+    let mut play = start(Sketch { step: &step, ..Sketch::default() });
+    play.step(1).unwrap();
+    assert_eq!(play.stats().unwrap()["score"], 1);
+    play.step(9).unwrap_err();
+    assert_says(play.stats().unwrap_err(), "at frame 1");
+}

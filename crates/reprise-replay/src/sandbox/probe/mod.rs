@@ -9,7 +9,7 @@ use std::num::NonZeroUsize;
 
 use wasmtime::{ExternType, InstancePre, Module};
 
-use super::{ModuleError, SandboxError, config, interface};
+use super::{ModuleError, SandboxError, calls::moves_the_game, config, interface};
 use crate::Manifest;
 pub use fault::{Cause, Fault};
 use host::Host;
@@ -89,11 +89,10 @@ impl Probe {
 
     /// The exported functions that a replay never calls.
     pub fn other_exports(&self) -> impl Iterator<Item = &str> {
-        use interface::{INIT, INITIALIZE, RULE, STAT, STEP};
         let exports = self.linked.module().exports();
         let functions = exports.filter(|export| matches!(export.ty(), ExternType::Func(_)));
         let names = functions.map(|export| export.name());
-        names.filter(|name| ![INITIALIZE, RULE, INIT, STEP, STAT].contains(name))
+        names.filter(|name| !moves_the_game(name) && *name != interface::STAT)
     }
 
     /// The memory that the module has before any of its code has run.

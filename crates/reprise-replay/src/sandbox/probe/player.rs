@@ -1,12 +1,13 @@
-use wasmtime::{Instance, Result, Store, Trap, TypedFunc, Val, format_err};
+use wasmtime::{Instance, Result, Store, TypedFunc, Val, format_err};
 
 use super::{
     Fault, Probe,
     host::{self, Host},
 };
 use crate::sandbox::{
-    game::OVERHEAD_FUEL,
-    interface::{INIT, INITIALIZE, RULE, STAT, STEP},
+    calls::{self, OVERHEAD_FUEL, Tank},
+    game::{deadline, finish},
+    interface::{STAT, STEP},
 };
 
 /// What the server allows for starting up.
@@ -54,15 +55,8 @@ impl Probe {
         store.limiter(|host| &mut host.limiter);
         let mut meter = Meter { store, cost: if self.is_rewritten { REWRITTEN_COST } else { 1 } };
         let ((instance, step, stat), start_up_fuel) = meter.call(START_UP_FUEL, |store| {
-            let instance = self.linked.instantiate(&mut *store)?;
-            if let Some(initialize) = instance.get_func(&mut *store, INITIALIZE) {
-                initialize.call(&mut *store, &[], &mut [])?;
-            }
-            for (index, rule) in (0u32..).zip(&self.manifest.rules) {
-                let set_rule = instance.get_typed_func::<_, ()>(&mut *store, RULE)?;
-                set_rule.call(&mut *store, (index, rule.value))?;
-            }
-            instance.get_typed_func::<_, ()>(&mut *store, INIT)?.call(&mut *store, seed)?;
+            let instance =
+                finish(calls::start(store, &self.linked, &self.manifest, seed), deadline())??;
             let step = instance.get_typed_func(&mut *store, STEP)?;
             Ok((instance, step, instance.get_typed_func(store, STAT)?))
         })?;
@@ -158,14 +152,8 @@ impl Meter {
         call: impl FnOnce(&mut Store<Host>) -> Result<T>,
     ) -> Result<(T, u64), Fault> {
         let store = &mut self.store;
-        let poured = fuel * self.cost + 1;
-        let metered = store.set_fuel(poured).and_then(|()| {
-            let value = call(store)?;
-            match store.get_fuel()? {
-                0 => Err(Trap::OutOfFuel.into()),
-                left => Ok((value, poured - left)),
-            }
-        });
+        let metered = Tank::fill(store, fuel * self.cost)
+            .and_then(|tank| Ok((call(store)?, tank.used(store)?)));
         let refused_memory = store.data().limiter.refused_memory;
         match metered {
             Err(error) => Err(Fault::new(&error, refused_memory)),
