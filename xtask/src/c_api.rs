@@ -59,7 +59,7 @@ fn compare_manual(sh: &Shell) -> Result<()> {
 fn compile(sh: &Shell, source: &str, built: &Path, scratch: &TempDir) -> Result<PathBuf> {
     let program = scratch.path().join(Path::new(source).file_stem().context("it has no name")?);
     cmd!(sh, "cc -std=c99 -pthread {STRICT...} -I {INCLUDE} {source} -o {program}")
-        .args(["-L".as_ref(), built.as_os_str(), "-lreprise_c".as_ref()])
+        .args(["-L".as_ref(), built.as_os_str(), "-lreprise_c".as_ref(), "-lm".as_ref()])
         .args(["-Xlinker".as_ref(), "-rpath".as_ref(), "-Xlinker".as_ref(), built.as_os_str()])
         .run()?;
     Ok(program)

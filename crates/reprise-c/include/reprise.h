@@ -10,7 +10,9 @@
  * Text      It is UTF-8 and ends in NUL. What you pass in is not kept. What you are given belongs
  *           to the handle that it came from, and lasts until that is freed.
  * Threads   Any thread may make any call, and calls may overlap, but a handle's free must follow
- *           all other calls on it. Calls on one run take turns. The library never calls you.
+ *           all other calls on it. Calls on one run take turns, except that a save or a submit
+ *           does not hold up its stat, call, read and info. The library never calls you.
+ * Floats    A call computes in IEEE 754's default mode, and then gives the thread its own back.
  * Waiting   Calls marked [disk] may wait for a write, and those marked [network] for the server
  *           too: up to 30 s for each stall, or 2 s where something stored can stand in. Keep
  *           them out of the frame loop.
@@ -178,6 +180,10 @@ int32_t reprise_run_call(const RepriseRun *run, const char *name, const RepriseN
  * be NULL if `length` is 0. */
 int32_t reprise_run_read(const RepriseRun *run, uint32_t address, uint8_t *buffer, uint32_t length);
 
+/* Notes the stats after the frames so far, for the replay file. Call it every so many frames, and
+ * `reprise verify` can say where the run went out of step. In practice it does nothing. */
+int32_t reprise_run_checkpoint(const RepriseRun *run);
+
 /* [disk] Returns once every frame so far is on disk. Call it when the app loses the screen; without
  * it a crash loses up to 3 s of play. */
 int32_t reprise_run_save(const RepriseRun *run);
@@ -189,6 +195,10 @@ int32_t reprise_run_submit(const RepriseRun *run);
 
 /* [disk] Ends the run without submitting it. Its ticket is not used again. */
 int32_t reprise_run_discard(const RepriseRun *run);
+
+/* The replay file of a run that was submitted or discarded, with its stats and its checkpoints.
+ * Practice has none. */
+int32_t reprise_run_replay_file(const RepriseRun *run, const char **json);
 
 /* ---- Verdicts ---- */
 

@@ -7,7 +7,10 @@ use std::{
     panic::{AssertUnwindSafe, catch_unwind},
 };
 
-use crate::header::{INTERNAL, INVALID_INPUT, OK};
+use crate::{
+    floats::StandardFloats,
+    header::{INTERNAL, INVALID_INPUT, OK},
+};
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
@@ -38,6 +41,7 @@ impl Failure {
 
 /// The body of every export that can fail. A panic that reached C would end the engine's process.
 pub fn guard(call: impl FnOnce() -> Result<()>) -> i32 {
+    let _floats = StandardFloats::enter();
     let Failure { status, cause } = match catch_unwind(AssertUnwindSafe(call)) {
         Ok(Ok(())) => return OK,
         Ok(Err(failure)) => failure,
@@ -48,7 +52,8 @@ pub fn guard(call: impl FnOnce() -> Result<()>) -> i32 {
     status
 }
 
-pub fn free<T>(handle: Option<Box<T>>) {
+/// Every handle comes here, so this bound is what checks that any thread may use any of them.
+pub fn free<T: Send + Sync>(handle: Option<Box<T>>) {
     guard(|| {
         drop(handle);
         Ok(())

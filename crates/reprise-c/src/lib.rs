@@ -6,6 +6,7 @@
 mod causes;
 mod client;
 mod failure;
+mod floats;
 mod game;
 mod header;
 mod page;

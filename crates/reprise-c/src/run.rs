@@ -1,12 +1,14 @@
 //! A module's instance and its recording, stepped together so that they cannot differ.
 
+use std::ffi::c_char;
+
 use parking_lot::{Mutex, MutexGuard};
-use reprise_client::games::{self, Recording, Start};
+use reprise_client::games::{self, Recording, Replay, Start, Stats};
 use reprise_replay::{Number, Play};
 
 use crate::{
     client::RepriseClient,
-    failure::{Result, free, guard},
+    failure::{Failure, Result, free, guard},
     game::{RepriseGame, Seat},
     header::{self, RepriseNumber, RepriseRunInfo},
     pointers::{Out, Text, array, emptied, fill, required},
@@ -14,7 +16,9 @@ use crate::{
 };
 
 pub struct RepriseRun {
-    state: Mutex<State>,
+    /// Locked before `play`, and apart from it, so that drawing never waits for disk or network.
+    record: Mutex<Record>,
+    play: Mutex<Play>,
     seed: u64,
     start: Start,
     id: Option<String>,
@@ -23,11 +27,11 @@ pub struct RepriseRun {
     _seat: Seat,
 }
 
-struct State {
-    play: Play,
-    /// Practice has none. It goes when the run ends, since it keeps the client open.
-    recording: Option<Recording>,
-    has_ended: bool,
+/// Practice has neither a recording nor a replay.
+enum Record {
+    Playing(Option<Box<Recording>>),
+    /// The recording has gone, since it keeps the client open.
+    Ended(Option<Box<Replay>>),
 }
 
 impl RepriseRun {
@@ -37,32 +41,39 @@ impl RepriseRun {
         seed: u64,
         recording: Option<Recording>,
     ) -> Result<Box<Self>> {
-        let play = Play::start(game.compiled.clone(), seed)?;
+        let play = Mutex::new(Play::start(game.compiled.clone(), seed)?);
         let start = recording.as_ref().map_or(Start::Practice, Recording::start);
         let id = recording.as_ref().and_then(Recording::ticket).map(String::from);
-        let recording = recording.filter(|_| start != Start::Practice);
-        let state = Mutex::new(State { play, recording, has_ended: false });
-        Ok(Box::new(Self { state, seed, start, id, strings: Strings::default(), _seat: seat }))
-    }
-}
-
-impl State {
-    fn check_not_ended(&self) -> Result<()> {
-        if self.has_ended { Err(games::Error::RunEnded.into()) } else { Ok(()) }
+        let recording = recording.filter(|_| start != Start::Practice).map(Box::new);
+        let (record, strings) = (Mutex::new(Record::Playing(recording)), Strings::default());
+        Ok(Box::new(Self { record, play, seed, start, id, strings, _seat: seat }))
     }
 
-    fn end(&mut self, how: fn(&mut Recording, &mut Play) -> games::Result<()>) -> Result<()> {
-        self.check_not_ended()?;
-        if let Some(recording) = &mut self.recording {
-            how(recording, &mut self.play)?;
+    fn end(&self, how: fn(&mut Recording, Stats) -> games::Result<()>) -> Result<()> {
+        let mut record = self.record.lock();
+        let mut replay = None;
+        if let Some(recording) = record.recording()? {
+            // A module that fails claims nothing, and the server's verdict names any fault.
+            let stats = self.play.lock().stats().unwrap_or_default();
+            how(recording, stats.clone())?;
+            replay = Some(Box::new(Replay { stats, ..recording.replay() }));
         }
-        (self.recording, self.has_ended) = (None, true);
+        *record = Record::Ended(replay);
         Ok(())
     }
 }
 
-fn lock(run: Option<&RepriseRun>) -> Result<MutexGuard<'_, State>> {
-    Ok(required(run, "run")?.state.lock())
+impl Record {
+    fn recording(&mut self) -> Result<Option<&mut Recording>> {
+        match self {
+            Self::Playing(recording) => Ok(recording.as_deref_mut()),
+            Self::Ended(_) => Err(games::Error::RunEnded.into()),
+        }
+    }
+}
+
+fn play(run: Option<&RepriseRun>) -> Result<MutexGuard<'_, Play>> {
+    Ok(required(run, "run")?.play.lock())
 }
 
 #[unsafe(no_mangle)]
@@ -118,7 +129,7 @@ pub extern "C" fn reprise_run_info(run: Option<&RepriseRun>, info: Out<'_, Repri
                 Start::Fresh => header::START_FRESH,
                 Start::Challenge => header::START_CHALLENGE,
             },
-            frames: run.state.lock().play.frames(),
+            frames: run.play.lock().frames(),
         });
         Ok(())
     })
@@ -131,13 +142,14 @@ pub extern "C" fn reprise_run_step(
     is_over: Out<'_, i32>,
 ) -> i32 {
     guard(|| {
-        let (mut state, is_over) = (lock(run)?, required(is_over, "is_over")?);
-        state.check_not_ended()?;
-        state.play.check_step(input)?;
-        if let Some(recording) = &mut state.recording {
+        let (run, is_over) = (required(run, "run")?, required(is_over, "is_over")?);
+        let mut record = run.record.lock();
+        let (recording, mut play) = (record.recording()?, run.play.lock());
+        play.check_step(input)?;
+        if let Some(recording) = recording {
             recording.record(input)?;
         }
-        is_over.write(state.play.step(input)?.into());
+        is_over.write(play.step(input)?.into());
         Ok(())
     })
 }
@@ -149,7 +161,7 @@ pub extern "C" fn reprise_run_stat(
     value: Out<'_, i64>,
 ) -> i32 {
     guard(|| {
-        required(value, "value")?.write(lock(run)?.play.stat(name.required("name")?)?);
+        required(value, "value")?.write(play(run)?.stat(name.required("name")?)?);
         Ok(())
     })
 }
@@ -169,7 +181,7 @@ pub unsafe extern "C" fn reprise_run_call(
         let arguments = unsafe { array(arguments, count, "arguments") }?;
         let arguments: Vec<_> =
             arguments.iter().map(|it| Number { integer: it.integer, real: it.real }).collect();
-        let Number { integer, real } = lock(run)?.play.call(name.required("name")?, &arguments)?;
+        let Number { integer, real } = play(run)?.call(name.required("name")?, &arguments)?;
         if !result.is_null() {
             // SAFETY: the caller vouches for it. It is no reference, since it may be an argument too.
             unsafe { result.write(RepriseNumber { integer, real }) };
@@ -188,25 +200,55 @@ pub unsafe extern "C" fn reprise_run_read(
     length: u32,
 ) -> i32 {
     guard(|| {
-        let mut state = lock(run)?;
-        let bytes = state.play.read(address, length)?;
+        let mut play = play(run)?;
+        let bytes = play.read(address, length)?;
         // SAFETY: the caller vouches for `length` bytes, which is what was read.
         unsafe { fill(buffer, bytes, "buffer") }
     })
 }
 
 #[unsafe(no_mangle)]
+pub extern "C" fn reprise_run_checkpoint(run: Option<&RepriseRun>) -> i32 {
+    guard(|| {
+        let run = required(run, "run")?;
+        if let Some(recording) = run.record.lock().recording()? {
+            recording.checkpoint(run.play.lock().stats()?)?;
+        }
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
 pub extern "C" fn reprise_run_save(run: Option<&RepriseRun>) -> i32 {
-    guard(|| Ok(lock(run)?.recording.as_ref().map_or(Ok(()), Recording::save)?))
+    guard(|| match &*required(run, "run")?.record.lock() {
+        Record::Playing(Some(recording)) => Ok(recording.save()?),
+        _ => Ok(()),
+    })
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn reprise_run_submit(run: Option<&RepriseRun>) -> i32 {
-    // A module that fails claims nothing, and the server's verdict names its fault.
-    guard(|| lock(run)?.end(|it, play| it.submit(play.stats().unwrap_or_default()).map(drop)))
+    guard(|| required(run, "run")?.end(|recording, stats| recording.submit(stats).map(drop)))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn reprise_run_discard(run: Option<&RepriseRun>) -> i32 {
-    guard(|| lock(run)?.end(|recording, _| recording.discard()))
+    guard(|| required(run, "run")?.end(|recording, _| recording.discard()))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn reprise_run_replay_file(
+    run: Option<&RepriseRun>,
+    json: Out<'_, *const c_char>,
+) -> i32 {
+    guard(|| {
+        let (run, json) = (required(run, "run")?, required(json, "json")?);
+        let file = match &*run.record.lock() {
+            Record::Ended(Some(replay)) => replay.to_json(),
+            Record::Playing(Some(_)) => return Err(Failure::invalid("the run has not ended")),
+            _ => return Err(Failure::invalid("practice is not recorded")),
+        };
+        json.write(run.strings.lend(&file));
+        Ok(())
+    })
 }

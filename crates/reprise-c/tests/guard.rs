@@ -1,9 +1,11 @@
-//! What C cannot bring about. It takes the one module, so that it does not link wasmtime.
+//! What C cannot bring about. It takes only these modules, so that it does not link wasmtime.
 
 #![allow(clippy::unwrap_used, dead_code, unsafe_code)]
 
 #[path = "../src/failure.rs"]
 mod failure;
+#[path = "../src/floats.rs"]
+mod floats;
 mod header {
     include!(concat!(env!("OUT_DIR"), "/constants.rs"));
 }

@@ -3,6 +3,7 @@
  *     api CHECKOUT URL URL_OF_NO_SERVER
  */
 
+#include <fenv.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -167,6 +168,8 @@ static void null_is_refused_or_ignored(void) {
     NEEDS("run", reprise_run_stat(NULL, NULL, &value));
     NEEDS("arguments", reprise_run_call(NULL, NULL, NULL, 1, NULL));
     NEEDS("run", reprise_run_read(NULL, 0, NULL, 1));
+    NEEDS("run", reprise_run_checkpoint(NULL));
+    NEEDS("run", reprise_run_replay_file(NULL, NULL));
     NEEDS("run", reprise_run_save(NULL));
     NEEDS("run", reprise_run_submit(NULL));
     NEEDS("run", reprise_run_discard(NULL));
@@ -330,6 +333,60 @@ static void having_no_room_for_a_run_costs_no_attempt(void) {
     reprise_client_free(client);
 }
 
+static void a_replay_file_has_the_checkpoints_and_the_last_stats(void) {
+    RepriseClient *client = open_client("checkpoints", url);
+    RepriseRun *run = play(client, walker, 2);
+    int64_t early, late;
+    const char *file;
+    OK(reprise_run_checkpoint(run));
+    OK(reprise_run_stat(run, "score", &early));
+    for (int frame = 0; frame < 10; frame++) step(run, 1);
+    OK(reprise_run_stat(run, "score", &late));
+    INVALID(reprise_run_replay_file(run, &file), "has not ended");
+    OK(reprise_run_discard(run));
+    INVALID(reprise_run_checkpoint(run), "has ended");
+    OK(reprise_run_replay_file(run, &file));
+
+    char part[128];
+    const char *noted = "\"checkpoints\":[{\"frames\":2,\"stats\":{\"score\":%lld,";
+    snprintf(part, sizeof part, noted, (long long)early);
+    EXPECT(strstr(file, part) != NULL);
+    snprintf(part, sizeof part, "\"frames\":12,\"stats\":{\"score\":%lld,", (long long)late);
+    EXPECT(strstr(file, part) != NULL);
+    reprise_run_free(run);
+    reprise_client_free(client);
+
+    OK(reprise_run_practice(walker, 0, &run));
+    OK(reprise_run_checkpoint(run));
+    INVALID(reprise_run_replay_file(run, &file), "practice");
+    reprise_run_free(run);
+}
+
+static void a_module_computes_alike_in_any_floating_point_mode(void) {
+    /* Its stat is the bits of 1.0 / (index + 3). */
+    static const char module[] =
+        "\0asm\1\0\0\0"
+        "\x01\x0f\3\x60\1\x7e\0\x60\1\x7e\1\x7f\x60\1\x7f\1\x7e"
+        "\x03\x04\3\0\1\2"
+        "\x07\x2e\3\14reprise_init\0\0\14reprise_step\0\1\14reprise_stat\0\2"
+        "\x0a\x17\3\2\0\x0b\4\0\x41\0\x0b\15\0\x41\1\xb7\x20\0\x41\3\x6a\xb7\xa3\xbd\x0b";
+    const char *manifest = "name = 'a'\nmodule = 'a.wasm'\ninput_bits = 1\nstats = ['score']";
+    RepriseGame *game;
+    RepriseRun *run;
+    int64_t third;
+    OK(reprise_game_load(manifest, (const uint8_t *)module, sizeof module - 1, &game));
+    OK(reprise_run_practice(game, 0, &run));
+
+    volatile double one = 1, three = 3, nearest = one / three;
+    EXPECT(!fesetround(FE_UPWARD));
+    OK(reprise_run_stat(run, "score", &third));
+    EXPECT(third == 0x3fd5555555555555);
+    EXPECT(one / three > nearest); /* The thread has its own mode back. */
+    EXPECT(!fesetround(FE_TONEAREST));
+    reprise_run_free(run);
+    reprise_game_free(game);
+}
+
 static void *step_and_fail(void *run) {
     SAME(reprise_error(), "");
     for (int frame = 0; frame < 5; frame++) step(run, 1);
@@ -363,6 +420,8 @@ int main(int count, char **arguments) {
     a_board_is_read_in_pages_and_around_a_player();
     a_trap_is_an_error_here_and_a_refusal_there();
     having_no_room_for_a_run_costs_no_attempt();
+    a_replay_file_has_the_checkpoints_and_the_last_stats();
+    a_module_computes_alike_in_any_floating_point_mode();
     threads_share_a_run_and_not_their_errors();
 
     reprise_game_free(walker);
