@@ -9,6 +9,7 @@ use reprise_replay::manifest::Keep;
 use super::{
     answers::{Entry, Page, Run, Runs},
     claims,
+    pager::Pager,
     replays::{Doubt, Replays},
     server::{LONG_PAGE, Server},
     spool::Listed,
@@ -101,11 +102,12 @@ impl Auditor<'_> {
 
     fn add_up(&self, entry: &Entry, work: &mut Work) -> Result<Sum, Doubt> {
         let wrong = |detail: String| Doubt::from(Failure::new("wrong_sum", detail));
-        let (mut sum, mut seen, mut cursor) = (None::<Sum>, HashSet::new(), Some(String::new()));
-        while let Some(from) = cursor {
+        let (mut sum, mut seen, mut pager) = (None::<Sum>, HashSet::new(), Pager::of_runs());
+        while let Some(from) = pager.cursor() {
             let path = ["players", &entry.player.id, "runs"];
-            let page = self.subject.read(self.server, &path, &[LONG_PAGE, ("cursor", &from)])?;
+            let page = self.subject.read(self.server, &path, &[LONG_PAGE, ("cursor", from)])?;
             let Runs { runs, next } = page.map_err(|refusal| wrong(refusal.to_string()))?;
+            pager.turn(runs.len(), next)?;
             for run in runs {
                 if !seen.insert(run.id.clone()) {
                     return Err(wrong(format!("run {} is counted twice", run.id)));
@@ -113,7 +115,6 @@ impl Auditor<'_> {
                 let one = self.count(entry, &run, work).map_err(|doubt| doubt.in_run(&run.id))?;
                 sum = Some(one.plus(sum));
             }
-            cursor = next.filter(|next| *next != from);
         }
         let sum = sum.filter(|_| seen.contains(&entry.run));
         sum.ok_or_else(|| wrong("its run is not among those that it adds up".into()))

@@ -5,6 +5,7 @@ use indicatif::ProgressBar;
 
 use super::{
     answers::Page,
+    pager::Pager,
     ranks::Ranks,
     server::{LONG_PAGE, Server},
     spool::{Listed, Spool},
@@ -42,20 +43,21 @@ fn read(
     stops_at_a_change: bool,
 ) -> Result<Listing> {
     let mut listing = Listing { spool: Spool::new()?, is_steady: true, fault: None };
-    let (mut ranks, mut cursor, mut before) = (Ranks::new(&subject.board), String::new(), None);
-    loop {
+    let (mut ranks, mut pager, mut before) =
+        (Ranks::new(&subject.board), Pager::of_entries(), None);
+    while let Some(cursor) = pager.cursor() {
         let Page { entries, next, total, filling, revision, .. } =
-            subject.read(server, &[], &[LONG_PAGE, ("cursor", &cursor)])??;
+            subject.read(server, &[], &[LONG_PAGE, ("cursor", cursor)])??;
         ensure!(!filling, "the board is still being filled from the stored runs; try later");
         if before.replace(revision.clone()).is_some_and(|before| before != revision) {
             listing.is_steady = false;
             ranks.board_changed();
         }
         if stops_at_a_change && !listing.is_steady {
-            return Ok(listing);
+            break;
         }
 
-        let next = next.filter(|next| !entries.is_empty() && *next != cursor);
+        pager.turn(entries.len(), next.filter(|_| !entries.is_empty()))?;
         for entry in entries {
             let mut faults = ranks.check(&entry);
             if let Some(rank) = listing.spool.rank_of(&entry.player.id, &revision)? {
@@ -66,9 +68,7 @@ fn read(
         }
         progress.set_length(total);
         progress.set_position(listing.spool.len());
-        match next {
-            Some(next) => cursor = next,
-            None => return Ok(Listing { fault: ranks.check_total(total), ..listing }),
-        }
+        listing.fault = ranks.check_total(total);
     }
+    Ok(listing)
 }

@@ -7,6 +7,7 @@ mod answers;
 mod auditor;
 mod claims;
 mod listing;
+mod pager;
 mod ranks;
 mod replays;
 mod report;

@@ -13,6 +13,7 @@ use super::{
     Args,
     answers::{Entry, Runs},
     listing,
+    pager::Pager,
     replays::{Doubt, download},
     server::{LONG_PAGE, Server},
     subject::Subject,
@@ -73,14 +74,20 @@ impl StoredBoard {
 
     fn runs_of(&self, entry: &Entry) -> Result<BTreeSet<String>> {
         let mut ids = BTreeSet::from([entry.run.clone()]);
-        let mut cursor = (self.subject.board.keep == Keep::Sum).then(String::new);
-        while let Some(from) = cursor {
+        if self.subject.board.keep != Keep::Sum {
+            return Ok(ids);
+        }
+        let mut pager = Pager::of_runs();
+        while let Some(from) = pager.cursor() {
             let path = ["players", &entry.player.id, "runs"];
-            let page = self.subject.read(&self.server, &path, &[LONG_PAGE, ("cursor", &from)])?;
-            // The player may have left since the listing.
-            let Ok(Runs { runs, next }) = page else { break };
+            let page = self.subject.read(&self.server, &path, &[LONG_PAGE, ("cursor", from)])?;
+            let Runs { runs, next } = match page {
+                // The player has left since the listing.
+                Err(refusal) if refusal.code == "entry_not_found" => break,
+                page => page?,
+            };
+            pager.turn(runs.len(), next)?;
             ids.extend(runs.into_iter().map(|run| run.id));
-            cursor = next.filter(|next| *next != from);
         }
         Ok(ids)
     }

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use parking_lot::Mutex;
 use reprise_replay::{Game, Outcome, Package, Reason, ReplayFile, Sandbox, Stats};
 use serde::Serialize;
@@ -68,7 +68,10 @@ pub fn compare(args: &Args, package: &Package, jobs: u16) -> Result<Option<Compa
         comparison.lock().add(change);
         Ok(())
     })?;
-    Ok(Some(comparison.into_inner()))
+    let comparison = comparison.into_inner();
+    let Comparison { runs, unavailable, .. } = comparison;
+    ensure!(runs > 0 || unavailable == 0, "the server gave none of the board's runs");
+    Ok(Some(comparison))
 }
 
 /// A stat that only one of the two builds has is no change to a run.

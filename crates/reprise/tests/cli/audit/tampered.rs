@@ -168,3 +168,12 @@ async fn a_name_is_only_text_to_a_terminal() {
         assert!(printed.is_ascii() && !printed.contains('\x1b') && !printed.contains("\nPassed"));
     }
 }
+
+#[tokio::test]
+async fn pages_that_never_end() {
+    let world = World::new().await;
+    let entries = world.api.without_end("/main?", |_| ()).await;
+    world.audit_at(&entries, "main", &[]).await.could_not("the board's entries do not end");
+    let runs = world.api.without_end("/runs?", |page| page["runs"] = json!([])).await;
+    world.audit_at(&runs, "total", &["--jobs", "1"]).await.could_not("a player's runs do not end");
+}

@@ -8,7 +8,7 @@ use std::{
 };
 
 use axum::{
-    Router,
+    Json, Router,
     http::Uri,
     response::{IntoResponse, Response},
 };
@@ -176,6 +176,21 @@ impl Api {
         let handler = async move |uri: Uri| answer(api, uri.to_string()).await;
         tokio::spawn(axum::serve(listener, Router::new().fallback(handler)).into_future());
         url
+    }
+
+    /// The address of a proxy that always has a next page of the list whose path has `part`.
+    /// `change` makes each out of the first.
+    pub async fn without_end(&self, part: &'static str, change: fn(&mut Value)) -> String {
+        self.behind(move |api, path| async move {
+            let paged = path.split_once("&cursor=").filter(|_| path.contains(part));
+            let Some((first, cursor)) = paged else { return api.forward(&path).await };
+            let reply = api.client.get(format!("{}{first}", api.url)).send().await.unwrap();
+            let mut page: Value = reply.json().await.unwrap();
+            change(&mut page);
+            page["next"] = json!(if cursor == "a" { "b" } else { "a" });
+            Json(page).into_response()
+        })
+        .await
     }
 
     pub async fn in_small_pages(&self) -> String {

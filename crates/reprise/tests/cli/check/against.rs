@@ -1,3 +1,4 @@
+use axum::{Json, http::StatusCode, response::IntoResponse};
 use serde_json::{Value, json};
 
 use super::{Folder, assert_says};
@@ -39,4 +40,27 @@ async fn the_stored_runs_that_a_new_build_would_change_are_listed_by_rank() {
     assert_eq!(compare(&folder, url, "total")["runs"], 5, "a sum has all of Ann's runs");
     let mut unknown = folder.command(&["game", "check", "--against", url, "--board", "mian"]);
     assert_fails_saying(&mut unknown, "no board named \"mian\"");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_server_that_withholds_runs_or_never_ends_them_is_no_pass() {
+    let (world, folder) = (World::new().await, build(GAME));
+    let refusing = |part: &'static str, status: StatusCode, code: &'static str| {
+        world.api.behind(move |api, path| async move {
+            match path.contains(part) {
+                true => (status, Json(json!({ "code": code, "detail": "no" }))).into_response(),
+                false => api.forward(&path).await,
+            }
+        })
+    };
+    for (url, words) in [
+        (refusing("/v1/runs/", StatusCode::NOT_FOUND, "not_found").await, "gave none"),
+        (refusing("/runs?", StatusCode::FORBIDDEN, "forbidden").await, "answered forbidden"),
+        (world.api.without_end("/runs?", |_| ()).await, "a player's runs do not end"),
+    ] {
+        let flags = ["game", "check", "--tapes", "0", "--against", &url, "--board", "total"];
+        assert_fails_saying(&mut folder.command(&flags), words);
+    }
+    let all_have_left = refusing("/runs?", StatusCode::NOT_FOUND, "entry_not_found").await;
+    assert_eq!(compare(&folder, &all_have_left, "total")["runs"], 4);
 }
