@@ -103,7 +103,8 @@ fn export(game: &str, folder: &Path) -> Result<()> {
 /// Writes none of the files if one of them is there already.
 fn write_new_files(folder: &Path, files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<()> {
     for path in files.iter().map(|(name, _)| folder.join(name)) {
-        ensure!(!path.exists(), "{} exists already", path.display());
+        // A link counts even if it leads nowhere, since a write would follow it.
+        ensure!(path.symlink_metadata().is_err(), "{} exists already", path.display());
     }
     files.iter().try_for_each(|(name, bytes)| {
         let path = folder.join(name);

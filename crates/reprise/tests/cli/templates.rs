@@ -86,6 +86,10 @@ fn a_new_game_overwrites_nothing() {
     assert!(!folder.path().join("game.toml").exists());
 
     fs::remove_file(folder.path().join("view.js")).unwrap();
+    symlink("elsewhere.js", folder.path().join("view.js")).unwrap();
+    assert_fails_saying(&mut new, "view.js exists already");
+
+    fs::remove_file(folder.path().join("view.js")).unwrap();
     succeeds(&mut new);
     assert_eq!(fs::read_to_string(folder.path().join(".gitignore")).unwrap(), "mine");
 }
