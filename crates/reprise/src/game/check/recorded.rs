@@ -41,10 +41,14 @@ pub fn read(path: &Path, manifest: &Manifest, version: &str) -> Result<Take> {
     let mut file = ReplayFile::read(File::open(path)?)?;
     let is_comparable = file.version.as_ref().is_none_or(|played| played == version)
         && !file.labels.contains_key(FINDING_LABEL);
+    let names_its_version = file.version.is_some();
     let (seed, mut claims) = (file.seed.0, mem::take(&mut file.checkpoints));
     let mut run = file.into_submission();
     if !is_comparable {
         (run.claimed, claims) = (None, Vec::new());
+    } else if names_its_version {
+        // With no stats, it still claims that the game lasted as long as its tape.
+        run.claimed.get_or_insert_default();
     }
     let frames = run.clone().check(manifest)?.frames();
     Checkpoint::validate(&claims, manifest, frames)?;
@@ -56,6 +60,18 @@ pub fn read(path: &Path, manifest: &Manifest, version: &str) -> Result<Take> {
     let mut take = Take::new(path.display().to_string(), seed, manifest.input_bits, inputs);
     take.claims = claims;
     Ok(take)
+}
+
+/// The files that findings of one kind may go in, in order. They pass over any that is the user's.
+pub fn places(folder: &Path, code: &str) -> impl Iterator<Item = PathBuf> {
+    let paths = (1u32..).map(move |nth| match nth {
+        1 => folder.join(format!("{code}.json")),
+        _ => folder.join(format!("{code}-{nth}.json")),
+    });
+    paths.filter(|path| {
+        let read = || File::open(path).and_then(ReplayFile::read);
+        !path.exists() || read().is_ok_and(|file| file.labels.contains_key(FINDING_LABEL))
+    })
 }
 
 /// Writes the file that an honest player who met the fault would have sent.

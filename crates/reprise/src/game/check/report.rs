@@ -62,10 +62,8 @@ impl Report {
         let mut findings: Vec<Reported> = Vec::new();
         for finding in results.findings.values() {
             let code = finding.kind.code();
-            let path = match findings.iter().filter(|earlier| earlier.code == code).count() {
-                0 => folder.join(format!("{code}.json")),
-                earlier => folder.join(format!("{code}-{}.json", earlier + 1)),
-            };
+            let earlier = findings.iter().filter(|earlier| earlier.code == code).count();
+            let path = recorded::places(folder, code).nth(earlier).unwrap_or_default();
             let saved = recorded::save(finding, &game, &version, &path);
             let path = path.strip_prefix(".").unwrap_or(&path).display().to_string();
             let saved =

@@ -71,3 +71,17 @@ fn a_check_compares_a_files_stats_unless_it_is_of_another_version() {
     let report = folder.check(&flags);
     assert_eq!((codes(&report).len(), &report["frames"]), (0, &json!(6)));
 }
+
+#[test]
+fn a_run_of_this_version_that_outlasts_the_game_is_found_without_any_stats() {
+    let ending = "(i32.const 1)))\n    (i32.eq (global.get $frame) (i32.const 4)))";
+    let wat = include_str!("sound.wat").replace("(i32.const 1)))\n    (i32.const 0))", ending);
+    let folder = Folder::new(&wat);
+    let (_, version) = folder.run(&["game", "version", "game.toml"]);
+    let run = json!({ "version": version.trim(), "seed": "1", "frames": 6, "tape": "ERER" });
+    folder.write("run.json", run.to_string());
+    assert_eq!(folder.verify("run.json")["code"], "frames_after_end");
+    let report = folder.check(&["--tapes", "0", "--replay", "run.json"]);
+    assert_eq!(codes(&report), ["result_mismatch"]);
+    assert_says(&report["findings"][0]["detail"], "The game ends here, and the run has 6 frames");
+}

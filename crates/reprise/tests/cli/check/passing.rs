@@ -80,3 +80,15 @@ fn a_check_that_cannot_be_made_exits_2() {
         assert_fails_saying(folder.command(&["game", "check"]).args(flags), words);
     }
 }
+
+#[test]
+fn a_finding_is_saved_over_an_earlier_one_and_never_over_the_users_file() {
+    let folder = Folder::of("broken/import_called");
+    let own = json!({ "seed": "1", "frames": 3, "tape": "IQM=" }).to_string();
+    folder.write("import_called.json", &own);
+    for _ in 0..2 {
+        let report = folder.check(&["--tapes", "1", "--save", "."]);
+        assert_eq!(report["findings"][0]["saved"], "import_called-2.json");
+    }
+    assert_eq!(fs::read_to_string(folder.0.path().join("import_called.json")).unwrap(), own);
+}
