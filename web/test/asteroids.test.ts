@@ -115,7 +115,7 @@ test("the viewer, with the game's own view drawing, takes a bot's game to the sa
   const { url, client } = await serve();
   const { name: game, version } = await client.game("asteroids");
   const player = { id: "bot", name: "Bot" };
-  const labels = { format: 1, id: "r1", level: "online", receipt: "" };
+  const labels = { format: 1, id: "r1", level: "online", receipt: `.${btoa("{}")}.` };
   const body = stringifyJson({ ...take, ...labels, game, version, player, finished, stats });
 
   // The server would take this run only ten minutes after issuing its ticket.
