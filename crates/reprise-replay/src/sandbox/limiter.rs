@@ -6,7 +6,7 @@ pub(super) const MAX_TABLE_ELEMENTS: usize = 1_000_000;
 /// Decides whether a memory or a table may grow. A module that asks for too much is told no, as a
 /// browser would tell it, and what it does next is up to it.
 pub(super) struct Limiter {
-    memory_bytes: u64,
+    most_bytes: u64,
     /// A trap after a refusal is most likely a failed allocation, which is worth saying.
     pub refused_memory: bool,
     /// The size of the largest memory.
@@ -15,13 +15,13 @@ pub(super) struct Limiter {
 
 impl Limiter {
     pub fn new(memory_mib: u32) -> Self {
-        Self { memory_bytes: u64::from(memory_mib) << 20, refused_memory: false, granted_bytes: 0 }
+        Self { most_bytes: u64::from(memory_mib) << 20, refused_memory: false, granted_bytes: 0 }
     }
 }
 
 impl ResourceLimiter for Limiter {
     fn memory_growing(&mut self, _: usize, desired: usize, maximum: Option<usize>) -> Result<bool> {
-        let within_limit = desired as u64 <= self.memory_bytes;
+        let within_limit = desired as u64 <= self.most_bytes;
         self.refused_memory |= !within_limit;
         let is_granted = within_limit && maximum.is_none_or(|maximum| desired <= maximum);
         if is_granted {
