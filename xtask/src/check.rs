@@ -1,4 +1,10 @@
-use anyhow::Result;
+use std::{
+    io::{self, Write},
+    process::Command,
+    thread,
+};
+
+use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
 use crate::{binary, bindings, c_api, firmware, packages, sim, tools};
@@ -16,13 +22,26 @@ pub fn test(sh: &Shell) -> Result<()> {
 
     // With the tests' features, so that nothing is built twice.
     cmd!(sh, "cargo build --locked --workspace --all-targets").run()?;
+
+    // The browser's tests spend half of their time waiting, so they run beside the others.
+    let mut browser = Command::from(cmd!(sh, "npm test"));
+    let browser = thread::spawn(move || browser.output());
+    let native = test_natively(sh);
+    let browser = browser.join().ok().context("the browser's tests were lost")??;
+    io::stdout().write_all(&browser.stdout)?;
+    io::stderr().write_all(&browser.stderr)?;
+    native?;
+    ensure!(browser.status.success(), "npm test failed");
+    Ok(())
+}
+
+fn test_natively(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo test --locked --workspace").run()?;
     bindings::test(sh)?;
     c_api::test(sh)?;
     firmware::test(sh)?;
     firmware::footprint(sh)?;
-    sim::run(sh, &["--seconds", "60"])?;
-    Ok(cmd!(sh, "npm test").run()?)
+    sim::run(sh, &["--seconds", "60"])
 }
 
 pub fn lint(sh: &Shell) -> Result<()> {
