@@ -34,6 +34,16 @@ test("the open page follows the simulation, the view and the manifest, and shows
   await edit(file("view.js"), '"Move"', '"Glide"');
   await page.getByText("Glide").waitFor();
   expect(await panel(page).isVisible()).toBe(false);
+  await page.getByText("This preview does not work offline.").waitFor();
+
+  const init = "(reprise_init)(uint64_t seed) {";
+  await edit(file("game.c"), init, `${init} __builtin_trap();`);
+  await panel(page)
+    .getByText(/trapped .* while starting.*`reprise game check`/)
+    .waitFor();
+  await phase(page, "ready");
+  await edit(file("game.c"), " __builtin_trap();", "");
+  await panel(page).waitFor({ state: "hidden" });
 
   await button(page, "Play").click();
   await phase(page, "playing");

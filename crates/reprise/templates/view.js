@@ -47,7 +47,8 @@ export default function createView({ root }) {
       for (let at = 0; at < stars.length; at += 2) {
         write("★", stars[at], stars[at + 1] - 24, 72, "#ffd75e");
       }
-      write(game.stat("score"), FIELD / 2, 70, 72, "#eef3ff");
+      // At the end, the site shows the result in this place.
+      if (!game.over) write(game.stat("score"), FIELD / 2, 70, 72, "#eef3ff");
       write("♥".repeat(Math.max(Number(game.stat("lives")), 0)), FIELD / 2, 965, 40, "#ff5f8a");
     },
   };

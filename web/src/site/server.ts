@@ -8,6 +8,9 @@ export const reprise = await Reprise.open({ url: location.origin }).catch((error
 });
 export const { client } = reprise;
 
+/** Whether `reprise game dev` serves this page, which it lets no browser keep. */
+export const isOnWorkbench = document.querySelector('script[src^="/workbench/"]') !== null;
+
 /** What the stage needs of a game version, unless that version has nothing to show. */
 export async function stageSetup(manifest: Manifest): Promise<StageSetup | undefined> {
   if (!manifest.has_view) return undefined;

@@ -67,7 +67,8 @@ impl Store {
 
     pub fn open_existing(database: &str) -> StoreResult<Self> {
         if !sqlite::path(database)?.exists() {
-            return Err(StoreError(format!("there is no database at {database}")));
+            let hint = "name the server's with --database or --config";
+            return Err(StoreError(format!("there is no database at {database}; {hint}")));
         }
         Self::open(database, || false)
     }

@@ -10,6 +10,7 @@ use serde_json::json;
 
 use super::{
     build::{build, manifest_path},
+    check::ensure_starts,
     operator::{Access, Release, is_refusal},
 };
 
@@ -50,6 +51,7 @@ pub fn run(args: Args) -> Result<()> {
     }
     let package = Package::load(&path)?;
     let (name, version) = (&package.manifest.name, package.version());
+    ensure_starts(&package).with_context(|| format!("cannot publish {name}"))?;
     let upload = json!({
         "manifest": package.manifest,
         "module": BASE64_STANDARD.encode(&package.module),

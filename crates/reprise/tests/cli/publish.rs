@@ -156,3 +156,27 @@ fn the_token_does_not_go_through_a_proxy_in_the_clear() {
     thread::spawn(move || proxy.incoming().for_each(drop));
     printed(studio.game(&["publish"]).env("HTTPS_PROXY", &address).env("HTTP_PROXY", &address));
 }
+
+#[tokio::test]
+async fn a_game_that_cannot_start_is_not_published() {
+    let studio = Studio::new();
+    let first = studio.newest().await;
+    let module = r#"(module
+      (import "env" "seed" (func $seed (result f64)))
+      (func (export "reprise_rule") (param i32 i64))
+      (func $init (export "reprise_init") (param i64) (drop (call $seed)))
+      (func (export "reprise_step") (param i64) (result i32) (i32.const 0))
+      (func (export "reprise_stat") (param i32) (result i64) (i64.const 0)))"#;
+    fs::write(studio.folder.path().join("walker.wasm"), wat::parse_str(module).unwrap()).unwrap();
+    for words in ["env.seed while starting, in init", "Math.random", "`reprise game check`"] {
+        assert_fails_saying(&mut studio.game(&["publish", "--boards=keep"]), words);
+    }
+    assert_eq!(studio.newest().await, first);
+}
+
+#[test]
+fn a_list_with_no_database_says_how_to_name_one() {
+    let folder = TempDir::new().unwrap();
+    let words = "no database at reprise.db; name the server's with --database";
+    assert_fails_saying(&mut reprise(folder.path(), &["game", "list"]), words);
+}

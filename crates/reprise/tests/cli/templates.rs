@@ -66,6 +66,53 @@ fn a_new_game_in_assemblyscript_builds_and_verifies() {
     makes_builds_and_verifies("assemblyscript");
 }
 
+/// What a check finds once `line` follows `after` in a new game's `source`.
+fn finding_with(language: &str, source: &str, after: &str, line: &str) -> String {
+    let parent = TempDir::new().unwrap();
+    let game = new_game(&parent, "faulty", language);
+    let text = fs::read_to_string(game.join(source)).unwrap();
+    assert!(text.contains(after), "{text}");
+    fs::write(game.join(source), text.replacen(after, &format!("{after}\n{line}"), 1)).unwrap();
+    let check = ["game", "check", "--tapes", "8", "--frames", "60"];
+    let output = reprise_with_compilers(&game, &check).output().unwrap();
+    assert_eq!(output.status.code(), Some(1), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn faults_in_assemblyscript_are_told_in_its_own_words() {
+    let faults = r#"
+        if (input == 0) score += i64(Math.random() * 9);
+        if (input == 1) score += Date.now();
+        if (input == 2) score += stars[9].x;
+        if (input == 3) failed(0, 0, 0, 0);"#;
+    // The template's build turns the compiler's own calls of this import into traps.
+    let import = r#"@external("env", "abort")
+        declare function failed(message: usize, file: usize, line: u32, column: u32): void;"#;
+    let step = "export function reprise_step(input: u64): bool {";
+    let body = format!(
+        "{faults}\nreturn played(input);\n}}\n{import}\nfunction played(input: u64): bool {{"
+    );
+    let report = finding_with("assemblyscript", "game.ts", step, &body);
+    for words in [
+        "seeds Math.random",
+        "no clock for Date.now",
+        "AssemblyScript calls it on an index out of range",
+        "an index out of range, a panic or a failed assertion",
+        "game/reprise_step",
+    ] {
+        assert!(report.contains(words), "{words}: {report}");
+    }
+}
+
+#[test]
+fn a_panic_in_rust_is_placed_in_the_games_own_code() {
+    let step = "pub fn step(&mut self, input: u64) -> bool {";
+    let report = finding_with("rust", "src/game.rs", step, "self.score += [1, 2][input as usize];");
+    let place = "while stepping, in core::panicking::panic_bounds_check, called by";
+    assert!(report.contains(place) && report.contains("reprise_step"), "{report}");
+}
+
 #[test]
 fn the_template_asks_for_the_assemblyscript_that_it_is_tested_with() {
     let wanted = |text| {

@@ -2,7 +2,7 @@ import type { Manifest } from "@reprise/sdk";
 import { useEffect, useState } from "preact/hooks";
 import { useOnline } from "../hooks/online.ts";
 import { useStocks } from "../hooks/runs.ts";
-import { reprise } from "../server.ts";
+import { isOnWorkbench, reprise } from "../server.ts";
 
 /** What the next run will be, as far as can be told before it starts. */
 export interface Outlook {
@@ -59,6 +59,7 @@ export function OutlookNote({ outlook, quiet = false }: { outlook: Outlook; quie
     );
   }
   if (quiet) return null;
+  if (isOnWorkbench) return <p class="outlook">This preview does not work offline.</p>;
   if (!reprise.keepsRuns) {
     return <p class="outlook">This browser cannot keep runs, so ranking one needs a connection.</p>;
   }

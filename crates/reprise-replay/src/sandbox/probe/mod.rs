@@ -16,7 +16,7 @@ use host::Host;
 pub use player::{Player, START_UP_FUEL};
 
 /// Enough to get from a panic's handler back to the game's own code.
-const BACKTRACE_FRAMES: usize = 6;
+const BACKTRACE_FRAMES: usize = 16;
 
 /// A module that is compiled to be looked into. Only fuel bounds its calls, which run on the
 /// caller's stack: give that thread [`Probe::STACK_BYTES`].

@@ -28,6 +28,7 @@ pub struct Finding {
     /// What tells it from another of its kind, such as the import's name. It may be empty.
     pub subject: String,
     pub detail: String,
+    pub advice: &'static str,
     /// The run up to and with the frame at fault. With no frames, the fault is in starting up.
     pub take: Take,
     /// The stats that the player's device has by then, if they are not the server's.
@@ -38,7 +39,15 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(kind: Kind, take: Take, detail: String) -> Self {
-        Self { kind, subject: String::new(), detail, take, claimed: None, tapes: 1 }
+        Self {
+            kind,
+            subject: String::new(),
+            detail,
+            advice: kind.advice(),
+            take,
+            claimed: None,
+            tapes: 1,
+        }
     }
 
     pub fn about(self, subject: impl Into<String>) -> Self {
@@ -48,7 +57,7 @@ impl Finding {
     /// Of a call that the server makes too. `doing` completes "The module trapped while".
     pub fn of_fault(fault: &Fault, take: Take, doing: &str, manifest: &Manifest) -> Result<Self> {
         let what = format!("The module {} while {doing}{}.", deed(fault)?, words::place(fault));
-        Ok(match &fault.cause {
+        let finding = match &fault.cause {
             Cause::Import(name) => Self::new(Kind::ImportCalled, take, what).about(name),
             Cause::OutOfFuel => Self::new(Kind::OutOfFuel, take, what),
             Cause::OutOfMemory => {
@@ -56,9 +65,10 @@ impl Finding {
                 Self::new(Kind::OutOfMemory, take, detail)
             }
             Cause::Trap(_) | Cause::Host(_) => {
-                Self::new(Kind::Trapped, take, what).about(fault.functions.join(" "))
+                Self::new(Kind::Trapped, take, what).about(words::place(fault))
             }
-        })
+        };
+        Ok(Self { advice: advice_on(fault).unwrap_or(finding.advice), ..finding })
     }
 
     /// Counted from 0, as in the server's verdicts.
@@ -84,6 +94,32 @@ pub fn deed(fault: &Fault) -> Result<String> {
     })
 }
 
+/// For an import or a trap that a compiler writes, and that its source therefore never names.
+pub fn advice_on(fault: &Fault) -> Option<&'static str> {
+    match &fault.cause {
+        Cause::Import(name) => match name.as_str() {
+            "env.seed" => Some(
+                "That is how AssemblyScript seeds Math.random, which the server cannot repeat. \
+                 Draw random numbers from the seed that reprise_init is given.",
+            ),
+            "env.Date.now" | "env.performance.now" => Some(
+                "The server has no clock for Date.now or performance.now. Count frames for time, \
+                 and draw random numbers from the seed that reprise_init is given.",
+            ),
+            "env.abort" => Some(
+                "AssemblyScript calls it on an index out of range, a null, a failed assertion or \
+                 a throw. Look for one of those.",
+            ),
+            _ => None,
+        },
+        Cause::Trap(trap) if trap.contains("unreachable") => Some(
+            "Compilers put that instruction where a check fails. Look for an index out of range, \
+             a panic or a failed assertion.",
+        ),
+        _ => None,
+    }
+}
+
 impl Kind {
     pub fn code(self) -> &'static str {
         match self {
@@ -101,11 +137,11 @@ impl Kind {
         }
     }
 
-    pub fn advice(self) -> &'static str {
+    fn advice(self) -> &'static str {
         match self {
             Self::ImportCalled => {
                 "The server has no imports. Compile the function into the module, or call it only \
-                 while drawing. An import named abort is a failed assertion or index."
+                 while drawing."
             }
             Self::Trapped => {
                 "The server rejects such a run. If no view can give this input, ignore it in the \

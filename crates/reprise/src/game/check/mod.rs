@@ -11,6 +11,7 @@ mod measuring;
 mod random;
 mod recorded;
 mod report;
+mod starting;
 mod suggestion;
 mod take;
 mod watching;
@@ -32,6 +33,7 @@ use super::build;
 use crate::harmless;
 use examiner::{Examiner, Results};
 use report::Report;
+pub use starting::ensure_starts;
 
 /// Each holds a game's memory and a tape.
 const MAX_JOBS: u16 = 8;

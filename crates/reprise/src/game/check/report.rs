@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
-use reprise_replay::{Package, manifest::Limits};
+use reprise_replay::{Manifest, Package, manifest::Limits};
 use serde::Serialize;
 
 use super::{
@@ -32,6 +32,7 @@ pub struct Report {
     drawn: Vec<String>,
     not_drawn: Vec<String>,
     findings: Vec<Reported>,
+    notes: Vec<String>,
     used: Usage,
     limits: Limits,
     suggested_limits: Option<Limits>,
@@ -72,7 +73,7 @@ impl Report {
                 code,
                 frame: finding.frame(),
                 detail: finding.detail.clone(),
-                advice: finding.kind.advice(),
+                advice: finding.advice,
                 tapes: finding.tapes,
                 source: finding.take.name.clone(),
                 saved: saved.is_ok().then_some(path),
@@ -91,6 +92,7 @@ impl Report {
             drawn,
             not_drawn,
             findings,
+            notes: unreached_boards(&package.manifest, &results).collect(),
             used: results.usage,
             limits,
             suggested_limits: (results.frames > 0).then(|| suggest(limits, &results)),
@@ -118,6 +120,7 @@ impl Report {
         paragraphs.extend(self.suggested_limits.map(|it| self.limit_lines(it)));
         paragraphs.extend(self.findings.iter().map(|finding| finding.lines(self.tapes)));
         paragraphs.extend(self.against.as_ref().map(Comparison::lines));
+        paragraphs.extend(self.notes.iter().map(|note| vec![format!("Note: {note}")]));
         paragraphs.push(vec![self.conclusion()]);
         paragraphs.join(&String::new())
     }
@@ -175,6 +178,19 @@ impl Report {
             }
         }
     }
+}
+
+/// Random inputs seldom win a game, so this is no finding.
+fn unreached_boards(manifest: &Manifest, results: &Results) -> impl Iterator<Item = String> {
+    let none_ended = results.frames > 0 && results.finished == 0;
+    let boards = manifest.boards.iter().filter(move |board| none_ended && board.finished_only);
+    boards.map(|board| {
+        format!(
+            "The board {} ranks only finished runs, and no tape reached the end, so the ending \
+             was not checked. Give --replay a run that finishes.",
+            board.name
+        )
+    })
 }
 
 impl Reported {

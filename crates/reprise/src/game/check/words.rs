@@ -2,6 +2,9 @@
 
 use indicatif::HumanCount;
 use reprise_replay::{Manifest, probe::Fault};
+use rustc_demangle::demangle;
+
+const MAX_FUNCTIONS: usize = 6;
 
 pub fn number(number: impl Into<u64>) -> HumanCount {
     HumanCount(number.into())
@@ -28,6 +31,10 @@ pub fn play(frames: u64, manifest: &Manifest) -> String {
 
 /// Such as ", in bounce, called by step".
 pub fn place(fault: &Fault) -> String {
-    let names: Vec<_> = fault.functions.iter().map(|name| format!("{name:.100}")).collect();
+    let names: Vec<_> = fault.functions.iter().map(|it| format!("{:#}", demangle(it))).collect();
+    // Of the functions that handle a panic in Rust, only the outermost says what went wrong.
+    let handlers = names.iter().rposition(|name| name.starts_with("core::panicking::"));
+    let names = names.iter().skip(handlers.unwrap_or(0)).take(MAX_FUNCTIONS);
+    let names: Vec<_> = names.map(|name| format!("{name:.100}")).collect();
     if names.is_empty() { String::new() } else { format!(", in {}", names.join(", called by ")) }
 }

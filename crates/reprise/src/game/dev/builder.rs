@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use reprise_replay::Package;
 
 use super::{changes::Read, files::Stamp};
-use crate::game::build::build_with;
+use crate::game::{build::build_with, check::ensure_starts};
 
 /// A compiler's first errors are the ones that matter, and the terminal has them all.
 const MAX_OUTPUT_BYTES: usize = 64 << 10;
@@ -55,11 +55,8 @@ impl Builder {
             }
             File::open(file)
         });
-        Built {
-            package: package.map_err(Into::into),
-            complaints: String::new(),
-            read: read.into_inner(),
-        }
+        let package = package.map_err(Into::into).and_then(|it| ensure_starts(&it).map(|()| it));
+        Built { package, complaints: String::new(), read: read.into_inner() }
     }
 
     /// Ends the build that is under way with all that it started, and lets no other begin.

@@ -92,3 +92,24 @@ fn a_finding_is_saved_over_an_earlier_one_and_never_over_the_users_file() {
     }
     assert_eq!(fs::read_to_string(folder.0.path().join("import_called.json")).unwrap(), own);
 }
+
+#[test]
+fn a_board_of_finished_runs_gets_a_note_until_a_tape_ends_the_game() {
+    let boards = "[[boards]]\nname = 'any'\nstat = 'score'\n\
+                  [[boards]]\nname = 'fastest'\nstat = 'score'\norder = 'asc'";
+    let folder = Folder::new(
+        r#"(module
+          (global $seed (mut i64) (i64.const 0))
+          (func (export "reprise_init") (param i64) (global.set $seed (local.get 0)))
+          (func (export "reprise_step") (param i64) (result i32)
+            (i64.eq (global.get $seed) (i64.const 4242)))
+          (func (export "reprise_stat") (param i32) (result i64) (i64.const 0)))"#,
+    );
+    folder.write("game.toml", format!("{MANIFEST}{boards}"));
+    let (exit, printed) = folder.run(&[&["game", "check"], &FEW[..]].concat());
+    assert_eq!((exit, printed.matches("Note:").count()), (0, 1), "{printed}");
+    assert!(printed.contains("Note: The board fastest") && printed.contains("--replay"));
+
+    folder.write("won.json", json!({ "seed": "4242", "frames": 1, "tape": "AA==" }).to_string());
+    assert_eq!(folder.check(&["--tapes", "1", "--replay", "won.json"])["notes"], json!([]));
+}
