@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
+import { output, REPRISE } from "./support/binaries.ts";
 import { FAILED_REQUESTS, PHONE, useBrowser } from "./support/browser.ts";
 import { gateway } from "./support/gateway.ts";
 import { host, rows, snippet } from "./support/host.ts";
+import { edit } from "./support/running.ts";
 import { echo, rival, serve, walker } from "./support/server.ts";
 
 const visit = useBrowser();
@@ -9,6 +11,11 @@ const MARKUP = '<img src=x onerror="alert(1)">';
 const POLL_INTERVAL_MS = 15_000;
 
 const steps = (count: number) => Array<bigint>(count).fill(1n);
+
+/** One of the manual's pages, for the walker, whose runs can be of any length. */
+async function forWalker(name: string, server: string): Promise<string> {
+  return (await snippet(name, server)).replace('game="stars"', 'game="walker"');
+}
 
 function pageOf(server: string, boards: string): Promise<string> {
   const script = `<script type="module" src="${server}/reprise.js"></script>`;
@@ -19,7 +26,7 @@ test("two lines show a board on another site, live, with names as text", async (
   const { url } = await serve(await walker());
   // The least that the manual says a policy needs, and a ban on parsing markup.
   const policy = `default-src 'none'; script-src ${url}; connect-src ${url}; img-src 'self'; require-trusted-types-for 'script'`;
-  const files = { "index.html": await snippet("board.html", url) };
+  const files = { "index.html": await forWalker("board.html", url) };
   const page = await visit(await host("blog", files, { "content-security-policy": policy }));
   await page.getByRole("status").getByText("No runs yet.").waitFor();
 
@@ -41,12 +48,14 @@ test("the page's styles, words and format replace the element's", async () => {
   const { url } = await serve(await walker());
   for (const frames of [2, 12, 24]) await rival(url, "walker", `P${frames}`, steps(frames));
   const best = await rival(url, "walker", "Best", steps(60));
-  const page = await visit(await host("blog", { "index.html": await snippet("styled.html", url) }));
+  const page = await visit(
+    await host("blog", { "index.html": await forWalker("styled.html", url) }),
+  );
 
   await page.getByRole("table", { name: "Meilleurs scores" }).waitFor();
-  await page.getByRole("columnheader", { name: "Distance" }).waitFor();
+  await page.getByRole("columnheader", { name: "Points" }).waitFor();
   expect(await rows(page)).toHaveLength(3);
-  const value = page.getByRole("cell", { name: `${best.stats.score} m` });
+  const value = page.getByRole("cell", { name: `${best.stats.score} pts` });
   expect(await value.evaluate((it) => getComputedStyle(it).color)).toBe("rgb(255, 215, 0)");
 });
 
@@ -75,6 +84,25 @@ test("it follows its attributes, and fits the longest name and number on a phone
   await expect.poll(() => rows(page)).toEqual(["1 | Last you | 0 | 10"]);
   await board.evaluate((it) => it.setAttribute("level", "witnessed"));
   await page.getByText("No runs yet.").waitFor();
+});
+
+test("when a board is given another stat its heading follows, and a time is shown as one", async () => {
+  const game = await echo({ main: 'stat = "digit"' });
+  const toml = game.toml.replace('"score"', '"best_lap_ms"');
+  const { url, database, manifests } = await serve({ ...game, toml });
+  await rival(url, "echo", "Quick", [83_257n]);
+  const page = await visit(await pageOf(url, '<reprise-board game="echo"></reprise-board>'));
+  const shown = async () => [
+    await page.getByRole("columnheader").last().textContent(),
+    await rows(page),
+  ];
+  await expect.poll(shown).toEqual(["Digit", ["1 | Quick | 7"]]);
+
+  const [manifest = ""] = manifests;
+  await edit(manifest, 'stat = "digit"', 'stat = "best_lap_ms"');
+  const REPRISE_TOKEN = (await output(REPRISE, ["token", `--database=${database}`])).trim();
+  await output(REPRISE, ["game", "publish", manifest, `--server=${url}`], { REPRISE_TOKEN });
+  await expect.poll(shown).toEqual(["Best lap", ["1 | Quick | 1:23.257"]]);
 });
 
 test("each mistake is named in the element", async () => {

@@ -11,6 +11,7 @@ import { example, ROOT } from "./support/binaries.ts";
 import { useBrowser } from "./support/browser.ts";
 import { host, playHosted, snippet } from "./support/host.ts";
 import { serve, walker } from "./support/server.ts";
+import { stars } from "./support/stars.ts";
 
 const visit = useBrowser();
 let project: string;
@@ -79,7 +80,9 @@ test("its types are whole and strict, also in a project for Node", async () => {
 });
 
 test("Vite builds the manual's game on it, which plays from another origin", async () => {
-  const { url } = await serve(await walker());
+  const game = await stars();
+  const { url } = await serve(game);
+  await writeFile(join(project, "view.js"), game.view);
   const page = (await snippet("game.html", url))
     .replace(`"${url}/reprise.js";`, '"@reprise/sdk"; import "@reprise/sdk/board";')
     .replace("<reprise-board", `<reprise-board server="${url}"`);

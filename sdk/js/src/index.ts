@@ -31,6 +31,7 @@ export { Tape, TapeWriter } from "./play/tape.ts";
 export { type Outcome, verify } from "./play/verify.ts";
 export { Reprise, type RepriseOptions, type StartOptions } from "./reprise.ts";
 export { type Checkpoint, type RecordedRun, type Recording, replayFile, type Take } from "./run.ts";
+export { formatStat, statLabel } from "./stats.ts";
 export type { Database } from "./storage/database.ts";
 export { StorageError, StorageFullError } from "./storage/errors.ts";
 export { indexedDatabase } from "./storage/indexed-db.ts";

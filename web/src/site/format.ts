@@ -1,4 +1,6 @@
-import type { Manifest, Period } from "@reprise/sdk";
+import { type Manifest, type Period, statLabel } from "@reprise/sdk";
+
+export { formatStat } from "@reprise/sdk";
 
 const numbers = new Intl.NumberFormat();
 const MOMENT = { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" } as const;
@@ -7,18 +9,6 @@ const datedMoments = new Intl.DateTimeFormat(undefined, { ...MOMENT, year: "nume
 
 export function formatNumber(value: bigint | number): string {
   return numbers.format(value);
-}
-
-/** The end of the name of a stat that is a time, in milliseconds. */
-const TIME_SUFFIX = /_ms$/;
-
-export function formatStat(name: string, value: bigint | number): string {
-  if (!TIME_SUFFIX.test(name)) return formatNumber(value);
-  const ms = value < 0 ? -BigInt(value) : BigInt(value);
-  const part = (unit: bigint, of: bigint, digits: number) =>
-    String((ms / unit) % of).padStart(digits, "0");
-  const minutes = ms < 3_600_000n ? ms / 60_000n : `${ms / 3_600_000n}:${part(60_000n, 60n, 2)}`;
-  return `${value < 0 ? "-" : ""}${minutes}:${part(1_000n, 60n, 2)}.${part(1n, 1_000n, 3)}`;
 }
 
 export function formatMoment(ms: number): string {
@@ -72,10 +62,7 @@ export function formatFrames(frames: number, tickRate: number | undefined): stri
 
 /** A manifest's identifier, such as `rocks_hit`, as words. */
 export function label(name: string): string {
-  return name
-    .replace(TIME_SUFFIX, "")
-    .replaceAll(/[_-]/g, " ")
-    .replace(/@(\d+)$/, ", season $1");
+  return statLabel(name).replace(/@(\d+)$/, ", season $1");
 }
 
 /** An error's message, which the SDK and the server write as a clause. */

@@ -51,7 +51,6 @@ export function rows(scope: Page | FrameLocator | Locator): Promise<string[]> {
 /** Plays the manual's `game.html` once, and waits for the run to be marked on its board. */
 export async function playHosted(scope: Page | FrameLocator): Promise<void> {
   await scope.getByRole("button", { name: "Play" }).click();
-  await scope.getByText(/Score [1-9].*stumble/).click();
   await scope.getByText("Your run was accepted.").waitFor();
   await expect.poll(() => scope.locator("[part~=own]").count()).toBe(1);
 }

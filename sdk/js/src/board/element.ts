@@ -1,3 +1,4 @@
+import { formatStat } from "../stats.ts";
 import { Feed, type Reading } from "./feed.ts";
 import { ATTRIBUTES, readSettings, type Settings } from "./settings.ts";
 import { styleSheet } from "./style.ts";
@@ -38,7 +39,7 @@ export class RepriseBoard extends Base {
     if (early && delete this.formatValue) this.#formatValue = early.value;
   }
 
-  /** By default a value is a number, written as in the player's locale. */
+  /** By default a value is written by `formatStat`, as on the server's own site. */
   get formatValue(): FormatValue | undefined {
     return this.#formatValue;
   }
@@ -109,9 +110,9 @@ export class RepriseBoard extends Base {
   }
 
   #draw(): void {
-    const number = (value: number | bigint) => value.toLocaleString();
-    const value = this.#formatValue ?? number;
-    const wording = { player: this.#settings?.player, rank: number, value };
+    const rank = (rank: number) => rank.toLocaleString();
+    const value: FormatValue = this.#formatValue ?? ((value, stat) => formatStat(stat, value));
+    const wording = { player: this.#settings?.player, rank, value };
     fill(this.#sheet, this.#reading && table(this.#reading, wording));
   }
 }

@@ -34,7 +34,6 @@ export class Feed {
   readonly #reader: Reader;
   readonly #until: AbortSignal;
   readonly #client: Client;
-  #game: GameInfo | undefined;
   #isFollowing = false;
   #isLive = false;
   #hasFailed = false;
@@ -71,9 +70,10 @@ export class Feed {
 
   async #read(): Promise<Reading> {
     const { game, limit, filter, player } = this.#settings;
-    this.#game ??= await this.#client.game(game);
-    const { title } = this.#game;
-    const board = chosenBoard(this.#game, this.#settings.board);
+    // Each time, since a page does not say which stats its values are, and a publish can change them.
+    const info = await this.#client.game(game);
+    const { title } = info;
+    const board = chosenBoard(info, this.#settings.board);
     const page = await this.#client.board(game, board.name, { ...filter, limit });
     this.#follow(board.name);
 
@@ -105,8 +105,6 @@ export class Feed {
 
   #fail(error: unknown): undefined {
     if (this.#until.aborted) return;
-    // Its boards may have changed.
-    this.#game = undefined;
     const { server, game } = this.#settings;
     const message = error instanceof Error ? error.message : String(error);
     if (error instanceof ApiError) {

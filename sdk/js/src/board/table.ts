@@ -1,6 +1,7 @@
 // A board as HTML. Nothing here parses markup, so a name can only ever be text.
 
 import type { Entry } from "../api/types.ts";
+import { statLabel } from "../stats.ts";
 import type { Reading } from "./feed.ts";
 
 export interface Wording {
@@ -60,7 +61,6 @@ function row({ rank, player, values }: Entry, stats: string[], wording: Wording)
   );
 }
 
-/** A manifest's identifier, such as `rocks_hit`, as words. */
 function label(stat: string): string {
-  return stat.replaceAll(/[_-]/g, " ").replace(/^./, (initial) => initial.toUpperCase());
+  return statLabel(stat).replace(/^./, (initial) => initial.toUpperCase());
 }
