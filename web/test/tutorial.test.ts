@@ -115,5 +115,7 @@ test("the tutorial leads from an empty folder to a ranked run", { timeout: 300_0
   await page.getByText(String(entry?.value), { exact: true }).waitFor();
 
   await first.run(next("sh", "reprise game rollback"));
+  await apply(stars, next("diff", "game.toml"));
+  expect(await first.run(next("sh", "reprise game publish"))).toMatch(/^unchanged/);
   expect([await ranked("main"), unread()]).toEqual([[entry], []]);
 });
