@@ -89,7 +89,7 @@ impl Server {
             transaction.execute(
                 "INSERT INTO tickets (public_id, player_id, version_id, seed, issued_at, expires_at)
                  SELECT ?1, p.id, g.newest_version_id, ?2, ?3, ?3 + 86400000
-                 FROM players p, games g WHERE p.public_id = ?4",
+                 FROM players p, games g WHERE p.public_id = ?4 AND g.name = 'asteroids'",
                 (&id, seed.cast_signed(), issued_at as i64, &player.id),
             )?;
             requests.push(render(&format!("PUT /v1/tickets/{id}/run"), &player.token, body));
