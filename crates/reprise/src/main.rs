@@ -6,6 +6,7 @@ mod chat;
 mod desync;
 mod game;
 mod harmless;
+mod http;
 mod leaf;
 mod relay_settings;
 mod serve;

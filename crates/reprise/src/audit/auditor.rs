@@ -11,7 +11,7 @@ use super::{
     claims,
     pager::Pager,
     replays::{Doubt, Replays},
-    server::{LONG_PAGE, Server},
+    server::Server,
     spool::Listed,
     subject::Subject,
 };
@@ -104,8 +104,7 @@ impl Auditor<'_> {
         let wrong = |detail: String| Doubt::from(Failure::new("wrong_sum", detail));
         let (mut sum, mut seen, mut pager) = (None::<Sum>, HashSet::new(), Pager::of_runs());
         while let Some(from) = pager.cursor() {
-            let path = ["players", &entry.player.id, "runs"];
-            let page = self.subject.read(self.server, &path, &[LONG_PAGE, ("cursor", from)])?;
+            let page = self.subject.summed_runs(self.server, &entry.player.id, from)?;
             let Runs { runs, next } = page.map_err(|refusal| wrong(refusal.to_string()))?;
             pager.turn(runs.len(), next)?;
             for run in runs {

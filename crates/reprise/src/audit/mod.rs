@@ -30,7 +30,7 @@ use replays::Replays;
 use report::Report;
 use server::Server;
 pub use stored::{StoredBoard, StoredRun};
-use subject::Subject;
+use subject::{Subject, Wanted};
 
 /// Each holds a replay file, a tape and a game's memory.
 const MAX_JOBS: u16 = 64;
@@ -39,18 +39,8 @@ const MAX_JOBS: u16 = 64;
 pub struct Args {
     /// The server, such as https://scores.example
     url: String,
-    /// The game's name
-    #[arg(long)]
-    game: String,
-    /// The board's name
-    #[arg(long)]
-    board: String,
-    /// Any instant in the period [default: the current one; of a challenge, the last final one]
-    #[arg(long, value_name = "INSTANT")]
-    period: Option<jiff::Timestamp>,
-    /// Audit the board as if only runs of at least this level had been played
-    #[arg(long, default_value = "offline", value_parser = parse_level)]
-    level: Level,
+    #[command(flatten)]
+    wanted: Wanted,
     /// A saved answer of /v1/server, or one of its keys [default: the keys that it gives now]
     #[arg(long, value_name = "FILE_OR_JWK")]
     server_key: Option<String>,
@@ -71,7 +61,7 @@ fn audit(args: Args) -> Result<ExitCode> {
     let pinned = args.server_key.as_deref().map(read_keys).transpose().context("--server-key")?;
     let jobs = jobs(args.jobs);
     let server = Server::new(&args.url, jobs)?;
-    let subject = Subject::find(&server, &args)?;
+    let subject = Subject::find(&server, &args.wanted)?;
     let mut report = Report::new(&subject, args.json, pinned.is_some());
     let keys = pinned.map_or_else(|| published_keys(&server), Ok)?;
 
@@ -88,7 +78,7 @@ fn audit(args: Args) -> Result<ExitCode> {
             report.add(&entry)?;
         }
     }
-    let is_same = Subject::definition(&server, &args)?.ranks_like(&subject.board);
+    let is_same = Subject::definition(&server, &args.wanted)?.ranks_like(&subject.board);
     ensure!(is_same, "the board was defined anew during the audit, so disregard it");
     report.finish()
 }

@@ -1,9 +1,7 @@
 //! Requests to the server that is audited, at the pace that it asks for.
 
 use std::{
-    fmt,
-    sync::Arc,
-    thread,
+    fmt, thread,
     time::{Duration, Instant, SystemTime},
 };
 
@@ -14,7 +12,6 @@ use serde::{Deserialize, de::DeserializeOwned};
 use ureq::{
     Agent,
     http::{HeaderMap, StatusCode, Uri, header},
-    tls::TlsConfig,
 };
 
 pub const LONG_PAGE: (&str, &str) = ("limit", "1000");
@@ -57,15 +54,7 @@ impl Server {
         let is_web = |uri: Uri| matches!(uri.scheme_str(), Some("http" | "https"));
         let is_plain = url.parse().is_ok_and(is_web) && !url.contains(['?', '#']);
         ensure!(is_plain, "the server's address must be an http or https URL, with no query");
-        #[allow(
-            deprecated,
-            reason = "it lacks a post-quantum key exchange, which scores can spare"
-        )]
-        let ring = Arc::new(rustls::crypto::ring::default_provider());
-        let config = Agent::config_builder()
-            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(ring).build())
-            .max_redirects(0)
-            .http_status_as_error(false)
+        let config = crate::http::agent()
             .max_idle_connections(jobs.into())
             .max_idle_connections_per_host(jobs.into())
             .timeout_connect(Some(STALL))

@@ -10,13 +10,12 @@ use reprise_protocol::Level;
 use reprise_replay::{ReplayFile, manifest::Keep};
 
 use super::{
-    Args,
     answers::{Entry, Runs},
     listing,
     pager::Pager,
     replays::{Doubt, download},
-    server::{LONG_PAGE, Server},
-    subject::Subject,
+    server::Server,
+    subject::{Subject, Wanted},
 };
 
 pub struct StoredBoard {
@@ -42,10 +41,9 @@ impl StoredBoard {
         jobs: u16,
     ) -> Result<Self> {
         let server = Server::new(url, jobs)?;
-        let (url, game, board, level) = (url.into(), game.into(), board.into(), Level::Offline);
-        let args =
-            Args { url, game, board, period, level, server_key: None, jobs: None, json: false };
-        Ok(Self { subject: Subject::find(&server, &args)?, server })
+        let wanted =
+            Wanted { game: game.into(), board: board.into(), period, level: Level::Offline };
+        Ok(Self { subject: Subject::find(&server, &wanted)?, server })
     }
 
     /// Every run that counts for an entry, in no order, on the threads of the current pool.
@@ -79,8 +77,7 @@ impl StoredBoard {
         }
         let mut pager = Pager::of_runs();
         while let Some(from) = pager.cursor() {
-            let path = ["players", &entry.player.id, "runs"];
-            let page = self.subject.read(&self.server, &path, &[LONG_PAGE, ("cursor", from)])?;
+            let page = self.subject.summed_runs(&self.server, &entry.player.id, from)?;
             let Runs { runs, next } = match page {
                 // The player has left since the listing.
                 Err(refusal) if refusal.code == "entry_not_found" => break,

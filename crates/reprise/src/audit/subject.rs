@@ -7,10 +7,26 @@ use reprise_replay::manifest::{Board, Period};
 use serde::de::DeserializeOwned;
 
 use super::{
-    Args,
-    answers::{Archive, Game, Page, Round},
+    answers::{Archive, Game, Page, Round, Runs},
+    parse_level,
     server::{Answer, LONG_PAGE, Server},
 };
+
+#[derive(clap::Args)]
+pub struct Wanted {
+    /// The game's name
+    #[arg(long)]
+    pub game: String,
+    /// The board's name
+    #[arg(long)]
+    pub board: String,
+    /// Any instant in the period [default: the current one; of a challenge, the last final one]
+    #[arg(long, value_name = "INSTANT")]
+    pub period: Option<Timestamp>,
+    /// Audit the board as if only runs of at least this level had been played
+    #[arg(long, default_value = "offline", value_parser = parse_level)]
+    pub level: Level,
+}
 
 pub struct Subject {
     pub game: String,
@@ -22,10 +38,10 @@ pub struct Subject {
 }
 
 impl Subject {
-    pub fn find(server: &Server, args: &Args) -> Result<Self> {
-        let board = Self::definition(server, args)?;
-        let path = ["games", &args.game, "boards", &args.board];
-        let asked = match args.period {
+    pub fn find(server: &Server, wanted: &Wanted) -> Result<Self> {
+        let board = Self::definition(server, wanted)?;
+        let path = ["games", &wanted.game, "boards", &wanted.board];
+        let asked = match wanted.period {
             None if board.challenge.is_some() => last_final(server, &path)?,
             asked => asked,
         };
@@ -35,7 +51,7 @@ impl Subject {
         let is_right = period == Some(page.period);
         ensure!(is_right, "the server's period is not one that the board's definition gives");
 
-        let (game, level) = (args.game.clone(), args.level);
+        let (game, level) = (wanted.game.clone(), wanted.level);
         let mut subject = Self { game, board, period: page.period, level, round: None };
         if subject.board.challenge.is_some() {
             if !page.is_final {
@@ -47,10 +63,15 @@ impl Subject {
         Ok(subject)
     }
 
-    pub fn definition(server: &Server, args: &Args) -> Result<Board> {
-        let Game { boards } = server.json(&["games", &args.game], &[])??;
-        let board = boards.into_iter().find(|board| board.name == args.board);
-        board.with_context(|| format!("the game has no board named {:?}", args.board))
+    pub fn definition(server: &Server, wanted: &Wanted) -> Result<Board> {
+        let Game { boards } = server.json(&["games", &wanted.game], &[])??;
+        let board = boards.into_iter().find(|board| board.name == wanted.board);
+        board.with_context(|| format!("the game has no board named {:?}", wanted.board))
+    }
+
+    /// A page of the runs that a player's entry adds up.
+    pub fn summed_runs(&self, server: &Server, player: &str, cursor: &str) -> Result<Answer<Runs>> {
+        self.read(server, &["players", player, "runs"], &[LONG_PAGE, ("cursor", cursor)])
     }
 
     /// Reads a path below the board's, in this period and at this level.

@@ -1,6 +1,6 @@
 //! Calls to a running server, as its operator.
 
-use std::{fmt, sync::Arc, thread, time::Duration};
+use std::{fmt, thread, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, de::DeserializeOwned};
@@ -8,7 +8,6 @@ use serde_json::Value;
 use ureq::{
     Agent, Body, Proxy,
     http::{Response, Uri, header},
-    tls::TlsConfig,
 };
 
 use crate::harmless;
@@ -94,14 +93,8 @@ impl Access {
         if let Some(reason) = &self.reason {
             reason.parse::<reprise_server::Reason>().map_err(|fault| anyhow!(fault))?;
         }
-        #[allow(deprecated, reason = "it lacks only a post-quantum key exchange")]
-        let ring = Arc::new(rustls::crypto::ring::default_provider());
-        let config = Agent::config_builder()
-            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(ring).build())
-            // The token goes to the address that was given, and to no other.
-            .max_redirects(0)
+        let config = crate::http::agent()
             .proxy(Proxy::try_from_env().filter(|_| scheme == Some("https")))
-            .http_status_as_error(false)
             // One would be closed for idling while a game is built.
             .max_idle_connections(0)
             .timeout_connect(Some(CONNECTING))
