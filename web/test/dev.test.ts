@@ -77,8 +77,9 @@ test("it takes over from the copy of a site that was served at its address, and 
   const { game, file } = await newGame();
   const dev = start(REPRISE, ["game", "dev", game, "--listen", new URL(site.url).host]);
   await dev.says(/published/);
-  await page.reload();
-  await page.waitForURL(/games\/etoiles-du-soir$/);
+  // The new worker navigates the page as soon as the browser finds it, and so may cut this short.
+  await page.reload().catch(() => {});
+  await expect.poll(() => page.url()).toMatch(/games\/etoiles-du-soir$/);
   await writeFile(file("game.c"), "#error gone");
   await panel(page).getByText("error: gone").waitFor();
   const kept = async () => [await caches.keys(), await navigator.serviceWorker.getRegistrations()];
