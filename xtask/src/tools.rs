@@ -148,6 +148,17 @@ pub fn redis(sh: &Shell) -> Result<PathBuf> {
     Ok(bin.context("install Redis, and put redis-server on the PATH")?.join("redis-server"))
 }
 
+/// The folder that holds PostgreSQL's programs, which Debian keeps off the PATH.
+pub fn postgres(sh: &Shell) -> Result<PathBuf> {
+    let find = || {
+        let releases = sh.read_dir("/usr/lib/postgresql").unwrap_or_default();
+        let debian = releases.into_iter().rev().map(|release| release.join("bin/initdb"));
+        on_path(sh, "initdb").into_iter().chain(debian).find(|initdb| initdb.is_file())
+    };
+    let initdb = find_or_apt(sh, "postgresql", find);
+    Ok(initdb.context("install PostgreSQL, and put initdb on the PATH")?.with_file_name(""))
+}
+
 /// A Python of our own, with the tools that build, lint and test the wheel.
 pub fn python(sh: &Shell) -> Result<PathBuf> {
     let home = cache(sh)?.join("python");
