@@ -31,7 +31,8 @@ pub struct Postgres {
 impl Postgres {
     /// Starts one with the programs in `$POSTGRES_BIN`. `settings` are lines of `postgresql.conf`.
     pub fn start(settings: &str) -> Result<Self> {
-        let programs = env::var_os("POSTGRES_BIN").context("set POSTGRES_BIN to initdb's folder")?;
+        let programs =
+            env::var_os("POSTGRES_BIN").context("set POSTGRES_BIN to initdb's folder")?;
         let mut postgres = Self::create(programs.as_ref(), &env::temp_dir(), settings)?;
         postgres.resume()?;
         Ok(postgres)

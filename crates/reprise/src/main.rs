@@ -1,6 +1,5 @@
 //! The one binary.
 
-mod access_settings;
 mod audit;
 mod chat;
 mod desync;
@@ -8,15 +7,11 @@ mod game;
 mod harmless;
 mod http;
 mod leaf;
-mod relay_settings;
 mod serve;
 mod settings;
-mod signal_settings;
 mod telemetry;
-mod ticket_settings;
 mod token;
 mod verify;
-mod webhook_settings;
 
 use std::{
     io::{self, Write},

@@ -1,6 +1,12 @@
 //! A setting is a flag, a variable and a key of the config file, and they win in that order. Those
 //! with a structure are only in the file.
 
+mod access;
+mod relay;
+mod signals;
+mod tickets;
+mod webhooks;
+
 use std::{
     collections::BTreeMap,
     fs::File,
@@ -15,12 +21,12 @@ use reprise_replay::{Fault, read_toml};
 use reprise_server::{AllowedOrigin, Config, Rates};
 use serde::Deserialize;
 
-use crate::{
-    access_settings::{Proxy, StudioSettings},
-    relay_settings::RelaySettings,
-    signal_settings::SignalSettings,
-    ticket_settings::TicketSettings,
-    webhook_settings::WebhookSettings,
+use self::{
+    access::{Proxy, StudioSettings},
+    relay::RelaySettings,
+    signals::SignalSettings,
+    tickets::TicketSettings,
+    webhooks::WebhookSettings,
 };
 
 /// Each slot reserves 8 GiB of address space, and a machine has only so much.
