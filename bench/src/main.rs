@@ -1,9 +1,12 @@
 //! The benchmarks behind `cargo xtask bench NAME`, which builds what they need.
 
 mod boards;
+mod cluster;
 mod courier;
+mod database;
 mod http;
 mod limits;
+mod node;
 mod offline;
 mod process;
 mod replay;
@@ -17,6 +20,7 @@ fn main() -> anyhow::Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     match arguments.first().map(String::as_str) {
         Some("boards") => boards::run(),
+        Some("cluster") => cluster::run(),
         Some("courier") => courier::run(),
         Some("courier-role") => courier::play_role(&arguments[1..]),
         Some("limits") => limits::run(),
@@ -28,8 +32,8 @@ fn main() -> anyhow::Result<()> {
         Some("submit") => submit::run(),
         Some("telemetry") => telemetry::run(),
         _ => anyhow::bail!(
-            "name a benchmark: boards, courier, limits, offline, replay, seal, signals, submit or \
-             telemetry"
+            "name a benchmark: boards, cluster, courier, limits, offline, replay, seal, signals, \
+             submit or telemetry"
         ),
     }
 }

@@ -14,10 +14,41 @@ const TICKS_PER_SECOND: f64 = 100.0;
 
 /// User and system time of all its threads, living and dead.
 pub fn cpu_seconds(pid: u32) -> Result<f64> {
-    let stat = fs::read_to_string(format!("/proc/{pid}/stat"))?;
-    let (_, fields) = stat.rsplit_once(") ").context("no command name in stat")?;
-    let ticks = fields.split(' ').skip(11).take(2).map(str::parse::<f64>);
-    Ok(ticks.sum::<Result<f64, _>>()? / TICKS_PER_SECOND)
+    Ok(Stat::of(pid)?.ticks as f64 / TICKS_PER_SECOND)
+}
+
+/// With that of its children, living and dead.
+pub fn cpu_seconds_with_children(pid: u32) -> Result<f64> {
+    loop {
+        let before = Stat::of(pid)?;
+        let pids = fs::read_dir("/proc")?.flatten();
+        let pids = pids.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+        let children = pids.filter_map(|pid| Stat::of(pid).ok()).filter(|it| it.parent == pid);
+        let living: u64 = children.map(|child| child.ticks + child.reaped_ticks).sum();
+        // One that was reaped meanwhile may have been missed.
+        if Stat::of(pid)?.reaped_ticks == before.reaped_ticks {
+            return Ok((before.ticks + before.reaped_ticks + living) as f64 / TICKS_PER_SECOND);
+        }
+    }
+}
+
+struct Stat {
+    parent: u32,
+    ticks: u64,
+    /// Those of the children that it has waited for.
+    reaped_ticks: u64,
+}
+
+impl Stat {
+    fn of(pid: u32) -> Result<Self> {
+        let stat = fs::read_to_string(format!("/proc/{pid}/stat"))?;
+        let (_, fields) = stat.rsplit_once(") ").context("no command name in stat")?;
+        let field = |at| anyhow::Ok(fields.split(' ').nth(at).context("a short stat")?.parse()?);
+        let [parent, user, system, reaped_user, reaped_system]: [u64; 5] =
+            [field(1)?, field(11)?, field(12)?, field(13)?, field(14)?];
+        let (ticks, reaped_ticks) = (user + system, reaped_user + reaped_system);
+        Ok(Self { parent: parent.try_into()?, ticks, reaped_ticks })
+    }
 }
 
 pub fn peak_rss_mib(pid: u32) -> Result<f64> {
@@ -39,6 +70,13 @@ pub fn pin_self(core: &str) -> Result<()> {
     let pinned = Command::new("taskset").args(["--cpu-list", "--pid", core, &pid]).output()?;
     ensure!(pinned.status.success(), "cannot pin this process to core {core}");
     Ok(())
+}
+
+/// The processes that `start` starts stay on `core`, and this one goes on to `own_core`.
+pub fn on_core<T>(core: &str, own_core: &str, start: impl FnOnce() -> Result<T>) -> Result<T> {
+    pin_self(core)?;
+    let started = start()?;
+    pin_self(own_core).map(|()| started)
 }
 
 /// A process that is killed when this is dropped.

@@ -12,6 +12,9 @@ pub fn run(sh: &Shell, name: &str) -> Result<()> {
     if name == "boards" {
         sh.set_var("REDIS_SERVER", tools::redis(sh)?);
     }
+    if name == "cluster" {
+        sh.set_var("POSTGRES_BIN", tools::postgres(sh)?);
+    }
     if name == "offline" {
         tools::npm_packages(sh)?;
     }

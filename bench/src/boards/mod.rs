@@ -14,10 +14,10 @@ use crate::{
     process,
     report::{self, Target, median},
 };
-use database::Values;
+pub use database::Values;
 use load::{Cost, Peer};
 use redis::Redis;
-use site::Site;
+pub use site::{Site, ask_rank};
 
 const SERVER_CORE: &str = "0";
 const LOAD_CORE: &str = "1";
@@ -39,7 +39,7 @@ struct Sizes {
 
 /// Seconds for each request, in each round.
 #[derive(Default)]
-struct Times {
+pub struct Times {
     small: Vec<f64>,
     large: Vec<f64>,
 }
@@ -97,7 +97,7 @@ async fn race_redis(sizes: Sizes, rng: &mut Rng) -> Result<Vec<(Cost, Cost)>> {
         let (ours, theirs) = (site.rank_of(players[0])?, redis.rank_of(players[0]).await?);
         ensure!(ours == theirs, "a player's rank is {ours} here, and {theirs} in Redis");
         races.push((
-            site.peer()?.answer(players.iter().copied().map(site::ask_rank).collect()).await?,
+            site.peer()?.answer(players.iter().copied().map(ask_rank).collect()).await?,
             redis.peer().answer(players.iter().copied().map(redis::ask_rank).collect()).await?,
         ));
     }
@@ -120,7 +120,7 @@ async fn measure_growth(
     let sites = [&*small, &*large];
     for _ in 0..ROUNDS {
         let ask = |site: &Site| {
-            site.any_players(sizes.ranks, rng).into_iter().map(site::ask_rank).collect()
+            site.any_players(sizes.ranks, rng).into_iter().map(ask_rank).collect()
         };
         rank.add(peers, sites.map(ask)).await?;
         top.add(peers, sites.map(|_| vec![site::ask_top(); sizes.tops])).await?;
@@ -152,17 +152,17 @@ impl Sizes {
 }
 
 impl Times {
-    async fn add(&mut self, peers: [Peer; 2], [small, large]: [Vec<Vec<u8>>; 2]) -> Result<()> {
+    pub async fn add(&mut self, peers: [Peer; 2], [small, large]: [Vec<Vec<u8>>; 2]) -> Result<()> {
         self.small.push(peers[0].answer(small).await?.time);
         self.large.push(peers[1].answer(large).await?.time);
         Ok(())
     }
 
-    fn growth(&self) -> f64 {
+    pub fn growth(&self) -> f64 {
         median(self.large.iter().zip(&self.small).map(|(large, small)| large / small))
     }
 
-    fn large_micros(&self) -> f64 {
+    pub fn large_micros(&self) -> f64 {
         median(self.large.iter().map(|seconds| seconds * 1e6))
     }
 }

@@ -23,7 +23,7 @@ use super::{
     load::Peer,
 };
 use crate::{
-    http,
+    http, node,
     process::{self, Running},
 };
 
@@ -33,12 +33,15 @@ pub struct Site {
     players: u64,
     server: Option<(SocketAddr, Running)>,
     folder: TempDir,
+    /// The database that it is served from, if that is no longer its file.
+    moved_to: Option<String>,
 }
 
 impl Site {
     pub fn new(players: u64) -> Result<Self> {
         eprintln!("storing {players} players and their runs");
-        let mut site = Self { players, server: None, folder: process::folder_on_disk()? };
+        let folder = process::folder_on_disk()?;
+        let mut site = Self { players, server: None, folder, moved_to: None };
         fs::write(site.file("game.wasm"), wat::parse_str(include_str!("game.wat"))?)?;
         site.start("name = 'placeholder'")?;
         site.server = None;
@@ -64,13 +67,26 @@ impl Site {
         let start = Instant::now();
         self.start(&board(values))?;
         let start_time = start.elapsed();
+        self.check_last_entry(values).map(|()| start_time)
+    }
 
+    /// Carries all that it has over to PostgreSQL, and serves it from there.
+    pub fn move_to(&mut self, url: &str, values: Values) -> Result<()> {
+        eprintln!("moving {} players to PostgreSQL", self.players);
+        self.server = None;
+        node::operate(&["move", "--database", &self.database().to_string_lossy(), "--to", url])?;
+        self.moved_to = Some(url.into());
+        self.start(&board(values))?;
+        self.check_last_entry(values)
+    }
+
+    fn check_last_entry(&self, values: Values) -> Result<()> {
         let last = self.get(&format!("/players/{}", public_id(self.players)))?;
         let ties = (1..=self.players).rev().take_while(|&it| values.of(it, self.players) == 0);
         let rank = self.players - ties.count() as u64 + 1;
         let is_right = last["rank"] == rank && last["total"] == self.players;
         ensure!(is_right && last["filling"] == false, "the last entry, of rank {rank}, is {last}");
-        Ok(start_time)
+        Ok(())
     }
 
     pub fn peer(&self) -> Result<Peer> {
@@ -144,7 +160,7 @@ impl Site {
                 .args(["--cpu-list", SERVER_CORE])
                 .arg(binary)
                 .args(["serve", "--listen", "127.0.0.1:0", "--no-rate-limits", "--database"])
-                .arg(self.database())
+                .arg(self.moved_to.as_ref().map_or(self.database(), PathBuf::from))
                 .arg("--game")
                 .arg(self.file("game.toml")),
         )?;

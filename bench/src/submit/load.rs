@@ -12,11 +12,12 @@ use crate::http::Connection;
 pub const MAX_CONNECTIONS: usize = 4_000;
 
 /// Each client sends its next run when the last is accepted, or a second after it is refused, as
-/// `Retry-After` asks. Returns accepted runs a second.
-pub async fn closed(address: SocketAddr, requests: Vec<Vec<u8>>, clients: usize) -> Result<f64> {
+/// `Retry-After` asks. Clients are spread over the nodes. Returns accepted runs a second.
+pub async fn closed(nodes: &[SocketAddr], requests: Vec<Vec<u8>>, clients: usize) -> Result<f64> {
+    let address = *nodes.first().context("no nodes")?;
     let mut load = Load::new(requests, Duration::from_secs(1));
-    for _ in 0..clients {
-        load.idle.push(Connection::open(address).await?);
+    for &node in nodes.iter().cycle().take(clients) {
+        load.idle.push(Connection::open(node).await?);
     }
     let start = Instant::now();
     while !load.unsent.is_empty() {

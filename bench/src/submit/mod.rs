@@ -1,7 +1,7 @@
 //! What a run costs the whole server, against its bare replay, and what is left under overload.
 
-mod load;
-mod server;
+pub mod load;
+pub mod workload;
 
 use std::time::Duration;
 
@@ -11,18 +11,15 @@ use cpu_time::ProcessTime;
 use reprise_replay::{Game, Package, Sandbox};
 
 use crate::{
+    node::Node,
     process,
     replay::{GAME_FOLDER, replay},
     report::{self, Target, median},
 };
-use server::Server;
+use workload::{CLIENTS, Workload};
 
 const SERVER_CORE: &str = "0";
 const LOAD_CORE: &str = "1";
-const TWO_MINUTES: u32 = 7_200;
-/// Too many frames for a branch predictor to learn by heart.
-const GAMES: usize = 256;
-const CLIENTS: usize = 32;
 const OVERLOAD: f64 = 10.0;
 /// Short and many, since a shared machine's speed drifts within seconds.
 const COST_ROUNDS: usize = 31;
@@ -47,18 +44,20 @@ struct Rates {
 
 #[tokio::main(flavor = "current_thread")]
 pub async fn run() -> Result<()> {
-    let played = (0..).map(|seed| asteroids_bot::play(seed, TWO_MINUTES));
-    let runs: Vec<_> = played.filter(|run| run.frames == TWO_MINUTES).take(GAMES).collect();
+    let runs = workload::play_games();
     let package = Package::load(format!("{GAME_FOLDER}/game.toml"))?;
     let game = Sandbox::new(1)?.compile(&package.manifest, &package.module)?;
-    let mut server = Server::start(SERVER_CORE, &runs).await?;
+    let folder = process::folder_on_disk()?;
+    let database = folder.path().join("bench.db").display().to_string();
+    let server = process::on_core(SERVER_CORE, LOAD_CORE, || Node::start(&database))?;
+    let mut work = Workload::new(server.address, &database, &runs).await?;
 
     let (mut costs, mut rates) = (Vec::new(), Vec::new());
     for _ in 0..COST_ROUNDS {
-        costs.push(measure_cost(&mut server, &game, &runs).await?);
+        costs.push(measure_cost(&server, &mut work, &game, &runs).await?);
     }
     for _ in 0..OVERLOAD_ROUNDS {
-        rates.push(measure_rates(&mut server).await?);
+        rates.push(measure_rates(&server, &mut work).await?);
     }
 
     let of_costs = |figure: fn(&Cost) -> f64| median(costs.iter().map(figure));
@@ -67,7 +66,7 @@ pub async fn run() -> Result<()> {
         ("vs_bare_replay", of_costs(|c| c.bare / c.served), Target::AtLeast(0.8)),
         ("cpu_ms_per_run", of_costs(|c| c.served * 1e3), Target::AtMost(5.0)),
         ("overload_goodput", of_rates(|r| r.overloaded / r.peak), Target::AtLeast(0.9)),
-        ("peak_rss_mib", process::peak_rss_mib(server.pid())?, Target::AtMost(150.0)),
+        ("peak_rss_mib", process::peak_rss_mib(server.process.pid())?, Target::AtMost(150.0)),
         ("bare_cpu_ms_per_run", of_costs(|c| c.bare * 1e3), Target::None),
         ("peak_runs_per_second", of_rates(|r| r.peak), Target::None),
         ("crowd_goodput", of_rates(|r| r.crowded / r.peak), Target::None),
@@ -77,23 +76,23 @@ pub async fn run() -> Result<()> {
 }
 
 /// The bare replays come just before and just after, on the server's core.
-async fn measure_cost(server: &mut Server, game: &Game, runs: &[Run]) -> Result<Cost> {
-    let requests = server.aged_submissions(RUNS_PER_COST_ROUND)?;
+async fn measure_cost(server: &Node, work: &mut Workload, game: &Game, runs: &[Run]) -> Result<Cost> {
+    let requests = work.aged_submissions(RUNS_PER_COST_ROUND).await?;
     let bare_before = bare_cpu_per_run(game, runs)?;
-    let cpu_before = process::cpu_seconds(server.pid())?;
-    load::closed(server.address, requests, CLIENTS).await?;
-    let served = (process::cpu_seconds(server.pid())? - cpu_before) / RUNS_PER_COST_ROUND as f64;
+    let cpu_before = process::cpu_seconds(server.process.pid())?;
+    load::closed(&[server.address], requests, CLIENTS).await?;
+    let served = (process::cpu_seconds(server.process.pid())? - cpu_before) / RUNS_PER_COST_ROUND as f64;
     Ok(Cost { bare: f64::midpoint(bare_before, bare_cpu_per_run(game, runs)?), served })
 }
 
-async fn measure_rates(server: &mut Server) -> Result<Rates> {
-    let requests = server.aged_submissions(RUNS_FOR_A_RATE)?;
-    let crowded = load::closed(server.address, requests, OVERLOAD as usize * CLIENTS).await?;
-    let requests = server.aged_submissions(RUNS_FOR_A_RATE)?;
-    let peak = load::closed(server.address, requests, CLIENTS).await?;
+async fn measure_rates(server: &Node, work: &mut Workload) -> Result<Rates> {
+    let requests = work.aged_submissions(RUNS_FOR_A_RATE).await?;
+    let crowded = load::closed(&[server.address], requests, OVERLOAD as usize * CLIENTS).await?;
+    let requests = work.aged_submissions(RUNS_FOR_A_RATE).await?;
+    let peak = load::closed(&[server.address], requests, CLIENTS).await?;
 
     let enough = (2.0 * peak * OVERLOAD_TIME.as_secs_f64()) as usize + load::MAX_CONNECTIONS;
-    let requests = server.aged_submissions(enough)?;
+    let requests = work.aged_submissions(enough).await?;
     let (offered, overloaded) =
         load::open(server.address, requests, OVERLOAD * peak, OVERLOAD_TIME).await?;
     Ok(Rates { peak, crowded, offered, overloaded })
