@@ -119,9 +119,8 @@ async fn measure_growth(
     let peers = [small.peer()?, large.peer()?];
     let sites = [&*small, &*large];
     for _ in 0..ROUNDS {
-        let ask = |site: &Site| {
-            site.any_players(sizes.ranks, rng).into_iter().map(ask_rank).collect()
-        };
+        let ask =
+            |site: &Site| site.any_players(sizes.ranks, rng).into_iter().map(ask_rank).collect();
         rank.add(peers, sites.map(ask)).await?;
         top.add(peers, sites.map(|_| vec![site::ask_top(); sizes.tops])).await?;
     }

@@ -63,7 +63,8 @@ async fn measure_runs(count: u64) -> Result<(Vec<Costs>, Costs)> {
 
     let mut rounds = Vec::new();
     for _ in 0..count {
-        let (sqlite, one, three) = (sqlite.round().await?, one.round().await?, three.round().await?);
+        let (sqlite, one, three) =
+            (sqlite.round().await?, one.round().await?, three.round().await?);
         eprintln!("CPU ms a run: SQLite {:.2}; one node {one}; three {three}", sqlite.total());
         rounds.push(Costs { sqlite, one, three });
     }

@@ -76,12 +76,18 @@ pub async fn run() -> Result<()> {
 }
 
 /// The bare replays come just before and just after, on the server's core.
-async fn measure_cost(server: &Node, work: &mut Workload, game: &Game, runs: &[Run]) -> Result<Cost> {
+async fn measure_cost(
+    server: &Node,
+    work: &mut Workload,
+    game: &Game,
+    runs: &[Run],
+) -> Result<Cost> {
     let requests = work.aged_submissions(RUNS_PER_COST_ROUND).await?;
     let bare_before = bare_cpu_per_run(game, runs)?;
     let cpu_before = process::cpu_seconds(server.process.pid())?;
     load::closed(&[server.address], requests, CLIENTS).await?;
-    let served = (process::cpu_seconds(server.process.pid())? - cpu_before) / RUNS_PER_COST_ROUND as f64;
+    let served =
+        (process::cpu_seconds(server.process.pid())? - cpu_before) / RUNS_PER_COST_ROUND as f64;
     Ok(Cost { bare: f64::midpoint(bare_before, bare_cpu_per_run(game, runs)?), served })
 }
 
