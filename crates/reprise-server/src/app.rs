@@ -5,6 +5,7 @@ use crate::{
     boards::Live,
     carried::Courier,
     games::{Catalog, Press},
+    health::Health,
     http::{AnswerBytes, RateLimits},
     ingest::Ingest,
     keys::Keys,
@@ -33,6 +34,7 @@ pub(crate) struct App {
     pub relay: Relay,
     pub courier: Courier,
     pub ingest: Ingest,
+    pub health: Health,
     pub metrics: Metrics,
 }
 

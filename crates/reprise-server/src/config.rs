@@ -65,6 +65,9 @@ pub struct Config {
     pub read_timeout: Duration,
     /// How long a client may stall in reading an answer.
     pub write_timeout: Duration,
+    /// How long a server that is told to stop goes on serving, while `/healthz` says that it is not
+    /// ready.
+    pub stop_notice: Duration,
     /// The mailboxes at `/v1/relay`.
     pub relay: RelayConfig,
     /// For how many days telemetry's counts and rows are kept.
@@ -97,6 +100,7 @@ impl Default for Config {
             answer_bytes: 64 << 20,
             read_timeout: Duration::from_secs(15),
             write_timeout: Duration::from_secs(15),
+            stop_notice: Duration::ZERO,
             relay: RelayConfig::default(),
             telemetry_days: const { NonZeroU16::new(30).unwrap() },
             clock: Clock::new(Timestamp::now),

@@ -11,6 +11,7 @@ mod config;
 mod devices;
 mod embedded;
 mod games;
+mod health;
 mod http;
 mod ingest;
 mod integrity;

@@ -1,7 +1,7 @@
 use std::{io, net::SocketAddr, sync::Arc};
 
 use reprise_replay::{ModuleError, Package, Sandbox, SandboxError};
-use tokio::sync::watch;
+use tokio::{sync::watch, time::sleep};
 
 use crate::{
     Config, StoreError, WebhookError, Workbench,
@@ -9,7 +9,8 @@ use crate::{
     boards::{self, Live},
     carried::{self, Courier},
     games::{self, Catalog, Origin, Press},
-    http::{self, AnswerBytes, Listener, RateLimits},
+    health::Health,
+    http::{self, AnswerBytes, DRAIN, Listener, RateLimits},
     ingest::{self, Ingest},
     integrity,
     keys::Keys,
@@ -83,6 +84,7 @@ impl Server {
             hasher: Hasher::new()?,
             relay: Relay::new(&config),
             ingest: Ingest::default(),
+            health: Health::default(),
             config,
             store,
             metrics,
@@ -134,7 +136,7 @@ impl Server {
         move || Some(Box::new(slots.try_take()?))
     }
 
-    /// Answers until `shutdown` resolves, then finishes the requests that it has begun.
+    /// Answers until `shutdown` resolves and its notice is over, then finishes the requests that it has begun.
     pub async fn run(self, shutdown: impl Future<Output = ()>) {
         let Self { app, listener, metrics_listener, workbench } = self;
         let (stop, stopping) = watch::channel(false);
@@ -143,11 +145,26 @@ impl Server {
             None => http::router(app.clone()),
         };
         let api = listener.serve(router, stopping.clone());
-        let carried = carried::work(&app, stopping.clone());
+        let carried = async {
+            let mut stopped = stopping.clone();
+            let overdue = async {
+                let _ = stopped.wait_for(|&stop| stop).await;
+                sleep(DRAIN).await;
+            };
+            tokio::select! {
+                () = carried::work(&app, stopping.clone()) => {}
+                () = overdue => tracing::warn!("stopping with carried runs still claimed"),
+            }
+        };
         let metrics = async {
             if let Some(listener) = metrics_listener {
-                listener.serve(metrics::router(app.clone()), stopping).await;
+                listener.serve(metrics::router(app.clone()), stopping.clone()).await;
             }
+        };
+        let shutdown = async {
+            shutdown.await;
+            app.health.announce_stop();
+            sleep(app.config.stop_notice).await;
         };
         let signal = async {
             tokio::select! {

@@ -32,8 +32,9 @@ pub(crate) async fn check_viewer(
     let Some(Secret { owner, until }) = secret.filter(|secret| now < secret.until) else {
         return Ok(());
     };
-    if Operator::from_request_parts(request, app).await.is_ok() {
-        return Ok(());
+    match Operator::from_request_parts(request, app).await {
+        Err(problem) if problem.code == Code::Unauthenticated => {}
+        operator_or_failure => return operator_or_failure.map(drop),
     }
     match PlayerId::from_request_parts(request, app).await {
         Ok(player) if player == owner => Ok(()),

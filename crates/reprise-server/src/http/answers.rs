@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use axum::{
-    body::{Bytes, HttpBody, to_bytes},
+    body::{Body, Bytes, HttpBody, to_bytes},
     response::Response,
 };
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::{Code, Problem};
@@ -40,6 +41,18 @@ impl AnswerBytes {
         let _room = self.0.clone().try_acquire_many_owned(size).map_err(|_| busy())?;
         Ok(Bytes::from_owner(Counted { bytes, _room }))
     }
+}
+
+/// The first piece is read before the answer begins, while a failure can still be its status. A
+/// later one breaks the connection, so that a part cannot pass for the whole.
+pub(crate) async fn streamed(
+    opening: Bytes,
+    pieces: impl Stream<Item = Result<Bytes, Problem>> + Send + 'static,
+) -> Result<Body, Problem> {
+    let mut pieces = Box::pin(pieces.fuse());
+    let first = pieces.try_next().await?.unwrap_or_default();
+    let rest = pieces.map_err(|problem| problem.detail.into_owned());
+    Ok(Body::from_stream(stream::iter([Ok(opening), Ok(first)]).chain(rest)))
 }
 
 fn busy() -> Problem {

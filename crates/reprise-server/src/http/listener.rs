@@ -34,7 +34,7 @@ const ACCEPT_QUEUE: u32 = 4_096;
 /// Per connection, and so also the limit on a request's headers.
 const MAX_BUFFER_BYTES: usize = 32 << 10;
 /// Long enough for a run that has just arrived to wait for a slot and reach the backstop.
-const DRAIN: Duration = Duration::from_secs(15);
+pub(crate) const DRAIN: Duration = Duration::from_secs(15);
 const LINGER: Duration = Duration::from_secs(5);
 
 pub(crate) struct Listener {

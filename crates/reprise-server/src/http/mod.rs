@@ -26,12 +26,11 @@ use utoipa::{
     OpenApi,
     openapi::security::{Http, HttpAuthScheme, SecurityScheme},
 };
-use utoipa_axum::routes;
 
-pub(crate) use answers::AnswerBytes;
+pub(crate) use answers::{AnswerBytes, streamed};
 pub(crate) use body::{check_declared_size, parse_object, read_body};
 pub(crate) use extract::{Names, Peer, SmallJson};
-pub(crate) use listener::Listener;
+pub(crate) use listener::{DRAIN, Listener};
 pub use origins::AllowedOrigin;
 pub(crate) use problem::{Code, Problem};
 pub(crate) use query::{Asked, CursorQuery, LimitQuery};
@@ -41,8 +40,8 @@ pub use rates::{Rate, Rates};
 use crate::{
     admin,
     app::{App, AppState, Routes},
-    boards, carried, challenges, devices, games, ingest, integrity, keys, players, relay, runs,
-    site, tickets,
+    boards, carried, challenges, devices, games, health, ingest, integrity, keys, players, relay,
+    runs, site, tickets,
 };
 
 #[derive(OpenApi)]
@@ -51,7 +50,7 @@ struct Document;
 
 pub(crate) fn router(app: Arc<App>) -> Router {
     let (router, mut document) = Routes::with_openapi(Document::openapi())
-        .routes(routes!(health))
+        .merge(health::routes())
         .merge(keys::routes())
         .merge(players::routes())
         .merge(devices::routes())
@@ -85,7 +84,7 @@ pub(crate) fn router(app: Arc<App>) -> Router {
 
 async fn around_every_request(app: AppState, peer: Peer, request: Request, next: Next) -> Response {
     let (method, uri) = (request.method().clone(), request.uri().clone());
-    let allowed = if uri.path() == "/healthz" { Ok(()) } else { app.rate_limits.request(peer) };
+    let allowed = if health::is_probe(uri.path()) { Ok(()) } else { app.rate_limits.request(peer) };
     let in_api = uri.path().starts_with("/v1/");
     let mut response = match allowed {
         // A browser would report a refused preflight as a lost connection, without `Retry-After`.
@@ -108,11 +107,4 @@ async fn around_every_request(app: AppState, peer: Peer, request: Request, next:
 async fn answer_in_api(app: &App, mut request: Request, next: Next) -> Result<Response, Problem> {
     origins::check(app, &mut request).await?;
     app.answer_bytes.hold(next.run(request).await).await
-}
-
-/// Says whether the server is ready.
-#[utoipa::path(get, path = "/healthz", responses((status = 200, body = String), Problem))]
-async fn health(app: AppState) -> Result<&'static str, Problem> {
-    app.store.lookup(|sql| sql.value::<i64>("SELECT count(*) FROM games", &[])).await?;
-    Ok("ready\n")
 }

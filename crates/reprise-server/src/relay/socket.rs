@@ -8,6 +8,7 @@ use hyper::upgrade::Upgraded;
 use hyper_util::rt::TokioIo;
 use tokio::{
     io::{self, AsyncWriteExt, Join, ReadHalf, WriteHalf},
+    sync::watch,
     task::unconstrained,
     time::timeout,
 };
@@ -33,10 +34,16 @@ type Stream = TokioIo<Upgraded>;
 pub(crate) struct Socket {
     stream: WebSocketStream<Join<Meter<ReadHalf<Stream>>, WriteHalf<Stream>>>,
     unanswered_pings: u8,
+    stopping: watch::Receiver<bool>,
 }
 
 impl Socket {
-    pub(super) async fn new(stream: Upgraded, large_place: Lease<Peer>, max_bytes: usize) -> Self {
+    pub(super) async fn new(
+        stream: Upgraded,
+        large_place: Lease<Peer>,
+        max_bytes: usize,
+        stopping: watch::Receiver<bool>,
+    ) -> Self {
         let (reader, writer) = io::split(TokioIo::new(stream));
         let stream = io::join(Meter::new(reader, large_place), writer);
         let config = WebSocketConfig::default()
@@ -45,12 +52,17 @@ impl Socket {
             .max_frame_size(Some(max_bytes))
             .max_message_size(Some(max_bytes));
         let stream = WebSocketStream::from_raw_socket(stream, Role::Server, Some(config)).await;
-        Self { stream, unanswered_pings: 0 }
+        Self { stream, unanswered_pings: 0, stopping }
     }
 
     /// The next frame, or `None` for a ping or a pong. Nothing is lost if it is cancelled.
     pub async fn receive(&mut self) -> Result<Option<Bytes>, Ending> {
-        match self.stream.next().await.ok_or(Ending::Gone)?? {
+        let message = tokio::select! {
+            biased;
+            _ = self.stopping.wait_for(|&stop| stop) => return Err(Ending::Stopping),
+            message = self.stream.next() => message,
+        };
+        match message.ok_or(Ending::Gone)?? {
             Message::Binary(frame) => {
                 self.meter().end_of_message();
                 Ok(Some(frame))

@@ -1,10 +1,10 @@
 //! A WebSocket's life, from its request to its close frame. Every kind shares the relay's seats.
 
-use std::{convert::Infallible, sync::Arc};
+use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use axum::{body::Body, extract::Request, response::Response};
 use hyper::upgrade::OnUpgrade;
-use tokio::sync::watch;
+use tokio::{sync::watch, time::sleep};
 use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
 
 use super::{Ending, Socket};
@@ -13,6 +13,9 @@ use crate::{
     http::{Code, Peer, Problem},
     quota::Lease,
 };
+
+/// For the frames that were read before a stop to be stored and answered.
+const GRACE: Duration = Duration::from_secs(10);
 
 /// A connection that has a seat, and becomes a WebSocket once its response has been sent.
 pub(crate) struct Upgrade {
@@ -41,7 +44,7 @@ impl Upgrade {
         Ok((response, Self { app: app.clone(), peer, stream, _seat: seat, stopping }))
     }
 
-    /// Talks until that fails or the server stops.
+    /// Talks until that fails or the server stops, which `talk` hears of when it next receives.
     pub async fn serve(
         mut self,
         max_message_bytes: usize,
@@ -49,10 +52,14 @@ impl Upgrade {
     ) {
         let Ok(stream) = self.stream.await else { return };
         let place = self.app.relay.large_places.lease(self.peer);
-        let mut socket = Socket::new(stream, place, max_message_bytes).await;
+        let mut socket = Socket::new(stream, place, max_message_bytes, self.stopping.clone()).await;
+        let overdue = async {
+            let _ = self.stopping.wait_for(|&stop| stop).await;
+            Box::pin(sleep(GRACE)).await;
+        };
         let ending = tokio::select! {
             Err(ending) = talk(&mut socket) => ending,
-            _ = self.stopping.wait_for(|&stop| stop) => Ending::Stopping,
+            () = overdue => Ending::Stopping,
         };
         self.app.metrics.relay.count_ending(ending);
         socket.close(ending).await;

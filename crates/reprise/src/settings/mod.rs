@@ -13,6 +13,7 @@ use std::{
     net::SocketAddr,
     num::{NonZeroU16, NonZeroU32},
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use anyhow::Result;
@@ -92,6 +93,10 @@ pub struct Settings {
     #[arg(long, env = "REPRISE_TELEMETRY_DAYS", value_name = "N")]
     telemetry_days: Option<NonZeroU16>,
 
+    /// How long to go on serving after SIGTERM, while /healthz answers 503 [default: 0]
+    #[arg(long, env = "REPRISE_STOP_NOTICE_SECS", value_name = "N")]
+    stop_notice_secs: Option<u8>,
+
     /// How logs are written to standard error; RUST_LOG sets their level [default: text]
     #[arg(long, env = "REPRISE_LOG_FORMAT", value_name = "FORMAT")]
     pub log_format: Option<LogFormat>,
@@ -159,6 +164,7 @@ impl Settings {
             webhooks: file.webhooks,
             module_cache_mib: self.module_cache_mib.or(file.module_cache_mib),
             telemetry_days: self.telemetry_days.or(file.telemetry_days),
+            stop_notice_secs: self.stop_notice_secs.or(file.stop_notice_secs),
             log_format: self.log_format.or(file.log_format),
             tickets: self.tickets.over(file.tickets),
             relay: self.relay.over(file.relay),
@@ -204,6 +210,7 @@ impl Settings {
             relay: self.relay.config()?,
             signals: self.signals.config(),
             telemetry_days: self.telemetry_days.unwrap_or(default.telemetry_days),
+            stop_notice: Duration::from_secs(self.stop_notice_secs.unwrap_or(0).into()),
             ..default
         })
     }

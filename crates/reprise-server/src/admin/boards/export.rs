@@ -2,20 +2,15 @@
 
 use std::{iter, sync::Arc};
 
-use axum::{
-    body::{Body, Bytes},
-    extract::State,
-    http::header,
-    response::IntoResponse,
-};
+use axum::{body::Bytes, extract::State, http::header, response::IntoResponse};
 use csv::{Terminator, WriterBuilder};
-use futures_util::{StreamExt, TryStreamExt, stream};
+use futures_util::stream;
 use reprise_replay::manifest::Board;
 
 use crate::{
     app::{App, AppState},
     boards::{self, Chosen, Cursor, Entry, LadderQuery, Named, Standings},
-    http::{Asked, Code, Names, Problem},
+    http::{Asked, Code, Names, Problem, streamed},
     operator::Operator,
     store::{Sql, StoreError, StoreResult},
 };
@@ -43,7 +38,7 @@ pub(super) async fn export_period(
     if chosen.board.is_filling() {
         return Err(Code::Busy.because("the board is still being filled from the stored runs"));
     }
-    let head = stream::iter([Ok(csv([columns(&chosen.board.definition)])?)]);
+    let head = csv([columns(&chosen.board.definition)])?;
     let pieces = stream::try_unfold(Some(Cursor::default()), move |cursor| {
         piece(app.clone(), chosen.clone(), cursor)
     });
@@ -51,9 +46,7 @@ pub(super) async fn export_period(
         (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
         (header::CONTENT_DISPOSITION, "attachment; filename=\"board.csv\""),
     ];
-    // An error breaks the connection, so that a part cannot pass for the whole.
-    let body = head.chain(pieces).map_err(|problem: Problem| problem.detail.into_owned());
-    Ok((headers, Body::from_stream(body)))
+    Ok((headers, streamed(head, pieces).await?))
 }
 
 /// Each is a short read of its own, so a slow client holds no snapshot open.

@@ -5,20 +5,15 @@ mod sections;
 
 use std::sync::Arc;
 
-use axum::{
-    body::{Body, Bytes},
-    extract::State,
-    http::header,
-    response::IntoResponse,
-};
-use futures_util::{TryStreamExt, stream};
+use axum::{body::Bytes, extract::State, http::header, response::IntoResponse};
+use futures_util::stream;
 use serde_json::{Map, Value};
 use utoipa_axum::routes;
 
 use super::PlayerId;
 use crate::{
     app::{App, AppState, Routes},
-    http::Problem,
+    http::{Problem, streamed},
     store::{Sql, StoreResult},
 };
 use sections::Section;
@@ -45,8 +40,7 @@ async fn export_me(State(app): AppState, player: PlayerId) -> Result<impl IntoRe
         (header::CONTENT_DISPOSITION, "attachment; filename=\"reprise-export.json\""),
         (header::CACHE_CONTROL, "no-store"),
     ];
-    // An error breaks the connection, so that a part cannot pass for the whole.
-    Ok((headers, Body::from_stream(pieces.map_err(|problem| problem.detail.into_owned()))))
+    Ok((headers, streamed(Bytes::new(), pieces).await?))
 }
 
 #[derive(Clone, Copy)]
