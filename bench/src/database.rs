@@ -1,10 +1,11 @@
 //! A server's database, reached past the server, in the SQL that SQLite and PostgreSQL share.
 
-use std::{env, path::Path};
+use std::{array, env, path::Path};
 
 use anyhow::{Context, Result};
+use rusqlite::types::ValueRef;
 use scratch_postgres::Postgres;
-use tokio_postgres::NoTls;
+use tokio_postgres::{NoTls, SimpleQueryMessage};
 
 /// On a disk, as `/tmp` may not be, and open to the user that PostgreSQL runs as.
 pub const ON_DISK: &str = "/var/tmp";
@@ -31,6 +32,28 @@ impl Database {
             Self::Postgres(client) => client.batch_execute(statements).await?,
         }
         Ok(())
+    }
+
+    /// Each column is text or an integer, and comes as text.
+    pub async fn rows<const N: usize>(&self, query: &str) -> Result<Vec<[String; N]>> {
+        match self {
+            Self::Sqlite(connection) => {
+                let text = |row: &rusqlite::Row, at| match row.get_ref(at) {
+                    Ok(ValueRef::Integer(number)) => number.to_string(),
+                    _ => row.get(at).unwrap_or_default(),
+                };
+                let mut query = connection.prepare(query)?;
+                let rows = query.query_map([], |row| Ok(array::from_fn(|at| text(row, at))))?;
+                Ok(rows.collect::<Result<_, _>>()?)
+            }
+            Self::Postgres(client) => {
+                let texts = |message| {
+                    let SimpleQueryMessage::Row(row) = message else { return None };
+                    Some(array::from_fn(|at| row.get(at).unwrap_or_default().into()))
+                };
+                Ok(client.simple_query(query).await?.into_iter().filter_map(texts).collect())
+            }
+        }
     }
 }
 

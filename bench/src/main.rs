@@ -1,6 +1,8 @@
-//! The benchmarks behind `cargo xtask bench NAME`, which builds what they need.
+//! The benchmarks behind `cargo xtask bench NAME` and `cargo xtask chaos`, which build what they
+//! need.
 
 mod boards;
+mod chaos;
 mod cluster;
 mod courier;
 mod database;
@@ -9,6 +11,7 @@ mod limits;
 mod node;
 mod offline;
 mod process;
+mod relay;
 mod replay;
 mod report;
 mod seal;
@@ -20,6 +23,7 @@ fn main() -> anyhow::Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     match arguments.first().map(String::as_str) {
         Some("boards") => boards::run(),
+        Some("chaos") => chaos::run(&arguments[1..]),
         Some("cluster") => cluster::run(),
         Some("courier") => courier::run(),
         Some("courier-role") => courier::play_role(&arguments[1..]),

@@ -3,7 +3,7 @@
 use std::{
     fs,
     io::{BufRead, BufReader},
-    process::{Child, ChildStdout, Command, Stdio},
+    process::{Child, ChildStdout, Command, ExitStatus, Stdio},
 };
 
 use anyhow::{Context, Result, ensure};
@@ -32,7 +32,13 @@ pub fn cpu_seconds_with_children(pid: u32) -> Result<f64> {
     }
 }
 
+/// Also if its parent has yet to wait for it.
+pub fn has_ended(pid: u32) -> bool {
+    Stat::of(pid).map_or(true, |stat| stat.is_zombie)
+}
+
 struct Stat {
+    is_zombie: bool,
     parent: u32,
     ticks: u64,
     /// Those of the children that it has waited for.
@@ -47,7 +53,12 @@ impl Stat {
         let [parent, user, system, reaped_user, reaped_system]: [u64; 5] =
             [field(1)?, field(11)?, field(12)?, field(13)?, field(14)?];
         let (ticks, reaped_ticks) = (user + system, reaped_user + reaped_system);
-        Ok(Self { parent: parent.try_into()?, ticks, reaped_ticks })
+        Ok(Self {
+            is_zombie: fields.starts_with('Z'),
+            parent: parent.try_into()?,
+            ticks,
+            reaped_ticks,
+        })
     }
 }
 
@@ -90,6 +101,11 @@ impl Running {
 
     pub fn pid(&self) -> u32 {
         self.0.id()
+    }
+
+    /// `None` while it runs.
+    pub fn exit_status(&mut self) -> Result<Option<ExitStatus>> {
+        Ok(self.0.try_wait()?)
     }
 
     pub fn take_output(&mut self) -> Result<ChildStdout> {

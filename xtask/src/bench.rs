@@ -21,8 +21,17 @@ pub fn run(sh: &Shell, name: &str) -> Result<()> {
     if name == "courier" {
         sh.set_var("MOSQUITTO", tools::mosquitto(sh)?);
     }
+    in_release(sh, name, &[])
+}
+
+pub fn chaos(sh: &Shell, options: &[&str]) -> Result<()> {
+    sh.set_var("POSTGRES_BIN", tools::postgres(sh)?);
+    in_release(sh, "chaos", options)
+}
+
+fn in_release(sh: &Shell, name: &str, options: &[&str]) -> Result<()> {
     cmd!(sh, "cargo build --locked --release --package reprise --package reprise-bench").run()?;
     sh.set_var("REPRISE_BIN", binary(sh, "release", "reprise"));
     let bench = binary(sh, "release", "reprise-bench");
-    Ok(cmd!(sh, "{bench} {name}").run()?)
+    Ok(cmd!(sh, "{bench} {name} {options...}").run()?)
 }

@@ -30,6 +30,7 @@ cargo xtask leaf                boot the handheld in QEMU, with a phone and a se
 cargo xtask test-firmware       the same through cuts of its power and its link, and check the board
 cargo xtask footprint           measure the leaf's flash and RAM, in QEMU
 cargo xtask bench NAME          run a benchmark
+cargo xtask chaos               put real servers through faults under load; see --help for more
 cargo xtask sim --seeds N       run the courier through seeded faults; see --help for more";
 
 fn main() -> Result<()> {
@@ -53,6 +54,7 @@ fn main() -> Result<()> {
         ["test-firmware"] => firmware::test(&sh),
         ["footprint"] => firmware::footprint(&sh),
         ["bench", name] => bench::run(&sh, name),
+        ["chaos", ref options @ ..] => bench::chaos(&sh, options),
         ["sim", ref options @ ..] => sim::run(&sh, options),
         _ => bail!("usage:\n{USAGE}"),
     }

@@ -7,7 +7,7 @@ mod fleet;
 mod journal;
 mod network;
 mod server;
-mod wire;
+pub mod wire;
 
 use std::process::Command;
 
