@@ -1,10 +1,12 @@
 use std::{
+    env,
     io::{self, Write},
     process::Command,
     thread,
 };
 
 use anyhow::{Context, Result, ensure};
+use scratch_postgres::Postgres;
 use xshell::{Shell, cmd};
 
 use crate::{binary, bindings, c_api, firmware, packages, sim, tools};
@@ -38,11 +40,23 @@ pub fn test(sh: &Shell) -> Result<()> {
 
 fn test_natively(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo test --locked --workspace").run()?;
+    test_on_postgres(sh, &[])?;
     bindings::test(sh)?;
     c_api::test(sh)?;
     firmware::test(sh)?;
     firmware::footprint(sh)?;
     sim::run(sh, &["--seconds", "60"])
+}
+
+/// The server's suite again, each test in a database of its own.
+pub fn test_on_postgres(sh: &Shell, filter: &[&str]) -> Result<()> {
+    let programs = tools::postgres(sh)?;
+    let settings = "fsync = off\nmax_connections = 1000";
+    let mut postgres = Postgres::create(&programs, &env::temp_dir(), settings)?;
+    postgres.resume()?;
+    let test = cmd!(sh, "cargo test --locked --workspace --test server -- {filter...}");
+    let test = test.env("POSTGRES_BIN", programs);
+    Ok(test.env("REPRISE_TEST_DATABASE", postgres.url("postgres")).run()?)
 }
 
 pub fn lint(sh: &Shell) -> Result<()> {

@@ -23,6 +23,7 @@ cargo xtask lint                rustfmt, clippy, rustdoc, cargo-deny, Biome, tsc
 cargo xtask generate [--check]  rebuild the files that the binary embeds, or fail if they are stale
 cargo xtask bindings [LANGUAGE] package the client for python, kotlin, swift or all three
 cargo xtask test-bindings       test Python and Kotlin on the debug build as it stands
+cargo xtask test-postgres [F]   run the server's tests, or those that match F, on PostgreSQL
 cargo xtask test-c              test the C API and its example on the debug build as it stands
 cargo xtask packages            install from git, from the crates' archives and from the wheel, and try each
 cargo xtask packages --check    only check that each crate's archive has all that it includes
@@ -47,6 +48,7 @@ fn main() -> Result<()> {
         ["bindings"] => bindings::build(&sh, None),
         ["bindings", only @ ("python" | "kotlin" | "swift")] => bindings::build(&sh, Some(only)),
         ["test-bindings"] => bindings::test(&sh),
+        ["test-postgres", ref filter @ ..] => check::test_on_postgres(&sh, filter),
         ["test-c"] => c_api::test(&sh),
         ["packages"] => packages::prove(&sh),
         ["packages", "--check"] => packages::check(&sh),

@@ -29,7 +29,7 @@ pub struct Config {
     pub listen: SocketAddr,
     /// Where `/metrics` listens, if anywhere.
     pub metrics_listen: Option<SocketAddr>,
-    /// The SQLite file, as a path or a `sqlite:` URL.
+    /// A SQLite file, as a path or a `sqlite:` URL, or a `postgres://` URL.
     pub database: String,
     /// How many replays run at a time.
     pub replay_slots: NonZeroU16,

@@ -22,7 +22,7 @@ impl FromRequestParts<Arc<App>> for Operator {
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Problem> {
         let hash = token::presented(parts, "the operator's token")?;
         let query = "SELECT count(*) > 0 FROM operator WHERE token_sha256 = $1";
-        let known: bool = app.store.lookup(|sql| sql.value(query, &[&hash])).await?;
+        let known: bool = app.store.lookup(move |sql| sql.value(query, &[&hash])).await?;
         let refusal = || Code::Unauthenticated.because("that is not the operator's token");
         known.then_some(Self).ok_or_else(refusal)
     }

@@ -170,6 +170,7 @@ impl Server {
             tokio::select! {
                 () = shutdown => stop.send_replace(true),
                 never = app.rate_limits.forget_the_idle() => match never {},
+                never = app.store.pass_rings_forever() => match never {},
                 never = boards::keep_up_forever(&app) => match never {},
                 never = integrity::sweep_forever(&app) => match never {},
                 never = webhooks::deliver_forever(&app) => match never {},

@@ -1,5 +1,10 @@
 -- Instants are milliseconds since the Unix epoch. A `public_id` is what the API shows.
 
+-- One row: the release that last opened it. An older one reads this, so it never changes shape.
+CREATE TABLE last_release (name TEXT NOT NULL) STRICT;
+
+INSERT INTO last_release VALUES ('');
+
 -- Of each purpose, the highest generation is in use. An older one needs only its public key.
 CREATE TABLE server_keys (
     id         INTEGER PRIMARY KEY,
@@ -40,7 +45,8 @@ CREATE TABLE versions (
     season       INTEGER NOT NULL, -- from 1; its runs rank on that season's boards
     published_at INTEGER NOT NULL,
     retired_at   INTEGER,
-    replaced_id  INTEGER REFERENCES versions, -- the newest when this one was last published
+    -- The newest when this one was last published, which may be a later row.
+    replaced_id  INTEGER REFERENCES versions DEFERRABLE INITIALLY DEFERRED,
     manifest     TEXT    NOT NULL,
     script       BLOB,
     module       BLOB    NOT NULL,
@@ -146,8 +152,7 @@ CREATE TABLE wipes (
 
 CREATE INDEX wipes_by_board ON wipes (game, board);
 
--- One period of a board, as if only runs of at least one level had been played. Whoever changes
--- its entries or its tally updates this row first, which makes it their lock.
+-- One period of a board, as if only runs of at least one level had been played.
 CREATE TABLE ladders (
     id        INTEGER PRIMARY KEY AUTOINCREMENT,
     board_id  INTEGER REFERENCES boards ON DELETE SET NULL, -- null while it is being deleted

@@ -33,5 +33,3 @@ CREATE TABLE relay_usage (
     bytes     INTEGER NOT NULL,
     PRIMARY KEY (recipient, sender)
 ) STRICT, WITHOUT ROWID;
-
-INSERT INTO relay_usage VALUES (x'', x'', 0);

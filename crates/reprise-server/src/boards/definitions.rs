@@ -129,7 +129,7 @@ pub(super) fn next_to_fill(sql: &Sql) -> StoreResult<Option<StoredBoard>> {
 
 pub(super) fn note_filled(sql: &Sql, board: &StoredBoard, until: RunId) -> StoreResult<()> {
     let query = "UPDATE boards SET unfilled_from = $2 WHERE id = $1";
-    sql.execute(query, &[&board.id, &until.0]).map(drop)
+    sql.run(query, &[&board.id, &until.0])
 }
 
 /// The least `allowance_secs` and `pause_budget_secs` of a game's current boards. A challenge takes
@@ -160,7 +160,7 @@ pub(crate) fn define(
     let is_place_of =
         |it: &StoredBoard, board: &Board| it.name == board.name && it.season == season.of(board);
     for board in stored.iter().filter(|it| !wanted.iter().any(|board| is_place_of(it, board))) {
-        sql.execute("DELETE FROM boards WHERE id = $1", &[&board.id])?;
+        sql.run("DELETE FROM boards WHERE id = $1", &[&board.id])?;
     }
     let next_run = runs::next_id(sql)?;
     wanted.iter().try_for_each(|board| {
@@ -176,7 +176,7 @@ pub(crate) fn define(
 
 fn amend(sql: &Sql, stored: &StoredBoard, board: &Board) -> StoreResult<()> {
     let query = "UPDATE boards SET definition = $2 WHERE id = $1";
-    sql.execute(query, &[&stored.id, &Json(board)]).map(drop)
+    sql.run(query, &[&stored.id, &Json(board)])
 }
 
 fn start_afresh(
@@ -206,5 +206,5 @@ fn start_afresh(
             &season.0,
         ],
     )?;
-    sql.execute("UPDATE ladders SET board_id = NULL WHERE board_id = $1", &[&id]).map(drop)
+    sql.run("UPDATE ladders SET board_id = NULL WHERE board_id = $1", &[&id])
 }

@@ -70,7 +70,7 @@ impl LadderKey {
                 return Ok(Ladder(id));
             }
             let root = Node::first_root(Position::width(&board.definition), board.fan_out);
-            sql.execute(
+            sql.run(
                 "INSERT INTO ladders (board_id, min_level, period, root) VALUES ($1, $2, $3, $4)
                  ON CONFLICT DO NOTHING",
                 &[&self.board, &self.min_level, &self.period, &root.bytes()],
@@ -113,11 +113,10 @@ impl Ladder {
 
     fn insert(self, sql: &Sql, player: PlayerId, entry: &StoredEntry) -> StoreResult<()> {
         let (level, sums) = (stored_level(entry.level), entry.stored_sums());
-        sql.execute(
+        sql.run(
             "INSERT INTO entries (ladder_id, position, player_id, run, level, sums)
              VALUES ($1, $2, $3, $4, $5, $6)",
             &[&self.0, &entry.position.0, &player.0, &entry.run, &level, &sums],
         )
-        .map(drop)
     }
 }

@@ -9,7 +9,7 @@ use super::{StoredBoard, definitions, placing::offer, wipes::Wipes};
 use crate::{
     app::App,
     runs::{self, RunId},
-    store::{Sql, Store, StoreResult},
+    store::{Bell, Sql, Store, StoreResult},
 };
 
 /// Enough for the boards of a small server to be whole by the time that they are first read.
@@ -39,7 +39,7 @@ pub(crate) async fn begin_filling(app: &App) -> StoreResult<()> {
 }
 
 pub(crate) async fn keep_up_forever(app: &App) -> Infallible {
-    let (config, mut doorbell) = (app.config.boards, app.store.doorbell());
+    let (config, mut doorbell) = (app.config.boards, app.store.doorbells().listen(Bell::Commit));
     loop {
         sleep(config.step_pause).await;
         match step(&app.store, config.fill_step).await {
@@ -47,7 +47,7 @@ pub(crate) async fn keep_up_forever(app: &App) -> Infallible {
             Ok(false) => {}
             Err(error) => tracing::error!(%error, "cannot fill a board or delete a ladder"),
         }
-        let rung = timeout(config.longest_wait, doorbell.changed());
+        let rung = timeout(config.longest_wait, doorbell.rung());
         let _ = tokio::join!(rung, sleep(config.least_wait));
     }
 }

@@ -21,13 +21,13 @@ pub(crate) fn wipe(
 ) -> StoreResult<()> {
     let start = period.start.as_millisecond();
     let end = period.end.map_or(Millis::MAX, |end| end.as_millisecond());
-    sql.execute(
+    sql.run(
         "INSERT INTO wipes (game, board, issued_from, issued_until, runs_until, wiped_at, season)
          VALUES ($1, $2, $3, $4, $5, $6, $7)",
         &[&board.game, &board.name, &start, &end, &runs::next_id(sql)?.0, &now, &board.season.0],
     )?;
     let query = "UPDATE ladders SET board_id = NULL WHERE board_id = $1 AND period = $2";
-    sql.execute(query, &[&board.id, &start]).map(drop)
+    sql.run(query, &[&board.id, &start])
 }
 
 /// A board's wipes. None covers a run that has just arrived.

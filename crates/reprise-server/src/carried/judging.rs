@@ -78,7 +78,7 @@ pub(super) async fn work(app: &Arc<App>, stopping: watch::Receiver<bool>) {
 /// Returns whether anything was due.
 async fn judge_next_claim(app: &Arc<App>, stopping: &watch::Receiver<bool>) -> StoreResult<bool> {
     let now = app.config.clock.now();
-    if app.store.lookup(|sql| queue::first_due(sql, now)).await?.is_none() {
+    if app.store.lookup(move |sql| queue::first_due(sql, now)).await?.is_none() {
         return Ok(false);
     }
     let until = after(now, CLAIM);

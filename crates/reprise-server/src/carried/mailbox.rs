@@ -14,14 +14,14 @@ use super::{
 use crate::{
     app::App,
     relay::mailbox::{self, Bundle},
-    store::StoreResult,
+    store::{Bell, StoreResult},
 };
 
 /// How long a sender's mail is left alone when it could not all be taken.
 const REST: Duration = Duration::from_secs(2);
 
 pub(super) async fn read_forever(app: &Arc<App>) -> Infallible {
-    let mut doorbell = app.relay.doorbells.listen(app.courier.address);
+    let mut doorbell = app.store.doorbells().listen(Bell::Mail(app.courier.address.to_bytes()));
     let mut resting = HashMap::new();
     loop {
         match go_round(app, &mut resting).await {

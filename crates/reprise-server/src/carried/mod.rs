@@ -85,7 +85,8 @@ async fn sweep_forever(app: &App) -> Infallible {
         tokio::time::sleep(app.config.relay.sweep_interval).await;
         let before = app.config.clock.now() - app.config.relay.lifetime.as_millis() as Millis;
         let sweep = async {
-            while app.store.lookup(|sql| queries::replies::any_way_before(sql, before)).await? {
+            while app.store.lookup(move |sql| queries::replies::any_way_before(sql, before)).await?
+            {
                 app.store.write(move |sql| queries::replies::forget_ways(sql, before)).await?;
             }
             StoreResult::Ok(())

@@ -28,7 +28,7 @@ use crate::{
     app::{App, AppState},
     http::{Peer, Problem},
     relay::{Ending, Pace, Socket, Upgrade, Window},
-    store::StoreResult,
+    store::{Bell, StoreResult},
 };
 
 /// More than a carrier with the default limits can be given, so that no packet shuts one out.
@@ -92,7 +92,7 @@ impl<'a> Neighbour<'a> {
     }
 
     async fn run(&mut self) -> Result<Infallible, Ending> {
-        let mut doorbell = self.app.relay.doorbells.listen(self.address);
+        let mut doorbell = self.app.store.doorbells().listen(Bell::Mail(self.address.to_bytes()));
         let interval = self.app.config.relay.ping_interval;
         let mut pings = interval_at(Instant::now() + interval, interval);
         pings.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -209,7 +209,7 @@ impl<'a> Neighbour<'a> {
     async fn push_replies(&mut self) -> Result<(), Ending> {
         let (via, mut sent) = (self.address, Vec::new());
         while let Some(after) = self.window.room_after() {
-            let next = self.app.store.lookup(|sql| replies::next(sql, via, after)).await?;
+            let next = self.app.store.lookup(move |sql| replies::next(sql, via, after)).await?;
             let Some(Reply { id, to, packet }) = next else { break };
             self.window.pushed(id, packet.len());
             if to == via {

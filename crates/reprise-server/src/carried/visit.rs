@@ -20,7 +20,7 @@ use crate::{
     config::Millis,
     devices::{self, Device},
     relay::mailbox,
-    store::{Sql, StoreResult},
+    store::{Bell, Sql, StoreResult},
 };
 
 /// Each one that is lost was won by another server.
@@ -71,7 +71,7 @@ pub(super) async fn visit<T: Send + 'static>(
             app.metrics.carried.races.inc();
             continue;
         };
-        to_wake.iter().for_each(|owner| app.relay.doorbells.ring(owner));
+        to_wake.iter().for_each(|owner| app.store.doorbells().ring(Bell::Mail(owner.to_bytes())));
         if has_runs {
             app.courier.queued.send_replace(());
         }

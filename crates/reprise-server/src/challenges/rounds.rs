@@ -44,7 +44,7 @@ impl Round {
     /// Begins it with `seed` and the game's newest version, unless it has begun.
     pub fn find_or_begin(sql: &Sql, terms: &Terms, seed: Seed) -> StoreResult<Self> {
         let start = terms.period.start.as_millisecond();
-        sql.execute(
+        sql.run(
             "INSERT INTO rounds (game, board, period, version_id, seed)
              SELECT name, $2, $3, newest_version_id, $4 FROM games WHERE name = $1
              ON CONFLICT DO NOTHING",

@@ -28,7 +28,8 @@ pub(crate) async fn check_viewer(
     run: &str,
 ) -> Result<(), Problem> {
     let now = instant(app.config.clock.now());
-    let secret = app.store.lookup(|sql| secret_of(sql, run)).await?;
+    let run = run.to_owned();
+    let secret = app.store.lookup(move |sql| secret_of(sql, &run)).await?;
     let Some(Secret { owner, until }) = secret.filter(|secret| now < secret.until) else {
         return Ok(());
     };

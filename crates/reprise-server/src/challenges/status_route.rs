@@ -75,12 +75,12 @@ pub(super) async fn get_challenge(
     let Query(query) = query.map_err(|error| Code::InvalidInput.because(error.body_text()))?;
     let (asked, now) = (query.instant()?, instant(app.config.clock.now()));
 
-    let terms = app.store.lookup(|sql| Terms::near(sql, &game, &board, asked.unwrap_or(now)));
+    let terms = app.store.lookup(move |sql| Terms::near(sql, &game, &board, asked.unwrap_or(now)));
     let terms = terms.await??;
     if asked.is_some_and(|asked| terms.check_open(asked).is_err()) {
         return Err(Code::PeriodNotFound.because("the board has no period at that time"));
     }
-    Ok(Json(app.store.lookup(|sql| status(sql, &terms, player, newest, now)).await?))
+    Ok(Json(app.store.lookup(move |sql| status(sql, &terms, player, newest, now)).await?))
 }
 
 fn status(

@@ -66,7 +66,7 @@ pub(super) fn bind(
     if changed == 0 {
         return Ok(None);
     }
-    sql.execute(
+    sql.run(
         "DELETE FROM devices WHERE player_id = $1 AND address <> $2 AND id NOT IN (
              SELECT id FROM devices WHERE player_id = $1 AND address <> $2
              ORDER BY used_at DESC, id DESC LIMIT $3

@@ -59,7 +59,7 @@ impl BoundDevice {
     responses((status = 200, body = BoundDevices), Problem),
 )]
 async fn list_devices(app: AppState, player: PlayerId) -> Result<Json<BoundDevices>, Problem> {
-    let devices = app.store.lookup(|sql| queries::of(sql, player)).await?;
+    let devices = app.store.lookup(move |sql| queries::of(sql, player)).await?;
     let devices = devices.into_iter().map(|(address, at)| BoundDevice::new(address, at));
     Ok(Json(BoundDevices { devices: devices.collect(), now: app.config.clock.now() }))
 }
@@ -85,7 +85,7 @@ async fn bind_device(
     let mut signature = Signature([0; 64]);
     hex::decode_to_slice(&request.signature, &mut signature.0)
         .map_err(|_| Code::InvalidInput.because("the signature must be 128 hex digits"))?;
-    let id = app.store.lookup(|sql| queries::public_id(sql, player)).await?;
+    let id = app.store.lookup(move |sql| queries::public_id(sql, player)).await?;
     let (signed_at, server) = (request.signed_at, app.courier.address.to_bytes());
     address
         .verify(PURPOSE, &[&server, &signed_at.to_be_bytes(), id.as_bytes()], &signature)

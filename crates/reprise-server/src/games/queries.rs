@@ -32,12 +32,11 @@ pub(super) fn store_version(
 
 /// Notes which version `id` is about to replace as the newest, unless it is that itself.
 pub(super) fn note_replaced(sql: &Sql, id: VersionId) -> StoreResult<()> {
-    sql.execute(
+    sql.run(
         "UPDATE versions SET replaced_id = g.newest_version_id FROM games g
          WHERE id = $1 AND g.name = game AND g.newest_version_id <> id",
         &[&id.0],
     )
-    .map(drop)
 }
 
 /// A retired version comes back.
@@ -47,14 +46,14 @@ pub(super) fn make_newest(
     chosen: Chosen,
     now: Millis,
 ) -> StoreResult<()> {
-    sql.execute(
+    sql.run(
         "INSERT INTO season_exits (game, season, left_at)
          SELECT g.name, g.season, $2 FROM versions v JOIN games g ON g.name = v.game
          WHERE v.id = $1 AND v.season <> g.season",
         &[&id.0, &now],
     )?;
-    sql.execute("UPDATE versions SET retired_at = NULL WHERE id = $1", &[&id.0])?;
-    sql.execute(
+    sql.run("UPDATE versions SET retired_at = NULL WHERE id = $1", &[&id.0])?;
+    sql.run(
         "INSERT INTO games (name, newest_version_id, season, chosen_live)
          SELECT game, id, season, $2 FROM versions WHERE id = $1
          ON CONFLICT (name) DO UPDATE
@@ -62,7 +61,6 @@ pub(super) fn make_newest(
              chosen_live = excluded.chosen_live",
         &[&id.0, &u32::from(chosen == Chosen::Live)],
     )
-    .map(drop)
 }
 
 /// There is none for a game that the server does not have.
@@ -156,5 +154,5 @@ pub(super) fn statuses(sql: &Sql) -> StoreResult<Vec<VersionStatus>> {
 }
 
 pub(super) fn retire(sql: &Sql, id: VersionId, now: Millis) -> StoreResult<()> {
-    sql.execute("UPDATE versions SET retired_at = $2 WHERE id = $1", &[&id.0, &now]).map(drop)
+    sql.run("UPDATE versions SET retired_at = $2 WHERE id = $1", &[&id.0, &now])
 }

@@ -65,8 +65,9 @@ async fn list_games(app: AppState) -> Result<Json<GameList>, Problem> {
 )]
 async fn get_game(app: AppState, Names(game): Names<String>) -> Result<Json<Game>, Problem> {
     let newest = find(&app, game, None).await?;
-    let lookup =
-        app.store.lookup(|sql| queries::with_past_boards(sql, queries::manifest(sql, newest.id)?));
+    let lookup = app
+        .store
+        .lookup(move |sql| queries::with_past_boards(sql, queries::manifest(sql, newest.id)?));
     Ok(Json(Game::new((newest.hash, lookup.await?))))
 }
 

@@ -10,7 +10,7 @@ use axum::{
 use serde::Deserialize;
 
 use super::{Code, Problem};
-use crate::{app::App, store::Sql};
+use crate::app::App;
 
 /// The origin of a sandboxed frame or a local file.
 const OPAQUE: &str = "null";
@@ -87,10 +87,12 @@ async fn game_of(app: &App, request: &mut Request) -> Result<Option<String>, Pro
     };
     let query = "SELECT v.game FROM tickets t JOIN versions v ON v.id = t.version_id
                  WHERE t.public_id = $1";
-    let of_ticket = |sql: &Sql| sql.optional(query, &[&first], |row| row.take());
+    let first = first.to_owned();
     Ok(match request.uri().path().split('/').nth(2) {
-        Some("games") => Some(first.into()),
-        Some("tickets" | "runs") => app.store.lookup(of_ticket).await?,
+        Some("games") => Some(first),
+        Some("tickets" | "runs") => {
+            app.store.lookup(move |sql| sql.optional(query, &[&first], |row| row.take())).await?
+        }
         _ => None,
     })
 }

@@ -59,11 +59,11 @@ impl Arrival {
             self.file_series(sql, self.series_id(sql, series, &mut other)?, rows, &series.rollups)?;
             kept += rows.len();
         }
-        sql.execute(
+        sql.run(
             "INSERT INTO telemetry_batches (app_id, id, day) VALUES ($1, $2, $3)",
             &[&app, &id, &day],
         )?;
-        sql.execute(
+        sql.run(
             "INSERT INTO telemetry_meter AS m
                  (app_id, day, batches, bytes, rows_kept, rows_over_quota)
              VALUES ($1, $2, 1, $3, $4, $5)
@@ -103,8 +103,9 @@ impl Arrival {
     }
 
     fn file_series(&self, sql: &Sql, id: i64, rows: &[Row], rollups: &[Rollup]) -> StoreResult<()> {
-        sql.execute_each(
-            "INSERT INTO telemetry_rows (series_id, at, value) VALUES ($1, $2, $3)",
+        sql.insert_each(
+            "telemetry_rows (series_id, at, value)",
+            "",
             rows.iter().map(|row| [id, self.instant(row.at), row.value.get().into()]),
         )?;
         let mut hours = BTreeMap::<Millis, Hour>::new();
@@ -139,7 +140,7 @@ impl Hour {
         let capped = |count: u64| count.min(MAX_COUNT) as i64;
         let (events, held_back) = (capped(self.events), capped(self.held_back));
         let max = MAX_COUNT as i64;
-        sql.execute(
+        sql.run(
             "INSERT INTO telemetry_totals AS t (series_id, hour, events, held_back, rows_kept, peak)
              VALUES ($1, $2, $3, $4, $5, $6)
              ON CONFLICT (series_id, hour) DO UPDATE SET
@@ -149,13 +150,16 @@ impl Hour {
                  peak = CASE WHEN t.peak < $6 THEN $6 ELSE t.peak END",
             &[&series, &start, &events, &held_back, &self.rows_kept, &self.peak, &max],
         )?;
-        let bins = (0..).zip(self.latency).filter(|&(_, events)| events > 0);
-        sql.execute_each(
-            "INSERT INTO telemetry_latency AS l (series_id, hour, bin, events)
-             VALUES ($1, $2, $3, $4)
-             ON CONFLICT (series_id, hour, bin) DO UPDATE SET
-                 events = CASE WHEN l.events + $4 < $5 THEN l.events + $4 ELSE $5 END",
-            bins.map(|(bin, events)| [series, start, bin, capped(events), max]),
-        )
+        let bins = (0_i64..).zip(self.latency).filter(|&(_, events)| events > 0);
+        for (bin, events) in bins {
+            sql.run(
+                "INSERT INTO telemetry_latency AS l (series_id, hour, bin, events)
+                 VALUES ($1, $2, $3, $4)
+                 ON CONFLICT (series_id, hour, bin) DO UPDATE SET
+                     events = CASE WHEN l.events + $4 < $5 THEN l.events + $4 ELSE $5 END",
+                &[&series, &start, &bin, &capped(events), &max],
+            )?;
+        }
+        Ok(())
     }
 }

@@ -102,6 +102,7 @@ async fn get_rows(
 }
 
 async fn find(app: &App, name: &str) -> Result<TelemetryApp, Problem> {
-    let found = app.store.lookup(|sql| apps::named(sql, name)).await?;
+    let name = name.to_owned();
+    let found = app.store.lookup(move |sql| apps::named(sql, &name)).await?;
     found.ok_or_else(|| Code::AppNotFound.because("there is no app of that name"))
 }

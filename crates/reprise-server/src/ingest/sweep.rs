@@ -45,7 +45,7 @@ pub(crate) async fn sweep_forever(app: &App) -> Infallible {
 async fn sweep(app: &App) -> StoreResult<()> {
     let (store, now) = (&app.store, app.config.clock.now());
     let in_use = "SELECT count(*) > 0 FROM telemetry_apps";
-    if !store.lookup(|sql| sql.value::<bool>(in_use, &[])).await? {
+    if !store.lookup(move |sql| sql.value::<bool>(in_use, &[])).await? {
         return Ok(());
     }
     delete(store, &BATCHES_AND_METER, now - MEMORY).await?;

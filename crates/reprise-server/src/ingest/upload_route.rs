@@ -28,7 +28,7 @@ impl FromRequestParts<Arc<App>> for TelemetryApp {
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Problem> {
         let hash = token::presented(parts, "an app's key")?;
-        let sender = app.store.lookup(|sql| apps::with_key(sql, hash)).await?;
+        let sender = app.store.lookup(move |sql| apps::with_key(sql, hash)).await?;
         sender.ok_or_else(|| Code::Unauthenticated.because("the key is unknown"))
     }
 }

@@ -39,9 +39,10 @@ pub(super) fn find_original(
 
 pub(super) fn index(sql: &Sql, run: RunId, sketch: &Sketch) -> StoreResult<()> {
     let query = "INSERT INTO sketches (run_id, shingles) VALUES ($1, $2)";
-    sql.execute(query, &[&run.0, &sketch.to_bytes()])?;
-    sql.execute_each(
-        "INSERT INTO sketch_marks (mark, run_id) VALUES ($1, $2) ON CONFLICT DO NOTHING",
+    sql.run(query, &[&run.0, &sketch.to_bytes()])?;
+    sql.insert_each(
+        "sketch_marks (mark, run_id)",
+        "ON CONFLICT DO NOTHING",
         sketch.marks().map(|mark| [mark, run.0]),
     )
 }

@@ -27,7 +27,7 @@ impl Drawer {
     }
 
     pub fn count_fresh(&self, sql: &Sql, game: &str) -> StoreResult<()> {
-        sql.execute(
+        sql.run(
             "INSERT INTO ticket_days (player_id, day, game, drawn, played) VALUES ($1, $2, $3, 1, 0)
              ON CONFLICT (player_id, day, game) DO UPDATE SET drawn = ticket_days.drawn + 1",
             &[&self.player.0, &self.day, &game],
@@ -43,14 +43,13 @@ impl Drawer {
              ON CONFLICT DO NOTHING",
             &[&self.player.0, &self.day, &self.address],
         )?;
-        sql.execute(
+        sql.run(
             "INSERT INTO address_days (day, hash, players, tickets) VALUES ($1, $2, $3, $4)
              ON CONFLICT (day, hash) DO UPDATE
              SET players = address_days.players + excluded.players,
                  tickets = address_days.tickets + excluded.tickets",
             &[&self.day, &self.address, &(new_players as u32), &tickets],
         )
-        .map(drop)
     }
 }
 

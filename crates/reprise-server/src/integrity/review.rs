@@ -21,7 +21,7 @@ pub(crate) struct Findings {
 pub(crate) fn review(sql: &Sql, run: &mut AcceptedRun, findings: Findings) -> StoreResult<()> {
     let flags = all_flags(sql, run, findings)?;
     for flag in &flags {
-        sql.execute(
+        sql.run(
             "INSERT INTO flags (run_id, signal, evidence, flagged_at, shelved)
              VALUES ($1, $2, $3, $4, $5)",
             &[&run.id.0, &flag.signal(), &Json(flag), &run.received_at, &run.banned],

@@ -30,7 +30,7 @@ pub(crate) async fn sweep_forever(app: &App) -> Infallible {
 
 async fn sweep(app: &App) -> StoreResult<()> {
     let before = first_day_kept(app.config.clock.now());
-    if app.store.lookup(|sql| sql.value::<bool>(IS_DUE, &[&before])).await? {
+    if app.store.lookup(move |sql| sql.value::<bool>(IS_DUE, &[&before])).await? {
         for query in DELETIONS {
             while app.store.write(move |sql| sql.execute(query, &[&before])).await? > 0 {}
         }

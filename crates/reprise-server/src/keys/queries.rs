@@ -12,12 +12,11 @@ pub(super) fn insert_first(
     secret: [u8; 32],
     now: Millis,
 ) -> StoreResult<()> {
-    sql.execute(
+    sql.run(
         "INSERT INTO server_keys (purpose, generation, public_key, secret, created_at)
          VALUES ($1, 1, $2, $3, $4) ON CONFLICT DO NOTHING",
         &[&purpose, &public_key, &secret, &now],
     )
-    .map(drop)
 }
 
 pub(super) fn newest_secret(sql: &Sql, purpose: &str) -> StoreResult<(KeyId, [u8; 32])> {

@@ -25,7 +25,7 @@ struct ServerKeys {
 /// Gives the server's public keys.
 #[utoipa::path(get, path = "/v1/server", responses((status = 200, body = ServerKeys), Problem))]
 async fn get_server(app: AppState) -> Result<Json<ServerKeys>, Problem> {
-    let keys = app.store.lookup(|sql| queries::public_keys(sql, RECEIPTS)).await?;
+    let keys = app.store.lookup(move |sql| queries::public_keys(sql, RECEIPTS)).await?;
     let receipt_keys = keys.into_iter().map(|key| PublicKey(key).to_jwk()).collect();
     Ok(Json(ServerKeys { address: app.keys.identity.address().to_string(), receipt_keys }))
 }

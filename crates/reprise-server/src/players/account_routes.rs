@@ -34,9 +34,9 @@ struct Account {
     responses((status = 200, body = Account), Problem),
 )]
 async fn get_account(app: AppState, caller: Caller) -> Result<Json<Account>, Problem> {
-    let read = app
-        .store
-        .lookup(|sql| Ok((queries::find(sql, caller.player)?, WaysIn::of(sql, caller.player)?)));
+    let read = app.store.lookup(move |sql| {
+        Ok((queries::find(sql, caller.player)?, WaysIn::of(sql, caller.player)?))
+    });
     let (player, ways_in) = read.await?;
     Ok(Json(Account { player: player.ok_or_else(gone)?, banned: caller.banned, ways_in }))
 }

@@ -42,7 +42,7 @@ impl Name {
 /// Takes a player off the boards as a ban would, and then lets the cascades take everything else.
 pub(super) fn erase(sql: &Sql, id: PlayerId, now: Millis) -> StoreResult<()> {
     credentials::remember_ban(sql, id)?;
-    sql.execute("UPDATE players SET banned_at = $2 WHERE id = $1", &[&id.0, &now])?;
+    sql.run("UPDATE players SET banned_at = $2 WHERE id = $1", &[&id.0, &now])?;
     boards::reconsider(sql, id)?;
-    sql.execute("DELETE FROM players WHERE id = $1", &[&id.0]).map(drop)
+    sql.run("DELETE FROM players WHERE id = $1", &[&id.0])
 }

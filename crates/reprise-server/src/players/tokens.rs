@@ -69,13 +69,13 @@ impl NewToken {
     }
 
     pub fn give_to(self, sql: &Sql, id: PlayerId) -> StoreResult<SignedIn> {
-        sql.execute(
+        sql.run(
             "DELETE FROM tokens WHERE player_id = $1 AND sha256 NOT IN (
                  SELECT sha256 FROM tokens WHERE player_id = $1 ORDER BY created_at DESC LIMIT $2
              )",
             &[&id.0, &(MAX_PER_PLAYER - 1)],
         )?;
-        sql.execute(
+        sql.run(
             "INSERT INTO tokens (sha256, player_id, public_id, label, created_at)
              VALUES ($1, $2, $3, $4, $5)",
             &[&token::hash(&self.secret), &id.0, &self.id, &self.label, &self.now],
@@ -98,7 +98,7 @@ pub(super) fn holder(sql: &Sql, token: [u8; 32]) -> StoreResult<Option<Caller>> 
 pub(super) fn revoke_others(sql: &Sql, caller: Caller) -> StoreResult<()> {
     let query = "DELETE FROM tokens
                  WHERE sha256 <> $1 AND player_id = (SELECT player_id FROM tokens WHERE sha256 = $1)";
-    sql.execute(query, &[&caller.token]).map(drop)
+    sql.run(query, &[&caller.token])
 }
 
 /// Lists the player's tokens.
@@ -109,7 +109,7 @@ pub(super) fn revoke_others(sql: &Sql, caller: Caller) -> StoreResult<()> {
 async fn list_tokens(app: AppState, caller: Caller) -> Result<Json<TokenList>, Problem> {
     let query = "SELECT public_id, label, created_at, sha256 = $2 FROM tokens
                  WHERE player_id = $1 ORDER BY created_at DESC, public_id";
-    let tokens = app.store.lookup(|sql| {
+    let tokens = app.store.lookup(move |sql| {
         sql.all(query, &[&caller.player.0, &caller.token], |row| {
             Ok(ListedToken {
                 id: row.take()?,

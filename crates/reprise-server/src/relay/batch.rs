@@ -11,7 +11,6 @@ use super::{
     queries::{
         key_packages::{self, MAX_ONE_TIME, NewPackage, Publication, Stock},
         mail::{self, NewMail},
-        usage,
     },
 };
 use crate::{
@@ -19,7 +18,7 @@ use crate::{
     carried,
     config::Millis,
     devices,
-    store::{Sql, StoreResult},
+    store::{Bell, Sql, StoreResult},
 };
 
 pub(super) struct Batch {
@@ -94,7 +93,9 @@ impl Batch {
         };
         match done.await {
             Ok(Done { answers, to_wake, taken }) => {
-                to_wake.iter().for_each(|owner| app.relay.doorbells.ring(owner));
+                to_wake
+                    .iter()
+                    .for_each(|owner| app.store.doorbells().ring(Bell::Mail(owner.to_bytes())));
                 app.metrics.relay.taken.inc_by(taken);
                 (answers, Ok(()))
             }
@@ -133,7 +134,6 @@ impl Batch {
         let (quotas, device, now) =
             (&self.app.config.relay.quotas, self.device.to_bytes(), self.now);
         let (server, mut done) = (self.app.courier.address, Done::default());
-        usage::lock(sql)?;
         for request in &self.requests {
             match *request {
                 Request::Publish(ref publication) => {

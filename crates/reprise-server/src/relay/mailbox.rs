@@ -2,10 +2,7 @@
 
 use reprise_seal::Address;
 
-use super::queries::{
-    mail::{self, NewMail},
-    usage,
-};
+use super::queries::mail::{self, NewMail};
 use crate::{
     RelayConfig, StoreError,
     config::Millis,
@@ -59,7 +56,6 @@ pub(crate) fn oldest(
 }
 
 pub(crate) fn remove(sql: &Sql, owner: Address, ids: &[i64]) -> StoreResult<()> {
-    usage::lock(sql)?;
     ids.iter().try_for_each(|&id| mail::remove(sql, &owner.to_bytes(), id).map(drop))
 }
 
@@ -72,7 +68,6 @@ pub(crate) fn deposit(
     now: Millis,
 ) -> StoreResult<()> {
     let expires_at = now + config.lifetime.as_millis() as Millis;
-    usage::lock(sql)?;
     packets.iter().try_for_each(|packet| {
         let mail = NewMail::new(to.to_bytes(), from.to_bytes(), expires_at, packet.clone());
         mail::deposit(sql, &config.quotas, &mail, now).map(drop)

@@ -2,7 +2,6 @@
 
 mod batch;
 mod config;
-mod doorbells;
 mod ending;
 mod fate;
 mod login;
@@ -31,7 +30,6 @@ pub(crate) use upgrade::Upgrade;
 pub(crate) use window::Window;
 
 use crate::{Config, http::Peer, quota::Quota};
-use doorbells::Doorbells;
 
 /// Connections that have had a large message, each of which may hold 3 MiB for it.
 const LARGE_PLACES: u64 = 256;
@@ -46,7 +44,6 @@ pub(crate) struct Relay {
     large_places: Quota<Peer>,
     turns: Semaphore,
     pub pace: Pace,
-    pub doorbells: Doorbells,
     /// Every connection holds a receiver until it is closed.
     stopping: watch::Sender<bool>,
 }
@@ -60,7 +57,6 @@ impl Relay {
             large_places: shared(LARGE_PLACES),
             turns: Semaphore::new(TURNS),
             pace: Pace::new(config),
-            doorbells: Doorbells::default(),
             stopping: watch::Sender::new(false),
         }
     }

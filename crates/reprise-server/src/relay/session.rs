@@ -15,7 +15,7 @@ use super::{
     socket::Socket,
     window::Window,
 };
-use crate::{StoreError, app::App, http::Peer};
+use crate::{StoreError, app::App, http::Peer, store::Bell};
 
 /// As [`Pace`] counts: 64 short frames, or 16 of a file's chunks.
 const BATCH_KIB: usize = 256;
@@ -37,7 +37,7 @@ impl<'a> Session<'a> {
     }
 
     pub async fn run(&mut self) -> Result<Infallible, Ending> {
-        let mut doorbell = self.app.relay.doorbells.listen(self.device);
+        let mut doorbell = self.app.store.doorbells().listen(Bell::Mail(self.device.to_bytes()));
         let interval = self.app.config.relay.ping_interval;
         let mut pings = interval_at(Instant::now() + interval, interval);
         pings.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -108,7 +108,8 @@ impl<'a> Session<'a> {
 
     async fn tell_of_lower_stock(&mut self) -> Result<(), Ending> {
         let (device, now) = (self.device.to_bytes(), self.app.config.clock.now());
-        let stock = self.app.store.lookup(|sql| key_packages::stock(sql, &device, now)).await?;
+        let stock =
+            self.app.store.lookup(move |sql| key_packages::stock(sql, &device, now)).await?;
         if self.told_stock.is_none_or(|told| stock.one_time < told) {
             self.answer(Answer::Stock(stock)).await?;
         }
@@ -119,7 +120,8 @@ impl<'a> Session<'a> {
         let device = self.device.to_bytes();
         while let Some(after) = self.window.room_after() {
             let now = self.app.config.clock.now();
-            let next = self.app.store.lookup(|sql| mail::next(sql, &device, after, now)).await?;
+            let next =
+                self.app.store.lookup(move |sql| mail::next(sql, &device, after, now)).await?;
             let Some(mail::Mail { id, sender, packet }) = next else { break };
             let from = Address::from_bytes(sender).map_err(StoreError::new)?;
             let frame = Hop::Mail { tag: id.cast_unsigned(), from, packet: &packet }.encode();

@@ -11,7 +11,7 @@ const ROWS: u32 = 256;
 pub(crate) async fn sweep_forever(app: &App) -> Infallible {
     loop {
         tokio::time::sleep(app.config.relay.sweep_interval).await;
-        app.relay.doorbells.forget_the_unheard();
+        app.store.doorbells().forget_the_unheard();
         app.relay.pace.forget_the_idle();
         if let Err(error) = sweep(app).await {
             tracing::error!(%error, "cannot sweep the relay");
@@ -21,9 +21,8 @@ pub(crate) async fn sweep_forever(app: &App) -> Infallible {
 
 async fn sweep(app: &App) -> StoreResult<()> {
     let now = app.config.clock.now();
-    while app.store.lookup(|sql| usage::any_expired(sql, now)).await? {
+    while app.store.lookup(move |sql| usage::any_expired(sql, now)).await? {
         let expired = app.store.write(move |sql| {
-            usage::lock(sql)?;
             key_packages::remove_expired(sql, now, ROWS)?;
             mail::remove_expired(sql, now, ROWS)
         });

@@ -160,5 +160,5 @@ pub(crate) fn next_id(sql: &Sql) -> StoreResult<RunId> {
 /// Boards that have the run follow only with `boards::reconsider`.
 pub(crate) fn set_status(sql: &Sql, id: RunId, status: RunStatus) -> StoreResult<()> {
     let status: &str = status.into();
-    sql.execute("UPDATE runs SET status = $2 WHERE id = $1", &[&id.0, &status]).map(drop)
+    sql.run("UPDATE runs SET status = $2 WHERE id = $1", &[&id.0, &status])
 }

@@ -32,7 +32,7 @@ pub(super) fn add(sql: &Sql, ticket: TicketId, verdict: &Verdict) -> StoreResult
                      accepted = verdict_counts.accepted + excluded.accepted,
                      mismatched = verdict_counts.mismatched + excluded.mismatched,
                      failed = verdict_counts.failed + excluded.failed";
-    sql.execute(query, &[&ticket.0, &accepted, &mismatched, &failed]).map(drop)
+    sql.run(query, &[&ticket.0, &accepted, &mismatched, &failed])
 }
 
 pub(crate) fn verdict_counts(sql: &Sql, game: &str, version: &str) -> StoreResult<VerdictCounts> {

@@ -73,7 +73,7 @@ pub(super) fn insert(
 
 pub(super) fn insert_placings(sql: &Sql, run: RunId, boards: &[Placing]) -> StoreResult<()> {
     let query = "INSERT INTO placings (run_id, boards) VALUES ($1, $2)";
-    sql.execute(query, &[&run.0, &Json(boards)]).map(drop)
+    sql.run(query, &[&run.0, &Json(boards)])
 }
 
 pub(super) fn subject(sql: &Sql, ticket: TicketId) -> StoreResult<Subject> {

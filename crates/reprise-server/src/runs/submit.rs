@@ -44,8 +44,8 @@ async fn settle(
 ) -> Result<Settled, Problem> {
     let count = |problem: &Problem| app.metrics.reject(problem.code);
     let read_ticket = async || {
-        let now = app.config.clock.now();
-        let ticket = app.store.lookup(|sql| tickets::find(sql, ticket_id)).await?;
+        let (now, id) = (app.config.clock.now(), ticket_id.to_owned());
+        let ticket = app.store.lookup(move |sql| tickets::find(sql, &id)).await?;
         admission::own_ticket(ticket, player).map(|ticket| (ticket, now))
     };
     // Timed before the body is read, so that sending slowly buys a run no time.

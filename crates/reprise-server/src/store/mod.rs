@@ -1,113 +1,109 @@
 //! The boundary around the database. Features hand it closures over [`Sql`], and know no driver.
 //!
 //! A closure is synchronous and runs whole or not at all, so a client that hangs up can never
-//! leave a transaction half done.
+//! leave a transaction half done. Transactions take turns, across all the servers on a database.
 
+mod database;
+mod doorbells;
+mod driver;
+mod error;
+mod postgres;
+mod readers;
+mod release;
 mod sql;
 mod sqlite;
+mod value;
 mod writer;
 
-use std::{path::PathBuf, sync::Arc};
+use std::{convert::Infallible, future, sync::Arc, thread, time::Duration};
 
-use parking_lot::Mutex;
-use rusqlite::Connection;
-use tokio::sync::{Semaphore, watch};
+use tokio::{sync::Semaphore, task::spawn_blocking, time::timeout};
 
-pub(crate) use sql::{Column, Json, Row, Sql};
+use database::Database;
+pub(crate) use doorbells::{Bell, Doorbell, Doorbells};
+pub use error::StoreError;
+pub(crate) use error::StoreResult;
+use readers::Readers;
+pub(crate) use sql::{Row, Sql};
+pub(crate) use value::{Column, Json};
 use writer::{Backlog, Writer};
 
 /// Each holds a thread, a connection and possibly a whole tape.
 const MAX_SCANS: usize = 4;
-
-pub(crate) type StoreResult<T> = Result<T, StoreError>;
-
-/// The database failed. What was asked of it may or may not have happened.
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("{0}")]
-pub struct StoreError(String);
-
-impl StoreError {
-    pub(crate) fn new(cause: impl ToString) -> Self {
-        Self(cause.to_string())
-    }
-}
-
-impl From<rusqlite::Error> for StoreError {
-    fn from(error: rusqlite::Error) -> Self {
-        Self::new(error)
-    }
-}
+/// On PostgreSQL, where each holds a thread and a connection.
+const MAX_LOOKUPS: usize = 8;
+/// On PostgreSQL: those two, and a few for replay workers. Five servers fit in its default of 100.
+const MAX_READERS: usize = 16;
+/// The longest wait for a connection, or for a place in the writer's queue.
+const PATIENCE: Duration = Duration::from_secs(15);
 
 #[derive(Clone)]
 pub(crate) struct Store(Arc<Connections>);
 
 struct Connections {
-    path: PathBuf,
-    idle_readers: Mutex<Vec<Connection>>,
+    database: Arc<Database>,
+    readers: Readers,
+    lookups: Arc<Semaphore>,
     scans: Arc<Semaphore>,
-    doorbell: watch::Sender<()>,
-    // Last, so that it closes last and folds the write-ahead log into the file.
+    doorbells: Doorbells,
+    // Last, so that it closes last and folds SQLite's write-ahead log into the file.
     writer: Writer,
 }
 
 impl Store {
     pub fn open(database: &str, backlog: impl Backlog) -> StoreResult<Self> {
-        let path = sqlite::path(database)?;
-        let connection = sqlite::open_writer(&path).map_err(|error| {
-            StoreError(format!("cannot open the database {}: {error}", path.display()))
-        })?;
+        let database = Arc::new(Database::parse(database)?);
+        let writer = off_the_runtime(|| database.migrate())?;
+        let most_readers = match *database {
+            Database::Sqlite(_) => usize::MAX,
+            Database::Postgres(_) => MAX_READERS,
+        };
         Ok(Self(Arc::new(Connections {
-            path,
-            idle_readers: Mutex::default(),
+            readers: Readers::new(database.clone(), most_readers),
+            lookups: Arc::new(Semaphore::new(MAX_LOOKUPS)),
             scans: Arc::new(Semaphore::new(MAX_SCANS)),
-            doorbell: watch::Sender::new(()),
-            writer: Writer::start(connection, backlog).map_err(StoreError::new)?,
+            doorbells: Doorbells::new(),
+            writer: Writer::start(database.clone(), writer, backlog)?,
+            database,
         })))
     }
 
     pub fn open_existing(database: &str) -> StoreResult<Self> {
-        if !sqlite::path(database)?.exists() {
-            let hint = "name the server's with --database or --config";
-            return Err(StoreError(format!("there is no database at {database}; {hint}")));
-        }
+        off_the_runtime(|| Database::parse(database)?.check_exists())?;
         Self::open(database, || false)
     }
 
-    /// Reads a few small rows by their keys. SQLite does that in less time than it takes to reach
-    /// another thread, so it runs in place.
-    pub async fn lookup<T>(&self, query: impl FnOnce(&Sql) -> StoreResult<T>) -> StoreResult<T> {
-        self.read_blocking(query)
+    /// Reads a few small rows by their keys.
+    pub async fn lookup<T: Send + 'static>(
+        &self,
+        query: impl FnOnce(&Sql) -> StoreResult<T> + Send + 'static,
+    ) -> StoreResult<T> {
+        match *self.0.database {
+            // That takes it less time than reaching another thread would.
+            Database::Sqlite(_) => self.read_blocking(query),
+            Database::Postgres(_) => self.read_on_a_thread(&self.0.lookups, query).await,
+        }
     }
 
     /// A [`lookup`](Self::lookup) whose queries all see one snapshot.
-    pub async fn lookup_together<T>(
+    pub async fn lookup_together<T: Send + 'static>(
         &self,
-        queries: impl FnOnce(&Sql) -> StoreResult<T>,
+        queries: impl FnOnce(&Sql) -> StoreResult<T> + Send + 'static,
     ) -> StoreResult<T> {
-        self.read_blocking(|sql| sqlite::in_snapshot(sql, queries))
+        self.lookup(|sql| sql.in_snapshot(queries)).await
     }
 
-    /// Reads any amount, from one snapshot, off the async runtime.
+    /// Reads any amount, from one snapshot.
     pub async fn scan<T: Send + 'static>(
         &self,
         queries: impl FnOnce(&Sql) -> StoreResult<T> + Send + 'static,
     ) -> StoreResult<T> {
-        let turn = self.0.scans.clone().acquire_owned().await.map_err(StoreError::new)?;
-        let store = self.clone();
-        let scan = tokio::task::spawn_blocking(move || {
-            let _turn = turn;
-            store.read_blocking(|sql| sqlite::in_snapshot(sql, queries))
-        });
-        scan.await.map_err(StoreError::new)?
+        self.read_on_a_thread(&self.0.scans, |sql| sql.in_snapshot(queries)).await
     }
 
-    /// Reads on the calling thread.
+    /// Reads on the calling thread, which must not be one that runs async tasks.
     pub fn read_blocking<T>(&self, query: impl FnOnce(&Sql) -> StoreResult<T>) -> StoreResult<T> {
-        let idle = self.0.idle_readers.lock().pop();
-        let connection = idle.map_or_else(|| sqlite::open_reader(&self.0.path), Ok)?;
-        let result = query(&Sql(&connection))?;
-        self.0.idle_readers.lock().push(connection);
-        Ok(result)
+        self.0.readers.read(query)
     }
 
     /// Runs a transaction. `Ok` means that it is on disk.
@@ -116,12 +112,43 @@ impl Store {
         transaction: impl FnOnce(&Sql) -> StoreResult<T> + Send + 'static,
     ) -> StoreResult<T> {
         let result = self.0.writer.write(transaction).await;
-        self.0.doorbell.send_replace(());
+        self.0.doorbells.ring(Bell::Commit);
         result
     }
 
-    /// Rings after this server's commits. A listener also looks on a timer, for other servers'.
-    pub fn doorbell(&self) -> watch::Receiver<()> {
-        self.0.doorbell.subscribe()
+    pub fn doorbells(&self) -> &Doorbells {
+        &self.0.doorbells
     }
+
+    /// Passes rings between this server and the others on its database.
+    pub async fn pass_rings_forever(&self) -> Infallible {
+        match &*self.0.database {
+            Database::Sqlite(_) => future::pending().await,
+            Database::Postgres(address) => postgres::pass_rings(address, self.doorbells()).await,
+        }
+    }
+
+    async fn read_on_a_thread<T: Send + 'static>(
+        &self,
+        turns: &Arc<Semaphore>,
+        queries: impl FnOnce(&Sql) -> StoreResult<T> + Send + 'static,
+    ) -> StoreResult<T> {
+        let turn = timeout(PATIENCE, turns.clone().acquire_owned()).await;
+        let (turn, store) = (turn.map_err(|_| too_busy())?, self.clone());
+        let read = spawn_blocking(move || {
+            let _turn = turn;
+            store.read_blocking(queries)
+        });
+        read.await.map_err(StoreError::new)?
+    }
+}
+
+/// A connection to PostgreSQL has a runtime of its own, which cannot be entered from another.
+fn off_the_runtime<T: Send>(work: impl FnOnce() -> StoreResult<T> + Send) -> StoreResult<T> {
+    let done = thread::scope(|scope| scope.spawn(work).join());
+    done.unwrap_or_else(|_| Err(StoreError::new("opening the database panicked")))
+}
+
+fn too_busy() -> StoreError {
+    StoreError::new("the database has not kept up")
 }

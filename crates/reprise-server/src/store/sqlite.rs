@@ -1,49 +1,44 @@
-//! How SQLite's connections are opened and set up.
+//! SQLite, behind [`Driver`].
 
-use std::{
-    fs::OpenOptions,
-    path::{Path, PathBuf},
+use std::{fs::OpenOptions, path::Path};
+
+use rusqlite::{
+    CachedStatement, Connection, OpenFlags, ToSql,
+    config::DbConfig,
+    types::{ToSqlOutput, ValueRef},
 };
 
-use rusqlite::{Connection, OpenFlags, config::DbConfig};
+use super::{
+    Sql, StoreError, StoreResult,
+    driver::{Cells, Driver, EachRow, Role},
+    release,
+    value::Value,
+};
 
-use super::{Sql, StoreError, StoreResult};
-
-mod schema {
+pub(super) mod schema {
     refinery::embed_migrations!("migrations/sqlite");
 }
 
 /// More than there are queries.
-const PREPARED_STATEMENTS: usize = 256;
+const PREPARED_STATEMENTS: usize = 384;
 /// For each connection: the inner pages of all that a rank among millions reads.
 const CACHE_KIB: i32 = 8 << 10;
 
-pub(super) fn path(database: &str) -> StoreResult<PathBuf> {
-    let path = ["sqlite://", "sqlite:"].iter().find_map(|scheme| database.strip_prefix(scheme));
-    let path = path.unwrap_or(database);
-    match path.split_once("://") {
-        // The rest of a URL may hold a password.
-        Some((scheme, _)) => Err(StoreError(format!(
-            "{scheme} databases are not supported; give the path of a SQLite file"
-        ))),
-        None => Ok(path.into()),
-    }
+pub(super) fn migrate(path: &Path) -> StoreResult<()> {
+    create_private(path);
+    let migrations = schema::migrations::runner().set_grouped(true);
+    let mut connection = open(path, OpenFlags::SQLITE_OPEN_CREATE)?;
+    release::refuse_newer(&Sql(Box::new(connect(path, Role::Reader)?)), &migrations)?;
+    set_up_writer(&connection)?;
+    migrations.run(&mut connection).map(drop).map_err(StoreError::new)
 }
 
-pub(super) fn open_writer(path: &Path) -> StoreResult<Connection> {
-    create_private(path);
-    let mut connection = open(path, OpenFlags::SQLITE_OPEN_CREATE)?;
-    let mode: String =
-        connection.pragma_update_and_check(None, "journal_mode", "wal", |row| row.get(0))?;
-    if mode != "wal" {
-        return Err(StoreError::new("it must be a file on a local disk"));
+pub(super) fn connect(path: &Path, role: Role) -> StoreResult<Connection> {
+    let connection = open(path, OpenFlags::empty())?;
+    match role {
+        Role::Reader => connection.pragma_update(None, "query_only", true)?,
+        Role::Writer => set_up_writer(&connection)?,
     }
-    // With a write-ahead log, only FULL syncs each commit; `fullfsync` makes macOS mean it.
-    connection.execute_batch(
-        "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;
-         PRAGMA temp_store = MEMORY;",
-    )?;
-    schema::migrations::runner().set_grouped(true).run(&mut connection).map_err(StoreError::new)?;
     Ok(connection)
 }
 
@@ -56,12 +51,6 @@ fn create_private(path: &Path) {
     let _ = options.write(true).create_new(true).open(path);
 }
 
-pub(super) fn open_reader(path: &Path) -> StoreResult<Connection> {
-    let connection = open(path, OpenFlags::empty())?;
-    connection.pragma_update(None, "query_only", true)?;
-    Ok(connection)
-}
-
 fn open(path: &Path, flags: OpenFlags) -> StoreResult<Connection> {
     let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(path, flags)?;
@@ -72,12 +61,109 @@ fn open(path: &Path, flags: OpenFlags) -> StoreResult<Connection> {
     Ok(connection)
 }
 
-pub(super) fn in_snapshot<T>(
-    sql: &Sql,
-    queries: impl FnOnce(&Sql) -> StoreResult<T>,
-) -> StoreResult<T> {
-    sql.execute("BEGIN", &[])?;
-    let result = queries(sql);
-    let ended = sql.execute("COMMIT", &[]);
-    result.and_then(|found| ended.map(|_| found))
+fn set_up_writer(connection: &Connection) -> StoreResult<()> {
+    let mode: String =
+        connection.pragma_update_and_check(None, "journal_mode", "wal", |row| row.get(0))?;
+    if mode != "wal" {
+        return Err(StoreError::new("it must be a file on a local disk"));
+    }
+    // With a write-ahead log, only FULL syncs each commit; `fullfsync` makes macOS mean it. The log
+    // grows for as long as a backup reads, and shrinks only if it has a limit.
+    Ok(connection.execute_batch(
+        "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;
+         PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 67108864;",
+    )?)
+}
+
+impl Driver for Connection {
+    fn query(&self, query: &str, params: &[Value], each: EachRow) -> StoreResult<()> {
+        bind(self, query, params)?.raw_query().and_then(|row| each(row)).collect()
+    }
+
+    fn stream(&self, query: &str, each: EachRow) -> StoreResult<()> {
+        self.query(query, &[], each)
+    }
+
+    fn execute(&self, query: &str, params: &[Value]) -> StoreResult<usize> {
+        Ok(bind(self, query, params)?.raw_execute()?)
+    }
+
+    fn queue(&self, query: &str, params: Vec<Value>) -> StoreResult<()> {
+        Driver::execute(self, query, &params).map(drop)
+    }
+
+    fn flush(&self) -> StoreResult<()> {
+        Ok(())
+    }
+
+    fn insert(&self, into: &str, ending: &str, width: usize, values: &[Value]) -> StoreResult<()> {
+        let row = vec!["?"; width].join(", ");
+        let mut statement =
+            self.prepare_cached(&format!("INSERT INTO {into} VALUES ({row}) {ending}"))?;
+        for row in values.chunks(width) {
+            statement.execute(rusqlite::params_from_iter(row))?;
+        }
+        Ok(())
+    }
+
+    fn begin_reading(&self) -> StoreResult<()> {
+        self.queue("BEGIN", Vec::new())
+    }
+
+    fn begin_writing(&self) -> StoreResult<()> {
+        self.queue("BEGIN IMMEDIATE", Vec::new())
+    }
+
+    fn is_open(&self) -> bool {
+        true
+    }
+
+    fn has_table(&self, name: &str) -> StoreResult<bool> {
+        Ok(self.table_exists(None, name)?)
+    }
+}
+
+/// SQLite numbers `$2` and `$1` in their order of appearance, so each is found by its name.
+fn bind<'a>(
+    connection: &'a Connection,
+    query: &str,
+    params: &[Value],
+) -> StoreResult<CachedStatement<'a>> {
+    let mut statement = connection.prepare_cached(query)?;
+    debug_assert!(params.len() == statement.parameter_count(), "{query}");
+    for place in 1..=params.len() {
+        let number = statement.parameter_name(place).and_then(|name| name[1..].parse().ok());
+        let param = number.and_then(|number: usize| params.get(number - 1));
+        let param = param.ok_or_else(|| StoreError::new(format!("bad placeholders: {query}")))?;
+        statement.raw_bind_parameter(place, param)?;
+    }
+    Ok(statement)
+}
+
+impl ToSql for Value<'_> {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        Ok(ToSqlOutput::Borrowed(match self {
+            Self::Null => ValueRef::Null,
+            Self::Integer(number) => ValueRef::Integer(*number),
+            Self::Text(text) => ValueRef::Text(text.as_bytes()),
+            Self::Blob(bytes) => ValueRef::Blob(bytes),
+        }))
+    }
+}
+
+impl Cells for rusqlite::Row<'_> {
+    fn cell(&self, column: usize) -> StoreResult<Value<'_>> {
+        Ok(match self.get_ref(column)? {
+            ValueRef::Null => Value::Null,
+            ValueRef::Integer(number) => Value::Integer(number),
+            ValueRef::Blob(bytes) => Value::Blob(bytes.into()),
+            text => Value::Text(text.as_str().map_err(StoreError::new)?.into()),
+        })
+    }
+}
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::new(error)
+    }
 }

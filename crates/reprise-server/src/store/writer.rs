@@ -2,19 +2,21 @@
 //! sync of the disk; each has a savepoint, so one that fails takes no other with it.
 
 use std::{
-    io,
+    iter,
     panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
     thread::{self, JoinHandle},
     time::Duration,
 };
 
-use rusqlite::Connection;
 use tokio::sync::{mpsc, oneshot};
 
-use super::{Sql, StoreError, StoreResult};
+use super::{PATIENCE, Sql, StoreError, StoreResult, database::Database, driver::Role, too_busy};
 
 /// Past this many, callers wait their turn holding their own data.
 const MAX_WAITING: usize = 256;
+/// Past 64 savepoints in a transaction, PostgreSQL slows down every reader.
+const MAX_TOGETHER: usize = 64;
 /// A commit costs about as much CPU as a short replay. While there is a backlog, one is put off by
 /// up to `LINGER_STEPS * LINGER_STEP`, which its callers would have spent queueing anyway.
 const LINGER_STEP: Duration = Duration::from_millis(5);
@@ -25,7 +27,7 @@ pub(crate) trait Backlog: Fn() -> bool + Send + 'static {}
 impl<F: Fn() -> bool + Send + 'static> Backlog for F {}
 
 /// Runs a transaction, and returns what tells its caller how the commit went.
-type Job = Box<dyn FnOnce(&Sql) -> Reply + Send>;
+type Job = Box<dyn FnOnce(&mut Group) -> Reply + Send>;
 type Reply = Box<dyn FnOnce(StoreResult<()>)>;
 
 pub(super) struct Writer {
@@ -35,11 +37,11 @@ pub(super) struct Writer {
 }
 
 impl Writer {
-    pub fn start(connection: Connection, backlog: impl Backlog) -> io::Result<Self> {
+    pub fn start(database: Arc<Database>, sql: Sql, backlog: impl Backlog) -> StoreResult<Self> {
         let (jobs, queue) = mpsc::channel(MAX_WAITING);
         let thread = thread::Builder::new().name("store-writer".into());
-        let thread = thread.spawn(move || run(&Sql(&connection), queue, backlog))?;
-        Ok(Self { jobs, _thread: JoinOnDrop(Some(thread)) })
+        let thread = thread.spawn(move || run(&database, sql, queue, backlog));
+        Ok(Self { jobs, _thread: JoinOnDrop(Some(thread.map_err(StoreError::new)?)) })
     }
 
     pub async fn write<T: Send + 'static>(
@@ -47,56 +49,70 @@ impl Writer {
         transaction: impl FnOnce(&Sql) -> StoreResult<T> + Send + 'static,
     ) -> StoreResult<T> {
         let (reply, answer) = oneshot::channel();
-        let job: Job = Box::new(move |sql| {
-            let result = in_savepoint(sql, transaction);
+        let job: Job = Box::new(move |group| {
+            let result = group.in_savepoint(transaction);
             Box::new(move |committed| drop(reply.send(result.and_then(|ok| committed.and(Ok(ok))))))
         });
-        self.jobs.send(job).await.map_err(StoreError::new)?;
+        self.jobs.send_timeout(job, PATIENCE).await.map_err(|_| too_busy())?;
         answer.await.map_err(StoreError::new)?
     }
 }
 
-fn run(sql: &Sql, mut queue: mpsc::Receiver<Job>, backlog: impl Backlog) {
+fn run(database: &Database, sql: Sql, mut queue: mpsc::Receiver<Job>, backlog: impl Backlog) {
+    let mut kept = Some(sql);
     while let Some(first) = queue.blocking_recv() {
         for _ in (0..LINGER_STEPS).take_while(|_| backlog()) {
             thread::sleep(LINGER_STEP);
         }
-        let rest = std::iter::from_fn(|| queue.try_recv().ok());
-        commit_together(sql, [first].into_iter().chain(rest).take(MAX_WAITING));
+        let open = kept.take().filter(|sql| sql.0.is_open());
+        let mut group = Group::begin(open.map_or_else(|| database.connect(Role::Writer), Ok));
+        // Whoever waited for a database that did not come is told at once.
+        let most = if group.0.is_ok() { MAX_TOGETHER } else { MAX_WAITING };
+        let jobs = iter::once(first).chain(iter::from_fn(|| queue.try_recv().ok()));
+        let replies: Vec<_> = jobs.take(most).map(|job| job(&mut group)).collect();
+        let committed = group.commit().map(|sql| kept = Some(sql));
+        replies.into_iter().for_each(|reply| reply(committed.clone()));
     }
 }
 
-fn commit_together(sql: &Sql, jobs: impl Iterator<Item = Job>) {
-    let began = sql.execute("BEGIN IMMEDIATE", &[]);
-    let replies: Vec<_> = jobs.map(|job| job(sql)).collect();
-    let committed = began.and_then(|_| sql.execute("COMMIT", &[])).map(drop);
-    if !sql.0.is_autocommit() {
-        let _ = sql.execute("ROLLBACK", &[]);
-    }
-    for reply in replies {
-        reply(committed.clone());
-    }
-}
+/// An open transaction, or why it is lost. Its connection is then closed, which undoes all of it.
+struct Group(StoreResult<Sql>);
 
-fn in_savepoint<T>(sql: &Sql, transaction: impl FnOnce(&Sql) -> StoreResult<T>) -> StoreResult<T> {
-    // After a full disk or an I/O error SQLite may have rolled everything back by itself, and a
-    // savepoint outside a transaction would commit on its own.
-    if sql.0.is_autocommit() {
-        return Err(StoreError::new(
-            "the database is locked, or a write in the same commit failed",
-        ));
+impl Group {
+    fn begin(connected: StoreResult<Sql>) -> Self {
+        Self(connected.and_then(|sql| sql.0.begin_writing().map(|()| sql)))
     }
-    sql.execute("SAVEPOINT job", &[])?;
-    let result = catch_unwind(AssertUnwindSafe(|| transaction(sql)))
-        .unwrap_or_else(|_| Err(StoreError::new("the transaction panicked")));
-    let undone = if result.is_ok() { Ok(0) } else { sql.execute("ROLLBACK TO job", &[]) };
-    match undone.and_then(|_| sql.execute("RELEASE job", &[])) {
-        Ok(_) => result,
-        Err(error) => {
-            let _ = sql.execute("ROLLBACK", &[]);
-            result.and(Err(error))
+
+    fn in_savepoint<T>(
+        &mut self,
+        transaction: impl FnOnce(&Sql) -> StoreResult<T>,
+    ) -> StoreResult<T> {
+        let sql = self.0.as_ref().map_err(Clone::clone)?;
+        let attempt = AssertUnwindSafe(|| {
+            sql.run("SAVEPOINT job", &[])?;
+            let done = transaction(sql)?;
+            sql.execute("RELEASE job", &[]).map(|_| done)
+        });
+        let result = catch_unwind(attempt)
+            .unwrap_or_else(|_| Err(StoreError::new("the transaction panicked")));
+        // A full disk or a lost connection may have taken the savepoint, and everything before it.
+        if let Err(cause) = &result
+            && undo(sql).is_err()
+        {
+            self.0 = Err(cause.clone());
         }
+        result
     }
+
+    fn commit(self) -> StoreResult<Sql> {
+        self.0.and_then(|sql| sql.execute("COMMIT", &[]).map(|_| sql))
+    }
+}
+
+fn undo(sql: &Sql) -> StoreResult<()> {
+    let _undone_anyway = sql.0.flush();
+    sql.run("ROLLBACK TO job", &[])?;
+    sql.execute("RELEASE job", &[]).map(drop)
 }
 
 struct JoinOnDrop(Option<JoinHandle<()>>);

@@ -30,12 +30,11 @@ pub(super) fn insert(
     ticket: &Issued,
 ) -> StoreResult<()> {
     let Issued { id, seed, issued_at, expires_at, .. } = ticket;
-    sql.execute(
+    sql.run(
         "INSERT INTO tickets (public_id, player_id, version_id, seed, issued_at, expires_at, book)
          VALUES ($1, $2, $3, $4, $5, $6, $7)",
         &[id, &player.0, &version.0, &seed.0.cast_signed(), issued_at, expires_at, &book],
     )
-    .map(drop)
 }
 
 pub(super) fn insert_attempt(
@@ -48,7 +47,7 @@ pub(super) fn insert_attempt(
 ) -> StoreResult<()> {
     insert(sql, player, round.version.id, None, ticket)?;
     let query = "UPDATE tickets SET round_id = $2, attempt = $3, draw = $4 WHERE public_id = $1";
-    sql.execute(query, &[&ticket.id, &round.id.0, &attempt, &draw]).map(drop)
+    sql.run(query, &[&ticket.id, &round.id.0, &attempt, &draw])
 }
 
 pub(super) fn of_book(sql: &Sql, holder: &Holder, book: &str) -> StoreResult<Vec<Issued>> {
@@ -146,5 +145,5 @@ pub(crate) fn spend(sql: &Sql, id: TicketId) -> StoreResult<bool> {
 
 pub(crate) fn cool_off(sql: &Sql, id: TicketId, until: Millis) -> StoreResult<()> {
     let query = "UPDATE tickets SET timeouts = timeouts + 1, cooling_until = $2 WHERE id = $1";
-    sql.execute(query, &[&id.0, &until]).map(drop)
+    sql.run(query, &[&id.0, &until])
 }

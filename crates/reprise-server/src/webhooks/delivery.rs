@@ -24,8 +24,8 @@ struct Delivery {
 
 /// Tries the delivery that has been due the longest, and says whether to go on to the next.
 pub(super) async fn send_next(app: &App, hook: &Webhook) -> StoreResult<bool> {
-    let now = app.config.clock.now();
-    let Some(due) = app.store.lookup(|sql| Delivery::due(sql, hook, now)).await? else {
+    let (now, sought) = (app.config.clock.now(), hook.clone());
+    let Some(due) = app.store.lookup(move |sql| Delivery::due(sql, &sought, now)).await? else {
         return Ok(false);
     };
     let (id, period, tries, claimant) = (due.id.clone(), due.period, due.tries + 1, hook.clone());
@@ -96,11 +96,11 @@ impl Delivery {
 
 fn put_off(sql: &Sql, id: &str, tries: u32, until: Millis) -> StoreResult<()> {
     let query = "UPDATE deliveries SET due_at = $3 WHERE public_id = $1 AND tries = $2";
-    sql.execute(query, &[&id, &tries, &until]).map(drop)
+    sql.run(query, &[&id, &tries, &until])
 }
 
 fn forget(sql: &Sql, id: &str) -> StoreResult<()> {
-    sql.execute("DELETE FROM deliveries WHERE public_id = $1", &[&id]).map(drop)
+    sql.run("DELETE FROM deliveries WHERE public_id = $1", &[&id])
 }
 
 fn backoff(tries: u32) -> Millis {

@@ -35,7 +35,8 @@ pub(crate) async fn deliver_forever(app: &App) -> Infallible {
 pub(crate) async fn check(app: &App) -> Result<(), ServerError> {
     let hooks = &app.config.webhooks;
     for (at, Webhook { game, board, .. }) in hooks.iter().enumerate() {
-        let stored = app.store.lookup(|sql| boards::find(sql, game, board)).await?;
+        let sought = (game.clone(), board.clone());
+        let stored = app.store.lookup(move |sql| boards::find(sql, &sought.0, &sought.1)).await?;
         let is_repeated = hooks[..at].iter().any(|it| it.game == *game && it.board == *board);
         let fault = fault_of(stored.as_ref().map(|it| &it.definition));
         if let Some(fault) = fault.or(is_repeated.then_some(WebhookError::Repeated)) {

@@ -29,8 +29,8 @@ enum Step {
 
 /// Says whether there was anything to do.
 pub(super) async fn advance(app: &App, hook: &Webhook) -> StoreResult<bool> {
-    let now = app.config.clock.now();
-    let Some(step) = app.store.lookup(|sql| next_step(sql, hook, now)).await? else {
+    let (now, sought) = (app.config.clock.now(), hook.clone());
+    let Some(step) = app.store.lookup(move |sql| next_step(sql, &sought, now)).await? else {
         return Ok(false);
     };
     let id = random::id().map_err(|problem| StoreError::new(problem.detail))?;
@@ -75,7 +75,7 @@ impl Step {
             Self::Begin { from } => {
                 let query = "INSERT INTO webhooks (game, board, next_from) VALUES ($1, $2, $3)
                              ON CONFLICT DO NOTHING";
-                sql.execute(query, &[game, board, &from])?;
+                sql.run(query, &[game, board, &from])?;
             }
             Self::Announce { from, start, end } => {
                 let query = "UPDATE webhooks SET next_from = $4
@@ -83,7 +83,7 @@ impl Step {
                 if sql.execute(query, &[game, board, &from, &end])? > 0 {
                     let query = "INSERT INTO deliveries (public_id, game, board, period, due_at)
                                  VALUES ($1, $2, $3, $4, $5)";
-                    sql.execute(query, &[&id, game, board, &start, &now])?;
+                    sql.run(query, &[&id, game, board, &start, &now])?;
                 }
             }
         }

@@ -1,6 +1,6 @@
 use tokio::task::JoinSet;
 
-use crate::util::{Reply, Run, TestApp, TestPlayer, Ticket, echo, until};
+use crate::util::{Fault, Reply, Run, TestApp, TestPlayer, Ticket, echo, until};
 
 const TWO_BOARDS: &str = "boards = [{ name = 'main' }, { name = 'moves', stat = 'moves' }]";
 
@@ -14,14 +14,13 @@ async fn race(app: &TestApp, player: &TestPlayer, ticket: &Ticket, runs: &[Run])
         player.submit(&server, ticket, &runs[0].clone().with("sha256", "0".repeat(64))).await;
         servers.push(server);
     }
-    let database = app.database();
-    database.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let lock = app.database().lock();
     let mut submissions = JoinSet::new();
     for (server, run) in servers.iter().zip(runs) {
         submissions.spawn(player.submit(server, ticket, run));
         until(async || server.metric("verification_seconds_count").await == 2.0).await;
     }
-    drop(database);
+    drop(lock);
     let mut replies = submissions.join_all().await;
     let mut accepted = 0.0;
     for server in &servers {
@@ -59,17 +58,24 @@ async fn a_failure_at_any_write_leaves_none_of_them() {
     let (app, player) = TestApp::with(vec![echo(TWO_BOARDS)], |_| {}).await;
     let (ticket, run) = (player.ticket(&app, "echo").await, Run::of(&[5]));
     let (before, database) = (app.dump(), app.database());
-    let writes =
-        ["runs", "entries WHEN NEW.ladder_id = 1", "entries WHEN NEW.ladder_id = 4", "placings"];
-    // FAIL keeps what was written so far; ROLLBACK ends the whole transaction, as a full disk may.
-    for (write, how) in writes.iter().flat_map(|write| [(write, "FAIL"), (write, "ROLLBACK")]) {
-        let fault = format!(
-            "CREATE TRIGGER fault AFTER INSERT ON {write} BEGIN SELECT RAISE({how}, 'no'); END"
-        );
-        database.execute_batch(&fault).unwrap();
+    let writes = [
+        ("runs", "TRUE"),
+        ("entries", "TRUE"),
+        ("entries", "NEW.ladder_id > 3"),
+        ("placings", "TRUE"),
+    ];
+    for ((table, row), fault) in writes
+        .into_iter()
+        .flat_map(|write| [(write, Fault::Statement), (write, Fault::Transaction)])
+    {
+        database.fail_inserts_where(table, row, fault);
         let failed = player.submit(&app, &ticket, &run).await.expect_problem(503, "unavailable");
-        assert_eq!((failed.header("retry-after"), app.dump()), ("1", before.clone()), "{fault}");
-        database.execute_batch("DROP TRIGGER fault").unwrap();
+        assert_eq!(
+            (failed.header("retry-after"), app.dump()),
+            ("1", before.clone()),
+            "{table} {fault:?}"
+        );
+        database.heal();
     }
     player.submit(&app, &ticket, &run).await.expect(201);
     assert_eq!([app.board("main").await, app.board("moves").await], [["1 Ada 5"], ["1 Ada 1"]]);
@@ -79,10 +85,7 @@ async fn a_failure_at_any_write_leaves_none_of_them() {
 async fn a_commit_that_fails_is_no_verdict() {
     let (app, player) = TestApp::with_player().await;
     let (ticket, database) = (player.ticket(&app, "echo").await, app.database());
-    let fails_at_commit = "
-        CREATE TABLE orphans (parent INTEGER REFERENCES players DEFERRABLE INITIALLY DEFERRED);
-        CREATE TRIGGER fault AFTER INSERT ON runs BEGIN INSERT INTO orphans VALUES (-1); END";
-    database.execute_batch(fails_at_commit).unwrap();
+    database.fail_inserts("runs", Fault::Commit);
     let before = app.dump();
     for run in [Run::of(&[5]), Run::of(&[Run::TRAP])] {
         player.submit(&app, &ticket, &run).await.expect_problem(503, "unavailable");

@@ -79,7 +79,8 @@ async fn each_rejection_counts_once_under_its_reason() {
         player.submit(&app, &player.ticket(&app, "echo").await, &run).await;
     }
 
-    app.database().execute("UPDATE versions SET module = x'00' WHERE game = 'walker'", []).unwrap();
+    let zero = app.database().blob(&[0]);
+    app.database().execute(&format!("UPDATE versions SET module = {zero} WHERE game = 'walker'"));
     let broken = player.submit(&app, &player.ticket(&app, "walker").await, &Run::idle(1)).await;
     assert_eq!(broken.expect_problem(503, "worker_failed").header("retry-after"), "1");
 

@@ -4,7 +4,7 @@ use reprise_protocol::Level;
 use reprise_receipt::{PublicKeys, Receipt, ReceiptError, SecretKey};
 use reprise_replay::Seed;
 
-use crate::util::{Run, TestApp};
+use crate::util::{Run, Scratch, TestApp};
 
 async fn keys_of(app: &TestApp) -> PublicKeys {
     PublicKeys::from_json(&app.get("/v1/server").await.expect(200).text()).unwrap()
@@ -56,7 +56,7 @@ async fn the_keys_are_the_databases_and_no_other_servers() {
 async fn only_its_owner_can_read_the_database_that_holds_them() {
     use std::os::unix::fs::PermissionsExt;
 
-    let (app, _) = TestApp::with_player().await;
+    let (app, _) = TestApp::on(Scratch::on(None), vec![], |_| {}).await;
     for suffix in ["", "-wal"] {
         let file = std::fs::metadata(format!("{}{suffix}", app.config.database)).unwrap();
         assert_eq!(file.permissions().mode() & 0o777, 0o600, "{suffix}");
@@ -71,12 +71,13 @@ async fn a_receipt_outlives_its_secret_key() {
 
     let (secret, database) = ([7; 32], app.database());
     let public = SecretKey::from_secret(&secret).unwrap().public();
-    database
-        .execute("UPDATE server_keys SET secret = NULL WHERE purpose = 'receipts'", [])
-        .unwrap();
-    let rotate = "INSERT INTO server_keys (purpose, generation, public_key, secret, created_at)
-                  VALUES ('receipts', 2, ?1, ?2, 0)";
-    database.execute(rotate, [public.0, secret]).unwrap();
+    database.execute("UPDATE server_keys SET secret = NULL WHERE purpose = 'receipts'");
+    database.execute(&format!(
+        "INSERT INTO server_keys (purpose, generation, public_key, secret, created_at)
+         VALUES ('receipts', 2, {}, {}, 0)",
+        database.blob(&public.0),
+        database.blob(&secret)
+    ));
     let app = app.restart(vec![]).await;
 
     assert_eq!(player.submit(&app, &ticket, &run).await.expect(200).body, first.body);
@@ -89,7 +90,7 @@ async fn a_receipt_outlives_its_secret_key() {
 async fn a_row_that_was_changed_is_not_signed_again() {
     let (app, player) = TestApp::with_player().await;
     let id = player.play(&app, &[5]).await.field("id");
-    app.database().execute("UPDATE runs SET verdict = replace(verdict, '5', '9')", []).unwrap();
+    app.database().execute("UPDATE runs SET verdict = replace(verdict, '5', '9')");
 
     let replay = app.get(&format!("/v1/runs/{id}/replay")).await;
     assert_eq!(replay.json()["stats"]["score"], 9);

@@ -89,8 +89,7 @@ async fn the_longest_tape_is_taken_stored_compressed_and_given_back() {
     let (app, player) = TestApp::with_player().await;
     let (ticket, run) = (player.ticket(&app, "echo").await, Run::of(&vec![3; 1 << 20]));
     let id = player.submit(&app, &ticket, &run).await.expect(201).field("id");
-    let stored: i64 =
-        app.database().query_one("SELECT length(tape) FROM runs", [], |row| row.get(0)).unwrap();
+    let stored: i64 = app.database().value("SELECT length(tape) FROM runs");
     assert!(stored < 1 << 20, "{stored}");
     assert!(app.get(&format!("/v1/runs/{id}/replay")).await.field("tape") == run.tape());
 }

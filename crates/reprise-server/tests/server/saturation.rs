@@ -69,12 +69,11 @@ async fn a_ticket_sent_many_times_at_once_is_replayed_once() {
 async fn the_wait_for_a_tickets_earlier_run_is_bounded() {
     let (app, player) = TestApp::with(vec![echo("")], |c| c.slot_wait = Duration::ZERO).await;
     let (ticket, run) = (player.ticket(&app, "echo").await, Run::of(&[5]));
-    let database = app.database();
-    database.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let lock = app.database().lock();
     let first = tokio::spawn(player.submit(&app, &ticket, &run));
     until(async || app.metric("verification_seconds_count").await == 1.0).await;
     player.submit(&app, &ticket, &run).await.expect_problem(503, "busy");
-    drop(database);
+    drop(lock);
     first.await.unwrap().expect(201);
 }
 

@@ -16,17 +16,17 @@ async fn with(manifest: &str, adjust: impl FnOnce(&mut Thresholds)) -> (TestApp,
 
 /// The evidence of an accepted run's flags, by signal.
 fn flags(app: &TestApp, verdict: &Reply) -> Value {
-    let query = "SELECT json_group_object(f.signal, json(f.evidence))
-                 FROM flags f JOIN runs r ON r.id = f.run_id JOIN tickets t ON t.id = r.ticket_id
-                 WHERE t.public_id = ?";
-    let json: String =
-        app.database().query_row(query, [verdict.field("id")], |row| row.get(0)).unwrap();
-    serde_json::from_str(&json).unwrap()
+    let flags = app.database().values::<String>(&format!(
+        "SELECT '\"' || f.signal || '\":' || f.evidence
+         FROM flags f JOIN runs r ON r.id = f.run_id JOIN tickets t ON t.id = r.ticket_id
+         WHERE t.public_id = '{}'",
+        verdict.field("id")
+    ));
+    serde_json::from_str(&format!("{{{}}}", flags.join(","))).unwrap()
 }
 
-fn rows(app: &TestApp, table: &str) -> u32 {
-    let query = format!("SELECT count(*) FROM {table}");
-    app.database().query_row(&query, [], |row| row.get(0)).unwrap()
+fn rows(app: &TestApp, table: &str) -> i64 {
+    app.database().count(table)
 }
 
 /// Bit 0 is tapped for one frame in every three, and then comes the score.
@@ -54,7 +54,7 @@ async fn many_players_or_tickets_at_one_address_are_flagged_until_the_counts_exp
     assert_eq!(flags(&app, &run), json!({ "shared_address": { "players": 1, "tickets": 32 } }));
 
     let query = "SELECT count(DISTINCT hash) FROM address_days";
-    assert_eq!(app.database().query_row(query, [], |row| row.get(0)), Ok(2));
+    assert_eq!(app.database().value::<i64>(query), 2);
     let app = app.restart(vec![]).await;
     until(async || rows(&app, "address_days") == 1).await;
     assert_eq!([rows(&app, "address_players"), rows(&app, "ticket_days")], [1, 1]);

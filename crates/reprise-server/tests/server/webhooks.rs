@@ -91,7 +91,7 @@ impl Call {
 }
 
 fn number(app: &TestApp, query: &str) -> i64 {
-    app.database().query_one(query, [], |row| row.get(0)).unwrap()
+    app.database().value(query)
 }
 
 /// Zero while nothing is put off.
@@ -138,7 +138,7 @@ async fn it_is_sent_unchanged_with_backoff_and_across_restarts_until_a_2xx() {
     for backoff in [5, 10, 20].map(Duration::from_secs) {
         until_counted(&app, "failures", 1).await;
         assert_eq!(next_try_in(&app), backoff);
-        app.database().execute("UPDATE players SET name = name || '!'", []).unwrap();
+        app.database().execute("UPDATE players SET name = name || '!'");
         app = app.restart(vec![]).await;
         app.wait(backoff);
     }
@@ -189,12 +189,12 @@ async fn held_runs_hold_it_back_until_they_are_reviewed_or_a_day_has_passed() {
         let receiver = Receiver::answering(&[]).await;
         let (app, ada) = receiver.follows_a_board(BOUND).await;
         ada.play(&app, &[5]).await.expect(201);
-        app.database().execute("UPDATE runs SET status = 'held'", []).unwrap();
+        app.database().execute("UPDATE runs SET status = 'held'");
         app.wait(UNTIL_SENT);
         until(async || !next_try_in(&app).is_zero() || !receiver.calls().is_empty()).await;
         assert_eq!(number(&app, "SELECT tries FROM deliveries"), 0);
 
-        app.database().execute("UPDATE runs SET status = ?", [review]).unwrap();
+        app.database().execute(&format!("UPDATE runs SET status = '{review}'"));
         app.wait(wait);
         until(async || !receiver.calls().is_empty()).await;
         assert_eq!(receiver.calls()[0].data()["held_runs"], held_runs);
@@ -205,7 +205,7 @@ async fn held_runs_hold_it_back_until_they_are_reviewed_or_a_day_has_passed() {
 async fn held_back(receiver: &Receiver) -> TestApp {
     let (app, ada) = receiver.follows_a_board(BOUND).await;
     ada.play(&app, &[5]).await.expect(201);
-    app.database().execute("UPDATE runs SET status = 'held'", []).unwrap();
+    app.database().execute("UPDATE runs SET status = 'held'");
     app.wait(UNTIL_SENT);
     until(async || !next_try_in(&app).is_zero()).await;
     app
@@ -224,7 +224,7 @@ async fn waiting_after_a_look(app: &TestApp) -> i64 {
 async fn a_longer_grace_delays_standings_that_were_waiting_and_does_not_lose_them() {
     let receiver = Receiver::answering(&[]).await;
     let app = held_back(&receiver).await;
-    app.database().execute("UPDATE runs SET status = 'ranked'", []).unwrap();
+    app.database().execute("UPDATE runs SET status = 'ranked'");
     let app = app.restart(vec![echo(&format!("{DAILY}grace_secs = 7200"))]).await;
     assert_eq!(waiting_after_a_look(&app).await, 1);
     assert!(receiver.calls().is_empty());

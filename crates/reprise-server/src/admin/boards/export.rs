@@ -34,7 +34,7 @@ pub(super) async fn export_period(
     Asked(ladder): Asked<LadderQuery>,
 ) -> Result<impl IntoResponse, Problem> {
     let named = Named { game, board, ladder, now: app.config.clock.now() };
-    let chosen = Arc::new(app.store.lookup(|sql| named.read(sql, Ok)).await??);
+    let chosen = Arc::new(app.store.lookup(move |sql| named.read(sql, Ok)).await??);
     if chosen.board.is_filling() {
         return Err(Code::Busy.because("the board is still being filled from the stored runs"));
     }

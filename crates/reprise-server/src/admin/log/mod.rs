@@ -75,12 +75,11 @@ impl Occasion {
 
     pub(super) fn log_about(&self, sql: &Sql, action: Action, subject: Subject) -> StoreResult<()> {
         let (entry, Subject { player, run, renaming }) = (self.insert(sql, action)?, subject);
-        sql.execute(
+        sql.run(
             "INSERT INTO operator_log_subjects (entry_id, player_id, run_id, renaming)
              VALUES ($1, $2, $3, $4)",
             &[&entry, &player.0, &run.map(|run| run.0), &renaming.map(Json)],
         )
-        .map(drop)
     }
 
     fn insert(&self, sql: &Sql, action: Action) -> StoreResult<i64> {

@@ -116,7 +116,8 @@ impl PlayerReport {
 }
 
 pub(super) async fn find(app: &App, public_id: &str) -> Result<PlayerId, Problem> {
-    app.store.lookup(|sql| with_id(sql, public_id)).await?.ok_or_else(not_found)
+    let public_id = public_id.to_owned();
+    app.store.lookup(move |sql| with_id(sql, &public_id)).await?.ok_or_else(not_found)
 }
 
 fn with_id(sql: &Sql, public_id: &str) -> StoreResult<Option<PlayerId>> {

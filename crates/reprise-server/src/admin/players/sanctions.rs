@@ -122,7 +122,7 @@ fn unban(sql: &Sql, player: PlayerId, occasion: &Occasion) -> StoreResult<()> {
 fn shelve_flags(sql: &Sql, player: PlayerId, shelved: bool) -> StoreResult<()> {
     let query = "UPDATE flags SET shelved = $2
                  WHERE reviewed_at IS NULL AND run_id IN (SELECT id FROM runs WHERE player_id = $1)";
-    sql.execute(query, &[&player.0, &shelved]).map(drop)
+    sql.run(query, &[&player.0, &shelved])
 }
 
 fn rename(

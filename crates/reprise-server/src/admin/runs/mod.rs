@@ -37,7 +37,7 @@ async fn get_run(
 ) -> Result<Json<RunReport>, Problem> {
     let lookup = app
         .store
-        .lookup_together(|sql| find(sql, &id)?.map(|run| RunReport::of(sql, run)).transpose());
+        .lookup_together(move |sql| find(sql, &id)?.map(|run| RunReport::of(sql, run)).transpose());
     lookup.await?.map(Json).ok_or_else(not_found)
 }
 

@@ -25,7 +25,7 @@ use crate::{
     http::{Asked, Code, Names, Peer, Problem},
     players::PlayerId,
     quota::{Lease, Quota},
-    store::{Sql, StoreResult},
+    store::{Bell, Doorbell, Sql, StoreResult},
 };
 
 /// This server's open streams.
@@ -51,7 +51,7 @@ impl Live {
 pub(crate) fn announce_renaming(sql: &Sql, player: PlayerId) -> StoreResult<()> {
     let query = "UPDATE ladders SET changes = changes + 1
                  WHERE id IN (SELECT ladder_id FROM entries WHERE player_id = $1)";
-    sql.execute(query, &[&player.0]).map(drop)
+    sql.run(query, &[&player.0])
 }
 
 /// Differs whenever a page of the ladder would, but for names that players change themselves.
@@ -67,7 +67,7 @@ struct Watcher {
     app: Arc<App>,
     named: Named,
     seen: Stamp,
-    doorbell: watch::Receiver<()>,
+    doorbell: Doorbell,
     _seat: Lease<Peer>,
 }
 
@@ -84,7 +84,8 @@ pub(super) async fn watch_board(
     Asked(ladder): Asked<LadderQuery>,
 ) -> Result<impl IntoResponse, Problem> {
     let named = Named { game, board, ladder, now: app.config.clock.now() };
-    let (doorbell, mut stopping) = (app.store.doorbell(), app.live.stopping.subscribe());
+    let (doorbell, mut stopping) =
+        (app.store.doorbells().listen(Bell::Commit), app.live.stopping.subscribe());
     let seen = stamp(&app, &named).await?;
     let mut seat = app.live.seats.lease(peer);
     if !seat.grow(1) {
@@ -107,7 +108,7 @@ impl Watcher {
     async fn next_change(&mut self) -> Result<(), Problem> {
         let config = self.app.config.boards;
         loop {
-            let rung = timeout(config.longest_wait, self.doorbell.changed());
+            let rung = timeout(config.longest_wait, self.doorbell.rung());
             let _ = tokio::join!(rung, sleep(config.least_wait));
             let stamp = stamp(&self.app, &self.named).await?;
             if stamp != self.seen {
@@ -120,7 +121,7 @@ impl Watcher {
 
 async fn stamp(app: &App, named: &Named) -> Result<Stamp, Problem> {
     let named = Named { now: app.config.clock.now(), ..named.clone() };
-    let lookup = app.store.lookup_together(|sql| {
+    let lookup = app.store.lookup_together(move |sql| {
         named.read(sql, |Chosen { board, period, level, now, .. }| {
             let ladder = LadderKey::new(&board, &period, level).stamp(sql)?;
             Ok(Stamp {

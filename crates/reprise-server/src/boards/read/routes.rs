@@ -110,7 +110,7 @@ pub(super) async fn get_entry(
     Asked(ladder): Asked<LadderQuery>,
 ) -> Result<Json<PlayerEntry>, Problem> {
     let named = Named { game, board, ladder, now: app.config.clock.now() };
-    let lookup = app.store.lookup_together(|sql| {
+    let lookup = app.store.lookup_together(move |sql| {
         named.read(sql, |chosen| {
             let view = chosen.view(sql)?.ok_or_else(no_entry)?;
             let entry = view.entry_of(&player)?.ok_or_else(no_entry)?;
@@ -166,7 +166,7 @@ impl Chosen {
         Ok(format!("{ladder}.{changes}"))
     }
 
-    fn view<'a>(&'a self, sql: &'a Sql<'a>) -> StoreResult<Option<View<'a>>> {
+    fn view<'a>(&'a self, sql: &'a Sql) -> StoreResult<Option<View<'a>>> {
         View::open(sql, &self.board, &self.period, self.level)
     }
 }

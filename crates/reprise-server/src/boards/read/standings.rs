@@ -78,7 +78,7 @@ macro_rules! entries_where {
 
 /// A ladder that has entries.
 pub(super) struct View<'a> {
-    sql: &'a Sql<'a>,
+    sql: &'a Sql,
     board: &'a Board,
     tally: Tally,
     pub total: u64,
@@ -86,7 +86,7 @@ pub(super) struct View<'a> {
 
 impl<'a> View<'a> {
     pub fn open(
-        sql: &'a Sql<'a>,
+        sql: &'a Sql,
         board: &'a StoredBoard,
         period: &Period,
         level: Level,

@@ -88,9 +88,9 @@ fn store_child(
         parent.split_child(at, tail.as_child(ladder.insert_node(sql, &tail)?));
     }
     let query = "UPDATE tally_nodes SET node = $2 WHERE id = $1";
-    sql.execute(query, &[&parent.child(at).row, &child.bytes()]).map(drop)
+    sql.run(query, &[&parent.child(at).row, &child.bytes()])
 }
 
 fn delete_node(sql: &Sql, row: i64) -> StoreResult<()> {
-    sql.execute("DELETE FROM tally_nodes WHERE id = $1", &[&row]).map(drop)
+    sql.run("DELETE FROM tally_nodes WHERE id = $1", &[&row])
 }

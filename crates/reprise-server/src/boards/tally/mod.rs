@@ -31,14 +31,14 @@ impl Tally {
 
     /// Notes a change in the ladder's row, and so holds off other writers until the commit.
     pub fn lock(sql: &Sql, ladder: Ladder) -> StoreResult<Self> {
-        sql.execute("UPDATE ladders SET changes = changes + 1 WHERE id = $1", &[&ladder.0])?;
+        sql.run("UPDATE ladders SET changes = changes + 1 WHERE id = $1", &[&ladder.0])?;
         Self::read(sql, ladder)
     }
 
     /// Writes the root, which [`count`](Self::count) leaves in memory.
     pub fn save(&self, sql: &Sql) -> StoreResult<()> {
         let query = "UPDATE ladders SET total = $2, root = $3 WHERE id = $1";
-        sql.execute(query, &[&self.ladder.0, &self.root.total(), &self.root.bytes()]).map(drop)
+        sql.run(query, &[&self.ladder.0, &self.root.total(), &self.root.bytes()])
     }
 
     pub fn total(&self) -> u64 {

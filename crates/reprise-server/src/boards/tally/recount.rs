@@ -5,7 +5,7 @@ use crate::store::{Sql, StoreResult};
 
 impl Tally {
     pub fn recount(mut self, sql: &Sql) -> StoreResult<()> {
-        sql.execute("DELETE FROM tally_nodes WHERE ladder_id = $1", &[&self.ladder.0])?;
+        sql.run("DELETE FROM tally_nodes WHERE ladder_id = $1", &[&self.ladder.0])?;
         let mut floor = self.all_buckets(sql)?;
         while floor.len() as i64 > floor.fan_out() {
             floor = self.store_floor(sql, &floor)?;

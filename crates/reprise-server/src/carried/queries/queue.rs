@@ -35,11 +35,11 @@ pub(crate) fn add(sql: &Sql, device: DeviceId, id: MessageId, at: Millis) -> Sto
 
 pub(crate) fn remove(sql: &Sql, id: MessageId) -> StoreResult<()> {
     let query = "DELETE FROM courier_queue WHERE message = $1";
-    sql.execute(query, &[&id.to_bytes().as_slice()]).map(drop)
+    sql.run(query, &[&id.to_bytes().as_slice()])
 }
 
 pub(crate) fn forget(sql: &Sql, device: DeviceId) -> StoreResult<()> {
-    sql.execute("DELETE FROM courier_queue WHERE device_id = $1", &[&device.0]).map(drop)
+    sql.run("DELETE FROM courier_queue WHERE device_id = $1", &[&device.0])
 }
 
 pub(crate) fn length(sql: &Sql) -> StoreResult<i64> {
@@ -96,5 +96,5 @@ pub(crate) fn put_off(sql: &Sql, queued: Queued, due_at: Millis) -> StoreResult<
 /// Nothing of the device's is due before `until`.
 pub(crate) fn hold(sql: &Sql, device: DeviceId, until: Millis) -> StoreResult<()> {
     let query = "UPDATE courier_queue SET due_at = $2 WHERE device_id = $1 AND due_at < $2";
-    sql.execute(query, &[&device.0, &until]).map(drop)
+    sql.run(query, &[&device.0, &until])
 }

@@ -51,7 +51,7 @@ pub(crate) fn change(sql: &Sql, device: DeviceId, changes: &Changes) -> StoreRes
 }
 
 pub(crate) fn forget(sql: &Sql, device: DeviceId) -> StoreResult<()> {
-    sql.execute("DELETE FROM courier_records WHERE device_id = $1", &[&device.0]).map(drop)
+    sql.run("DELETE FROM courier_records WHERE device_id = $1", &[&device.0])
 }
 
 fn read(row: &mut Row, peer: PeerId) -> StoreResult<(Key, Vec<u8>)> {

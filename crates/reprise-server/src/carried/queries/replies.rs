@@ -36,7 +36,7 @@ pub(crate) fn note_way(sql: &Sql, device: DeviceId, via: Address, now: Millis) -
          ON CONFLICT (device_id, via) DO UPDATE SET heard_at = $3 RETURNING id",
         &[&device.0, &via.to_bytes(), &now],
     )?;
-    sql.execute(
+    sql.run(
         "DELETE FROM courier_ways WHERE device_id = $1 AND id NOT IN (
              SELECT id FROM courier_ways WHERE device_id = $1
              ORDER BY id = $2 DESC, heard_at DESC, id DESC LIMIT $3
@@ -67,7 +67,7 @@ pub(crate) fn forget_ways(sql: &Sql, before: Millis) -> StoreResult<()> {
 pub(crate) fn post(sql: &Sql, way: Way, packets: &[Packet]) -> StoreResult<()> {
     for packet in packets {
         let query = "INSERT INTO courier_replies (way_id, packet) VALUES ($1, $2)";
-        sql.execute(query, &[&way.id, packet])?;
+        sql.run(query, &[&way.id, packet])?;
     }
     let trimmed = sql.execute(
         "DELETE FROM courier_replies WHERE way_id = $1 AND id <= (

@@ -14,6 +14,7 @@ const LOGIN_CHARS: RangeInclusive<usize> = 3..=64;
 const PASSWORD_CHARS: RangeInclusive<usize> = 8..=256;
 
 /// In NFKC and lower case, so that any keyboard types the same one.
+#[derive(Clone)]
 pub(super) struct Login(pub String);
 
 /// In NFKC.
@@ -84,5 +85,5 @@ fn take(row: &mut Row) -> StoreResult<Stored> {
 pub(super) fn set(sql: &Sql, player: PlayerId, login: &Login, hash: &str) -> StoreResult<()> {
     let query = "INSERT INTO passwords (player_id, login, hash) VALUES ($1, $2, $3)
                  ON CONFLICT (player_id) DO UPDATE SET login = $2, hash = $3";
-    sql.execute(query, &[&player.0, &login.0, &hash]).map(drop)
+    sql.run(query, &[&player.0, &login.0, &hash])
 }

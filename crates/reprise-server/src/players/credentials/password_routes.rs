@@ -91,7 +91,8 @@ pub(super) async fn sign_in_with_password(
     app.rate_limits.guess(Guesser::Address { login: token::hash(&login.0), peer })?;
 
     let wrong = || Code::WrongCredentials.because("the login or the password is wrong");
-    let hash = app.store.lookup(|sql| password::find(sql, &login)).await?.map(|it| it.hash);
+    let wanted = login.clone();
+    let hash = app.store.lookup(move |sql| password::find(sql, &wanted)).await?.map(|it| it.hash);
     if !app.hasher.verify(Asker::Address(peer), password, hash.clone()).await? {
         return Err(wrong());
     }

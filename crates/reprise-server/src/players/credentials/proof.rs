@@ -38,7 +38,7 @@ struct UsedCode {
 
 impl Proof {
     pub async fn check(self, app: &App, caller: Caller) -> Result<Owner, Problem> {
-        let stored = app.store.lookup(|sql| password::of(sql, caller.player)).await?;
+        let stored = app.store.lookup(move |sql| password::of(sql, caller.player)).await?;
         let mut owner = Owner { caller, password_hash: stored.map(|it| it.hash), code: None };
         match (&owner.password_hash, self.password, self.recovery_code) {
             (None, ..) => {}

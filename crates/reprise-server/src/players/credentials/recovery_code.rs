@@ -69,7 +69,7 @@ pub(super) fn hash_of(sql: &Sql, player: PlayerId) -> StoreResult<Option<[u8; 32
 pub(super) fn set(sql: &Sql, player: PlayerId, code: &RecoveryCode) -> StoreResult<()> {
     let query = "INSERT INTO recovery_codes (player_id, sha256) VALUES ($1, $2)
                  ON CONFLICT (player_id) DO UPDATE SET sha256 = $2, retry_sha256 = NULL";
-    sql.execute(query, &[&player.0, &code.hash()]).map(drop)
+    sql.run(query, &[&player.0, &code.hash()])
 }
 
 /// Replaces a code, or the one that a lost answer to the same request held, and says whose it was.

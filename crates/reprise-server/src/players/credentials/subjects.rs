@@ -23,7 +23,7 @@ pub(super) fn issuers_of(sql: &Sql, player: PlayerId) -> StoreResult<Vec<String>
 
 pub(super) fn link(sql: &Sql, identity: &Identity, player: PlayerId) -> StoreResult<()> {
     let query = "INSERT INTO studio_logins (issuer, subject, player_id) VALUES ($1, $2, $3)";
-    sql.execute(query, &[&identity.issuer, &identity.subject, &player.0]).map(drop)
+    sql.run(query, &[&identity.issuer, &identity.subject, &player.0])
 }
 
 /// Keeps a hash of each studio login of a player who is about to be deleted, if they are banned.
@@ -36,7 +36,7 @@ pub(in crate::players) fn remember_ban(sql: &Sql, player: PlayerId) -> StoreResu
         |row| Ok((hash(&row.take::<String>()?, &row.take::<String>()?), row.take::<Millis>()?)),
     )?;
     let query = "INSERT INTO banned_subjects (sha256, banned_at) VALUES ($1, $2)";
-    bans.iter().try_for_each(|(hash, at)| sql.execute(query, &[hash, at]).map(drop))
+    bans.iter().try_for_each(|(hash, at)| sql.run(query, &[hash, at]))
 }
 
 pub(super) fn left_a_ban(sql: &Sql, identity: &Identity) -> StoreResult<bool> {
@@ -51,8 +51,7 @@ pub(super) fn pass_on_ban(sql: &Sql, identity: &Identity, player: PlayerId) -> S
         &[&hash(&identity.issuer, &identity.subject)],
         |row| row.take::<Millis>(),
     )?;
-    sql.execute("UPDATE players SET banned_at = $2 WHERE id = $1", &[&player.0, &banned_at])
-        .map(drop)
+    sql.run("UPDATE players SET banned_at = $2 WHERE id = $1", &[&player.0, &banned_at])
 }
 
 fn hash(issuer: &str, subject: &str) -> [u8; 32] {

@@ -58,7 +58,7 @@ pub(crate) fn claim(
     else {
         return Ok(newest(sql, owner, LAST_RESORT, now)?.map(|(_, package)| package));
     };
-    sql.execute("DELETE FROM relay_key_packages WHERE id = $1", &[&id])?;
+    sql.run("DELETE FROM relay_key_packages WHERE id = $1", &[&id])?;
     refund(sql, &[package.len() as i64]).map(|()| Some(package))
 }
 

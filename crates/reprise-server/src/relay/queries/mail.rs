@@ -55,7 +55,7 @@ pub(crate) fn deposit(
         return Ok(refusal);
     }
     usage::add_mail(sql, recipient, sender, weight)?;
-    sql.execute(
+    sql.run(
         "INSERT INTO relay_mail (recipient, sender, sha256, arrived_at, expires_at, packet)
          VALUES ($1, $2, $3, $4, $5, $6)",
         &[recipient, sender, sha256, &now, expires_at, packet],

@@ -1,5 +1,4 @@
-//! What the relay keeps in the database. A transaction that changes any of it begins with
-//! [`usage::lock`].
+//! What the relay keeps in the database.
 
 pub(super) mod key_packages;
 pub(super) mod mail;

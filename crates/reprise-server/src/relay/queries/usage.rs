@@ -17,13 +17,6 @@ const FEW_BYTES: i64 = 1 << 20;
 const SHORT_BYTES: i64 = 8 << 10;
 const EVERYONE: &[u8] = &[];
 
-/// Where a database runs writers side by side, this puts the relay's in a line. Quotas are then
-/// exact, and mail is committed in the order of its ids.
-pub(crate) fn lock(sql: &Sql) -> StoreResult<()> {
-    let query = "UPDATE relay_usage SET bytes = bytes WHERE recipient = $1 AND sender = $1";
-    sql.execute(query, &[&EVERYONE]).map(drop)
-}
-
 pub(crate) fn total(sql: &Sql) -> StoreResult<i64> {
     held(sql, (EVERYONE, EVERYONE))
 }
@@ -90,9 +83,9 @@ fn add(sql: &Sql, (recipient, sender): Account, bytes: i64) -> StoreResult<()> {
          RETURNING bytes",
         &[&recipient, &sender, &bytes],
     )?;
-    if left == 0 && (recipient, sender) != (EVERYONE, EVERYONE) {
+    if left == 0 {
         let query = "DELETE FROM relay_usage WHERE recipient = $1 AND sender = $2";
-        sql.execute(query, &[&recipient, &sender])?;
+        sql.run(query, &[&recipient, &sender])?;
     }
     Ok(())
 }

@@ -23,9 +23,9 @@ async fn in_an_export_formulas_are_inert_and_numbers_stay_numbers() {
         admin.honest(&admin.app.player(name).await, -score).await;
     }
     // No call takes such names, so this guards against a database that was filled by other means.
-    let odd = "UPDATE players SET name = char(9) || '=1' WHERE name = 'tab';
-               UPDATE players SET name = char(13) || '=1' WHERE name = 'return'";
-    admin.app.database().execute_batch(odd).unwrap();
+    let odd = "UPDATE players SET name = '\t=1' WHERE name = 'tab';
+               UPDATE players SET name = '\r=1' WHERE name = 'return'";
+    admin.app.database().execute(odd);
 
     let rows = exported(&admin, "").await;
     assert_eq!(rows[0].join(" "), "rank name player run arrived_at trust_level score moves");

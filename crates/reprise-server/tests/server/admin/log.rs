@@ -3,7 +3,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::Admin;
-use crate::util::{Reply, echo};
+use crate::util::{Fault, Reply, echo};
 
 /// Oldest first.
 async fn actions(admin: &Admin, filter: &str) -> String {
@@ -45,9 +45,7 @@ async fn what_cannot_be_logged_does_not_happen() {
         let reply = admin.post(&format!("players/{player}/ban"), json!({ "reason": reason })).await;
         reply.expect_problem(400, "invalid_input");
     }
-    let failing = "CREATE TRIGGER full BEFORE INSERT ON operator_log
-                   BEGIN SELECT RAISE(ABORT, 'the disk is full'); END";
-    admin.app.database().execute(failing, []).unwrap();
+    admin.app.database().fail_inserts("operator_log", Fault::Statement);
     let before = admin.app.dump();
     for path in [
         format!("runs/{run}/hide"),

@@ -77,7 +77,7 @@ async fn a_page_of_a_search_reads_only_so_many_players_but_finds_any_whole_name(
     let (admin, _) = Admin::new().await;
     let crowd = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100000)
                  INSERT INTO players (public_id, name, created_at) SELECT i, 'x', 0 FROM n";
-    admin.app.database().execute(crowd, []).unwrap();
+    admin.app.database().execute(crowd);
     assert_eq!(admin.get("players?search=Ada").await.json()["players"][0]["name"], "Ada");
     let first = admin.get("players?search=da").await;
     assert_eq!(first.json()["players"], json!([]));

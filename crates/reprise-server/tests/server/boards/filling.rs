@@ -21,9 +21,7 @@ async fn sum(app: &TestApp) -> (Vec<String>, bool) {
 }
 
 fn rows(app: &TestApp, table: &str) -> i64 {
-    app.database()
-        .query_one(&format!("SELECT count(*) FROM {table}"), [], |row| row.get(0))
-        .unwrap()
+    app.database().count(table)
 }
 
 #[tokio::test]

@@ -37,7 +37,8 @@ fn each(list: &Value, field: &str) -> Value {
 }
 
 async fn set_banned(app: &TestApp, ladders: &Ladders, player: &TestPlayer, banned: bool) {
-    let query = "UPDATE players SET banned_at = ?2 WHERE public_id = ?1 RETURNING id";
-    let row = app.database().query_one(query, (&player.id, banned.then_some(1)), |row| row.get(0));
-    ladders.reconsider(row.unwrap()).await.unwrap();
+    let (id, at) = (&player.id, if banned { "1" } else { "NULL" });
+    let query =
+        format!("UPDATE players SET banned_at = {at} WHERE public_id = '{id}' RETURNING id");
+    ladders.reconsider(app.database().value(&query)).await.unwrap();
 }

@@ -111,13 +111,13 @@ async fn of_thousands_of_runs_a_rebuilt_entry_has_all_and_a_page_of_history_look
     ada.play(&app, &[1]).await.expect(201);
     ada.play(&app, &[1, 1]).await.expect(201);
     let copy_the_second = "
-        WITH RECURSIVE ids (n) AS (SELECT 3 UNION ALL SELECT n + 1 FROM ids LIMIT 5000)
-        INSERT INTO tickets (id, public_id, player_id, version_id, seed, issued_at, expires_at)
-        SELECT n, n, player_id, version_id, 0, 0, 0 FROM ids, tickets WHERE id = 2;
+        WITH RECURSIVE ids (n) AS (SELECT 3 UNION ALL SELECT n + 1 FROM ids WHERE n < 5002)
+        INSERT INTO tickets (public_id, player_id, version_id, seed, issued_at, expires_at)
+        SELECT n, player_id, version_id, 0, 0, 0 FROM ids, tickets WHERE id = 2;
         INSERT INTO runs (ticket_id, player_id, arrived_at, received_at, frames, sha256, verdict, tape)
         SELECT t.id, r.player_id, 0, 0, frames, sha256, verdict, tape
         FROM tickets t, runs r WHERE t.id > 2 AND r.id = 2";
-    app.database().execute_batch(copy_the_second).unwrap();
+    app.database().execute(copy_the_second);
     set_banned(&app, &Ladders::open(&app.config).unwrap(), &ada, false).await;
     assert_eq!(app.board("sum").await, ["1 Ada 5002"]);
 

@@ -1,37 +1,39 @@
 //! The stored trees, read by their format alone.
 
 use reprise_server::Ladders;
-use rusqlite::Connection;
 
 use super::{read, set_banned, with_boards};
-use crate::util::TestApp;
+use crate::util::{Database, TestApp};
 
 const FAN_OUT: usize = 4;
 
 /// Makes a few entries enough for a tall tree.
 pub fn shrink_the_fan_out(app: &TestApp) {
-    app.database().execute("UPDATE boards SET fan_out = ?1", [FAN_OUT as i64]).unwrap();
+    app.database().execute(&format!("UPDATE boards SET fan_out = {FAN_OUT}"));
 }
 
 /// Checks that every tally is balanced and counts its entries, and returns the greatest height.
 pub fn check_tallies(app: &TestApp) -> u8 {
-    let mut database = app.database();
-    let snapshot = database.transaction().unwrap();
-    let query = "SELECT id, total, root, (SELECT count(*) FROM tally_nodes WHERE ladder_id = l.id)
-                 FROM ladders l WHERE board_id IS NOT NULL";
-    let mut ladders = snapshot.prepare(query).unwrap();
-    let ladders = ladders.query_map([], |row| <(i64, i64, Vec<u8>, i64)>::try_from(row)).unwrap();
-    let heights = ladders.map(Result::unwrap).map(|(ladder, total, root, rows)| {
-        let mut walk = Walk { database: &snapshot, ladder, buckets: Vec::new(), rows: 0 };
+    let database = app.database();
+    database.execute(database.pick("BEGIN", "BEGIN ISOLATION LEVEL REPEATABLE READ"));
+    let ladders = database.values::<i64>("SELECT id FROM ladders WHERE board_id IS NOT NULL");
+    let heights = ladders.into_iter().map(|ladder| {
+        let column = |name| format!("SELECT {name} FROM ladders WHERE id = {ladder}");
+        let (total, root): (i64, Vec<u8>) =
+            (database.value(&column("total")), database.value(&column("root")));
+        let rows = database.count(&format!("tally_nodes WHERE ladder_id = {ladder}"));
+        let mut walk = Walk { database, ladder, buckets: Vec::new(), rows: 0 };
         assert_eq!((walk.node(&root), walk.rows), (total, rows));
         walk.check_buckets(total);
         root[1]
     });
-    heights.max().unwrap_or(0)
+    let greatest = heights.max().unwrap_or(0);
+    database.execute("COMMIT");
+    greatest
 }
 
 struct Walk<'a> {
-    database: &'a Connection,
+    database: &'a Database,
     ladder: i64,
     /// Where each begins, and its count.
     buckets: Vec<(Vec<u8>, i64)>,
@@ -54,8 +56,8 @@ impl Walk<'_> {
             self.buckets.push((from.into(), count));
             return count;
         }
-        let query = "SELECT node FROM tally_nodes WHERE id = ?1";
-        let node: Vec<u8> = self.database.query_one(query, [row], |row| row.get(0)).unwrap();
+        let node: Vec<u8> =
+            self.database.value(&format!("SELECT node FROM tally_nodes WHERE id = {row}"));
         self.rows += 1;
         assert_eq!(
             (node[1], &node[4..][..from.len()], self.node(&node)),
@@ -65,13 +67,11 @@ impl Walk<'_> {
     }
 
     fn check_buckets(&self, total: i64) {
-        let query = "SELECT count(*) FROM entries WHERE ladder_id = ?1 AND position >= ?2";
         let mut left = total;
         for (from, count) in &self.buckets {
-            assert_eq!(
-                self.database.query_one(query, (self.ladder, from), |row| row.get(0)),
-                Ok(left)
-            );
+            let (ladder, from) = (self.ladder, self.database.blob(from));
+            let behind = format!("entries WHERE ladder_id = {ladder} AND position >= {from}");
+            assert_eq!(self.database.count(&behind), left);
             assert!((2..=FAN_OUT as i64).contains(count) || self.buckets.len() == 1);
             left -= count;
         }
@@ -110,8 +110,9 @@ async fn a_tally_stays_balanced_as_entries_come_and_go_at_the_top_at_the_bottom_
 async fn a_damaged_tally_is_the_servers_failure() {
     let (app, ada) = TestApp::with_player().await;
     ada.play(&app, &[1]).await.expect(201);
-    for root in ["x''", "x'01001840'", "unhex('02001840' || hex(zeroblob(40)))"] {
-        app.database().execute(&format!("UPDATE ladders SET root = {root}"), []).unwrap();
+    for root in [vec![], vec![1, 0, 0x18, 0x40], [&[2, 0, 0x18, 0x40][..], &[0; 40]].concat()] {
+        let root = app.database().blob(&root);
+        app.database().execute(&format!("UPDATE ladders SET root = {root}"));
         read(&app, "main").await.expect_problem(503, "unavailable");
         ada.play(&app, &[2]).await.expect_problem(503, "unavailable");
     }

@@ -112,13 +112,16 @@ async fn a_device_that_makes_the_server_keep_too_much_is_forgotten_and_starts_ag
     // Answers that the device has never settled, in lanes that it no longer uses.
     let answer =
         reprise_courier::codec::encode(&Some(reprise_client::Answer::Reject(vec![0; 4_096])));
-    let mut database = app.database();
-    let hoard = database.transaction().unwrap();
-    for seq in 0..4_096u64 {
-        let name = [&[0x10, 0, 0, 0, 0, 1][..], &seq.to_be_bytes()].concat();
-        hoard.execute("INSERT INTO courier_records VALUES (1, ?1, ?2)", (name, &answer)).unwrap();
-    }
-    hoard.commit().unwrap();
+    let database = app.database();
+    let name = |seq: u64| [&[0x10, 0, 0, 0, 0, 1][..], &seq.to_be_bytes()].concat();
+    let row = |seq| format!("({})", database.blob(&name(seq)));
+    database.execute(&format!(
+        "WITH hoard (name) AS (VALUES {})
+         INSERT INTO courier_records SELECT 1, CAST(name AS {}), {} FROM hoard",
+        (0..4_096).map(row).collect::<Vec<_>>().join(", "),
+        database.pick("BLOB", "BYTEA"),
+        database.blob(&answer),
+    ));
 
     device.visit(&app).await;
     device.play(&app, &ada, &[70]).await;

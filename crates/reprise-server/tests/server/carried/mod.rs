@@ -23,9 +23,7 @@ async fn until_runs(app: &TestApp, outcome: &str, least: u32) {
 }
 
 fn rows(app: &TestApp, table: &str) -> i64 {
-    app.database()
-        .query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get(0))
-        .unwrap()
+    app.database().count(table)
 }
 
 #[track_caller]

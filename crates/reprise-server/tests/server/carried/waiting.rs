@@ -6,7 +6,7 @@ use reprise_client::{Message, Notice, Stage};
 use reprise_protocol::{Letter, Level};
 
 use super::{device::*, *};
-use crate::util::{TestPlayer, echo};
+use crate::util::{Fault, TestPlayer, echo};
 
 const SECOND: Duration = Duration::from_secs(1);
 /// To a first run that waits: that the Welcome has come, and "not yet".
@@ -93,7 +93,7 @@ async fn a_run_that_is_too_fast_is_judged_once_it_could_have_been_played() {
     pass_time_until(&app, async || origin.has_settled()).await;
     accepted(origin.verdict().await);
     let query = "SELECT arrived_at FROM runs";
-    let arrived_at: i64 = app.database().query_row(query, [], |row| row.get(0)).unwrap();
+    let arrived_at: i64 = app.database().value(query);
     assert!(Duration::from_millis(arrived_at as u64) - start >= 27 * SECOND);
 }
 
@@ -119,10 +119,7 @@ async fn a_failing_database_ends_no_run() {
         let (app, ada) = TestApp::with_player().await;
         let origin = Device::of(&app, &ada).await;
         origin.visit(&app).await;
-        let fault = format!(
-            "CREATE TRIGGER fault BEFORE INSERT ON {table} BEGIN SELECT RAISE(ABORT, 'no'); END"
-        );
-        app.database().execute_batch(&fault).unwrap();
+        app.database().fail_inserts(table, Fault::Statement);
         origin.play(&app, &ada, &[70]).await;
         match table {
             "runs" => until_runs(&app, "not_yet", 1).await,
@@ -130,7 +127,7 @@ async fn a_failing_database_ends_no_run() {
         }
         assert!(!origin.has_settled());
 
-        app.database().execute_batch("DROP TRIGGER fault").unwrap();
+        app.database().heal();
         pass_time_until(&app, async || origin.has_settled()).await;
         accepted(origin.verdict().await);
     }
@@ -140,14 +137,13 @@ async fn a_failing_database_ends_no_run() {
 async fn mail_counts_as_arrived_when_the_relay_took_it() {
     let (app, ada) = TestApp::with_player().await;
     let origin = Device::of(&app, &ada).await;
-    let fault = "CREATE TRIGGER fault BEFORE INSERT ON courier_records BEGIN SELECT RAISE(ABORT, 'no'); END";
-    app.database().execute_batch(fault).unwrap();
+    app.database().fail_inserts("courier_records", Fault::Statement);
     origin.use_relay(&url(&app)).unwrap();
     origin.play(&app, &ada, &[70]).await;
     origin.until_notice(|notice| matches!(notice, Notice::Held { .. })).await;
 
     app.wait(app.config.tickets.fresh_lifetime * 2);
-    app.database().execute_batch("DROP TRIGGER fault").unwrap();
+    app.database().heal();
     assert_eq!(accepted(origin.verdict().await).level, Level::Online);
 }
 

@@ -146,7 +146,12 @@ async fn a_change_that_another_server_got_ahead_of_is_made_again() {
     origin.hand_to(&carrier).await;
     let rival = "CREATE TRIGGER rival BEFORE UPDATE OF version ON devices WHEN old.version = 0
                  BEGIN UPDATE devices SET version = 1000; SELECT RAISE(IGNORE); END";
-    app.database().execute_batch(rival).unwrap();
+    let rival_on_postgres = "
+        CREATE FUNCTION rival() RETURNS trigger LANGUAGE plpgsql
+        AS $$ BEGIN UPDATE devices SET version = 1000; RETURN NULL; END $$;
+        CREATE TRIGGER rival BEFORE UPDATE OF version ON devices FOR EACH ROW
+        WHEN (old.version = 0 AND new.version = 1) EXECUTE FUNCTION rival()";
+    app.database().execute(app.database().pick(rival, rival_on_postgres));
 
     carrier.deliver(&app, REPLIES).await;
     accepted(origin.verdict_from(&carrier).await);

@@ -58,7 +58,7 @@ async fn a_deleted_player_leaves_nothing_and_the_ranks_close_up() {
     let (bob, eve) = (app.player("Bob").await, app.player("Eve").await);
     ada.play(&app, &[9]).await.expect(201);
     bob.play(&app, &[1]).await.expect(201);
-    let rows_before = super::schema::rows_of_players(&app);
+    let rows_before = super::schema::rows_of_players(&app).await;
 
     set_password(&app, &eve, "eve").await.expect(200);
     new_recovery_code(&app, &eve).await;
@@ -69,7 +69,11 @@ async fn a_deleted_player_leaves_nothing_and_the_ranks_close_up() {
 
     me(&app, &eve, "DELETE", json!({ "password": PASSWORD })).await.expect(204);
     assert_eq!(app.board("main").await, ["1 Ada 9", "2 Bob 1"]);
-    assert_eq!(super::schema::rows_of_players(&app), rows_before - 2, "her row and her token");
+    assert_eq!(
+        super::schema::rows_of_players(&app).await,
+        rows_before - 2,
+        "her row and her token"
+    );
     let left = app.dump().concat();
     assert!(!left.contains(&eve.id) && !left.contains(&run) && !left.contains("Eve"));
     assert!(!is_signed_in(&app, &eve).await);

@@ -46,8 +46,8 @@ async fn new_recovery_code(app: &TestApp, player: &TestPlayer) -> String {
 
 /// For a player who is on no board.
 fn mark_banned(app: &TestApp, player: &TestPlayer) {
-    let query = "UPDATE players SET banned_at = 1 WHERE public_id = ?";
-    app.database().execute(query, [&player.id]).unwrap();
+    app.database()
+        .execute(&format!("UPDATE players SET banned_at = 1 WHERE public_id = '{}'", player.id));
 }
 
 #[tokio::test]
@@ -66,8 +66,7 @@ async fn a_player_needs_no_name_and_can_take_one_later() {
 #[tokio::test]
 async fn only_a_tokens_hash_is_stored() {
     let (app, player) = TestApp::with_player().await;
-    let stored: Vec<u8> =
-        app.database().query_one("SELECT sha256 FROM tokens", [], |row| row.get(0)).unwrap();
+    let stored: Vec<u8> = app.database().value("SELECT sha256 FROM tokens");
     assert_eq!(stored, Sha256::digest(&player.token)[..]);
     assert!(!app.dump().concat().contains(&player.token));
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rusqlite::Connection;
 
-use crate::util::TestApp;
+use crate::util::{Scratch, TestApp, echo};
 
 const EXPORT: &str = include_str!("../../../src/players/export/sections.rs");
 
@@ -27,6 +27,13 @@ struct Reference {
     column: String,
     parent: String,
     cascades: bool,
+}
+
+/// SQLite's. `schemas_agree` holds PostgreSQL's to it.
+async fn schema() -> (TestApp, Connection) {
+    let (app, _) = TestApp::on(Scratch::on(None), vec![echo("")], |_| {}).await;
+    let database = Connection::open(&app.config.database).unwrap();
+    (app, database)
 }
 
 /// Every column that is a foreign key, or that is named like one to a player, a ticket or a run.
@@ -56,19 +63,14 @@ fn tables_of_players(references: &[Reference]) -> BTreeSet<&str> {
     tables
 }
 
-pub fn rows_of_players(app: &TestApp) -> i64 {
-    let database = app.database();
-    let count = |table| {
-        let query = format!("SELECT count(*) FROM {table}");
-        database.query_one(&query, [], |row| row.get::<_, i64>(0)).unwrap()
-    };
-    tables_of_players(&references(&database)).into_iter().map(count).sum()
+pub async fn rows_of_players(app: &TestApp) -> i64 {
+    let references = references(&schema().await.1);
+    tables_of_players(&references).into_iter().map(|table| app.database().count(table)).sum()
 }
 
 #[tokio::test]
 async fn every_table_of_a_players_is_deleted_with_them_and_without_a_scan() {
-    let (app, _) = TestApp::with_player().await;
-    let database = app.database();
+    let (_app, database) = schema().await;
     let references = references(&database);
     let tables = tables_of_players(&references);
     let mut faults = Vec::new();
@@ -90,8 +92,7 @@ async fn every_table_of_a_players_is_deleted_with_them_and_without_a_scan() {
 
 #[tokio::test]
 async fn every_table_of_a_players_is_exported_or_the_manual_says_that_it_is_not() {
-    let (app, _) = TestApp::with_player().await;
-    let references = references(&app.database());
+    let references = references(&schema().await.1);
     let words: Vec<_> = EXPORT.split_whitespace().collect();
     let read = words.windows(2).filter(|pair| matches!(pair[0], "FROM" | "JOIN"));
     let mut covered: BTreeSet<_> = read.map(|pair| pair[1]).collect();

@@ -3,7 +3,7 @@ use std::time::Duration;
 use reprise_node::hop::{Hop, MAX_PACKET_BYTES, NotHeld};
 
 use super::{device::*, metric, relay, relay_with, rows};
-use crate::util::until;
+use crate::util::{Fault, until};
 
 #[tokio::test]
 async fn mail_outlives_a_restart_and_comes_at_each_login_until_it_is_taken() {
@@ -150,20 +150,15 @@ async fn the_sweep_frees_all_that_has_expired_and_nothing_else() {
 
 #[tokio::test]
 async fn a_deposit_whose_write_or_commit_fails_is_refused() {
-    let failing_insert =
-        "CREATE TRIGGER fault BEFORE INSERT ON relay_mail BEGIN SELECT RAISE(ABORT, 'no'); END";
-    let failing_commit = "
-        CREATE TABLE orphans (player REFERENCES players DEFERRABLE INITIALLY DEFERRED);
-        CREATE TRIGGER fault AFTER INSERT ON relay_mail BEGIN INSERT INTO orphans VALUES (-1); END";
-    for fault in [failing_insert, failing_commit] {
+    for fault in [Fault::Statement, Fault::Transaction, Fault::Commit] {
         let app = relay().await;
-        app.database().execute_batch(fault).unwrap();
+        app.database().fail_inserts("relay_mail", fault);
         let mut alice = Device::log_in(&app, ALICE).await;
         assert_eq!(alice.deposit(BOB, b"hello").await, Err(NotHeld::Unavailable));
         assert_eq!(alice.closed().await, "unavailable");
         assert_eq!((rows(&app), metric(&app, "held_bytes").await), (0, 0.0));
 
-        app.database().execute_batch("DROP TRIGGER fault").unwrap();
+        app.database().heal();
         Device::log_in(&app, ALICE).await.deposit(BOB, b"hello").await.unwrap();
     }
 }

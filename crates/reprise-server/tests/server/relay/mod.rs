@@ -25,6 +25,6 @@ async fn metric(app: &TestApp, name: &str) -> f64 {
 fn rows(app: &TestApp) -> i64 {
     let query =
         "SELECT (SELECT count(*) FROM relay_mail) + (SELECT count(*) FROM relay_key_packages)
-                      + (SELECT count(*) - 1 FROM relay_usage)";
-    app.database().query_row(query, [], |row| row.get(0)).unwrap()
+                      + (SELECT count(*) FROM relay_usage)";
+    app.database().value(query)
 }

@@ -12,12 +12,10 @@ use jiff::Timestamp;
 use reprise_replay::Package;
 use reprise_server::{Clock, Config, Server};
 use reqwest::{Client, Method, RequestBuilder};
-use rusqlite::Connection;
 use serde_json::{Value, json};
-use tempfile::TempDir;
 use tokio::{sync::oneshot, task::JoinHandle};
 
-use super::{BOUND, Reply, TestPlayer, echo, until};
+use super::{BOUND, Database, Reply, Scratch, TestPlayer, echo, until};
 
 /// A running server whose clock moves only when it is told to.
 pub struct TestApp {
@@ -29,7 +27,7 @@ pub struct TestApp {
     client: Client,
     stop: Option<oneshot::Sender<()>>,
     running: JoinHandle<()>,
-    folder: Arc<TempDir>,
+    scratch: Arc<Scratch>,
 }
 
 impl TestApp {
@@ -38,14 +36,21 @@ impl TestApp {
     }
 
     pub async fn with(games: Vec<Package>, adjust: impl FnOnce(&mut Config)) -> (Self, TestPlayer) {
-        let folder = Arc::new(TempDir::new().unwrap());
+        Self::on(Scratch::new(), games, adjust).await
+    }
+
+    pub async fn on(
+        scratch: Arc<Scratch>,
+        games: Vec<Package>,
+        adjust: impl FnOnce(&mut Config),
+    ) -> (Self, TestPlayer) {
         let now = Arc::new(AtomicI64::new(1_000_000_000_000));
         let clock = now.clone();
         let any_port = "127.0.0.1:0".parse().unwrap();
         let mut config = Config {
             listen: any_port,
             metrics_listen: Some(any_port),
-            database: folder.path().join("test.db").display().to_string(),
+            database: scratch.url.clone(),
             replay_slots: NonZeroU16::new(2).unwrap(),
             rate_limits: false,
             slot_wait: BOUND,
@@ -55,7 +60,7 @@ impl TestApp {
             ..Config::default()
         };
         adjust(&mut config);
-        let app = Self::start(config, games, now, folder).await;
+        let app = Self::start(config, games, now, scratch).await;
         let player = app.player("Ada").await;
         (app, player)
     }
@@ -64,7 +69,7 @@ impl TestApp {
         config: Config,
         games: Vec<Package>,
         now: Arc<AtomicI64>,
-        folder: Arc<TempDir>,
+        scratch: Arc<Scratch>,
     ) -> Self {
         let server = Server::bind(config.clone()).await.unwrap();
         for game in games {
@@ -80,7 +85,7 @@ impl TestApp {
             client: Client::builder().timeout(BOUND).no_proxy().build().unwrap(),
             stop: Some(stop),
             running: tokio::spawn(server.run(async { drop(stopped.await) })),
-            folder,
+            scratch,
         }
     }
 
@@ -96,12 +101,12 @@ impl TestApp {
     pub async fn restart(mut self, games: Vec<Package>) -> Self {
         self.begin_shutdown();
         self.running.await.unwrap();
-        Self::start(self.config, games, self.now, self.folder).await
+        Self::start(self.config, games, self.now, self.scratch).await
     }
 
     /// A second server on the same database.
     pub async fn twin(&self) -> Self {
-        Self::start(self.config.clone(), vec![], self.now.clone(), self.folder.clone()).await
+        Self::start(self.config.clone(), vec![], self.now.clone(), self.scratch.clone()).await
     }
 
     pub async fn until_waiting(&self, runs: u32) {
@@ -159,26 +164,11 @@ impl TestApp {
         sample.unwrap_or_else(|| panic!("no {prefix} in {metrics}")).parse().unwrap()
     }
 
-    pub fn database(&self) -> Connection {
-        Connection::open(&self.config.database).unwrap()
+    pub fn database(&self) -> &Database {
+        &self.scratch.database
     }
 
-    /// Every row of every table.
     pub fn dump(&self) -> Vec<String> {
-        let database = self.database();
-        let mut tables =
-            database.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").unwrap();
-        let mut dump = Vec::new();
-        for table in tables.query_map([], |row| row.get::<_, String>(0)).unwrap() {
-            let mut rows = database.prepare(&format!("SELECT * FROM {}", table.unwrap())).unwrap();
-            let columns = rows.column_count();
-            let text = |row: &rusqlite::Row| {
-                (0..columns)
-                    .map(|at| Ok(format!("{:?} ", row.get::<_, rusqlite::types::Value>(at)?)))
-                    .collect()
-            };
-            dump.extend(rows.query_map([], text).unwrap().map(Result::<String, _>::unwrap));
-        }
-        dump
+        self.database().dump()
     }
 }

@@ -1,4 +1,6 @@
 mod app;
+mod database;
+mod faults;
 mod games;
 mod player;
 mod reply;
@@ -6,6 +8,8 @@ mod reply;
 use std::time::Duration;
 
 pub use app::TestApp;
+pub use database::{Database, Scratch};
+pub use faults::Fault;
 pub use games::{Run, echo, walker};
 pub use player::{TestPlayer, Ticket};
 pub use reply::{Reply, status};

@@ -154,13 +154,13 @@ impl World {
         let hidden = self.model.runs.iter().position(|run| run.hidden);
         let run = &mut self.model.runs[hidden.filter(|_| self.rng.u8(..3) == 0).unwrap_or(any)];
         run.hidden ^= true;
-        let player = self.app.database().query_one(
-            "UPDATE runs SET status = ?2
-             WHERE ticket_id = (SELECT id FROM tickets WHERE public_id = ?1) RETURNING player_id",
-            (&run.id, if run.hidden { "hidden" } else { "ranked" }),
-            |row| row.get(0),
-        );
-        self.ladders.reconsider(player.unwrap()).await.unwrap();
+        let player = self.app.database().value(&format!(
+            "UPDATE runs SET status = '{}'
+             WHERE ticket_id = (SELECT id FROM tickets WHERE public_id = '{}') RETURNING player_id",
+            if run.hidden { "hidden" } else { "ranked" },
+            run.id
+        ));
+        self.ladders.reconsider(player).await.unwrap();
     }
 
     async fn ban_or_unban(&mut self) {

@@ -1,0 +1,47 @@
+//! What the store asks of a connection to either database.
+
+use super::{StoreResult, value::Value};
+
+pub(super) type EachRow<'a> = &'a mut dyn FnMut(&dyn Cells) -> StoreResult<()>;
+
+pub(super) trait Cells {
+    fn cell(&self, column: usize) -> StoreResult<Value<'_>>;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Reader,
+    Writer,
+}
+
+/// Every call blocks.
+pub(super) trait Driver: Send {
+    /// `each` may make queries of its own.
+    fn query(&self, query: &str, params: &[Value], each: EachRow) -> StoreResult<()>;
+
+    /// For more rows than fit in memory. `each` may not use this connection.
+    fn stream(&self, query: &str, each: EachRow) -> StoreResult<()>;
+
+    /// Returns how many rows it changed.
+    fn execute(&self, query: &str, params: &[Value]) -> StoreResult<usize>;
+
+    /// It may wait to be sent with the next call, which then reports its failure.
+    fn queue(&self, query: &str, params: Vec<Value>) -> StoreResult<()>;
+
+    /// Sends what is queued, and waits for it.
+    fn flush(&self) -> StoreResult<()>;
+
+    /// Queues `INSERT INTO {into} VALUES … {ending}` for `values`, cut into rows of `width`.
+    fn insert(&self, into: &str, ending: &str, width: usize, values: &[Value]) -> StoreResult<()>;
+
+    /// Begins a transaction in which every query sees the same commits.
+    fn begin_reading(&self) -> StoreResult<()>;
+
+    /// Begins a transaction once no other that writes is under way, on any server.
+    fn begin_writing(&self) -> StoreResult<()>;
+
+    /// False once it is known to be of no more use.
+    fn is_open(&self) -> bool;
+
+    fn has_table(&self, name: &str) -> StoreResult<bool>;
+}

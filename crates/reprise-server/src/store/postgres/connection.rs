@@ -1,0 +1,218 @@
+//! A blocking connection. Statements whose answers nobody waits for go out with the next one that
+//! somebody does, which saves their round trips.
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+    pin::pin,
+    time::Duration,
+};
+
+use futures_util::{FutureExt, StreamExt, TryStreamExt};
+use tokio::{
+    runtime::{Builder, Runtime},
+    task::yield_now,
+    time::timeout,
+};
+use tokio_postgres::{Client, Row, Statement};
+
+use super::{Address, WRITERS_LOCK};
+use crate::store::{
+    StoreError, StoreResult,
+    driver::{Driver, EachRow, Role},
+    value::Value,
+};
+
+/// After this long the database is taken to be out of reach.
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(60);
+const MAX_QUEUED: usize = 64;
+/// Each size of insert is a statement to prepare, so there are few.
+const ROWS_AT_ONCE: [usize; 3] = [256, 16, 1];
+
+/// Each query is written for an index, and planned once. Left to itself, the planner would choose
+/// a scan while a table is small, and keep that plan as it grows.
+const EVERY_SESSION: &str = "
+    SET plan_cache_mode = force_generic_plan; SET jit = off;
+    SET enable_seqscan = off; SET enable_bitmapscan = off;
+    SET enable_hashjoin = off; SET enable_mergejoin = off";
+
+/// A commit is on disk whatever the database's default. A server that freezes or is cut off while
+/// it has the writers' lock loses it after ten seconds.
+const WRITING_SESSION: &str = "
+    SELECT set_config('synchronous_commit', 'on', false)
+    WHERE current_setting('synchronous_commit') = 'off';
+    SET idle_in_transaction_session_timeout = '10s'; SET tcp_user_timeout = '10s';
+    SET lock_timeout = '15s'";
+
+pub(in crate::store) struct Connection {
+    client: Client,
+    runtime: OwnRuntime,
+    statements: RefCell<HashMap<String, Statement>>,
+    queued: RefCell<Vec<(Statement, Vec<Value<'static>>)>>,
+    timed_out: Cell<bool>,
+}
+
+/// It runs only while its connection is waited on, and may be dropped inside another runtime.
+struct OwnRuntime(Option<Runtime>);
+
+impl OwnRuntime {
+    fn block_on<T>(&self, work: impl Future<Output = T>) -> T {
+        self.0.as_ref().expect("it is there until it is dropped").block_on(work)
+    }
+}
+
+impl Drop for OwnRuntime {
+    fn drop(&mut self) {
+        self.0.take().map(Runtime::shutdown_background);
+    }
+}
+
+impl Connection {
+    pub fn open(address: &Address, role: Role) -> StoreResult<Self> {
+        let runtime = Builder::new_current_thread().enable_all().build();
+        let runtime = OwnRuntime(Some(runtime.map_err(StoreError::new)?));
+        let client = runtime.block_on(async {
+            let (client, socket) = address.connect().await?;
+            tokio::spawn(socket);
+            StoreResult::Ok(client)
+        })?;
+        let (statements, queued, timed_out) = Default::default();
+        let connection = Self { client, runtime, statements, queued, timed_out };
+        connection.wait(connection.client.batch_execute(EVERY_SESSION))?;
+        if role == Role::Writer {
+            connection.wait(connection.client.batch_execute(WRITING_SESSION))?;
+        }
+        Ok(connection)
+    }
+
+    /// Lends the driver's own client, with no limit on time.
+    pub(super) fn with_client<T>(&mut self, work: impl AsyncFnOnce(&mut Client) -> T) -> T {
+        self.runtime.block_on(work(&mut self.client))
+    }
+
+    fn prepare(&self, query: &str) -> StoreResult<Statement> {
+        if let Some(statement) = self.statements.borrow().get(query) {
+            return Ok(statement.clone());
+        }
+        let statement = self.wait(self.client.prepare(query))?;
+        self.statements.borrow_mut().insert(query.into(), statement.clone());
+        Ok(statement)
+    }
+
+    /// Sends what is queued and then `request`, together. The first failure is the answer.
+    fn wait<T>(
+        &self,
+        request: impl Future<Output = Result<T, tokio_postgres::Error>>,
+    ) -> StoreResult<T> {
+        if self.timed_out.get() {
+            return Err(silent());
+        }
+        let queued = self.queued.take();
+        let answers = async {
+            let send = |(statement, params)| start(self.client.execute_raw(statement, params));
+            let earlier: Vec<_> =
+                queued.iter().map(|(it, params)| (it, params)).map(send).collect();
+            let last = start(request);
+            for answer in earlier {
+                answer.await?;
+            }
+            Ok(last.await?)
+        };
+        self.runtime.block_on(async { timeout(ANSWER_TIMEOUT, answers).await }).unwrap_or_else(
+            |_| {
+                self.timed_out.set(true);
+                Err(silent())
+            },
+        )
+    }
+}
+
+/// The driver puts a request in line when it is first polled.
+fn start<F: Future>(request: F) -> impl Future<Output = F::Output> {
+    let mut request = Box::pin(request);
+    let refused = request.as_mut().now_or_never();
+    async {
+        match refused {
+            Some(refusal) => refusal,
+            None => request.await,
+        }
+    }
+}
+
+fn silent() -> StoreError {
+    StoreError::new("the database does not answer")
+}
+
+impl Driver for Connection {
+    fn query(&self, query: &str, params: &[Value], each: EachRow) -> StoreResult<()> {
+        let statement = self.prepare(query)?;
+        let rows: Vec<Row> = self
+            .wait(async { self.client.query_raw(&statement, params).await?.try_collect().await })?;
+        rows.iter().try_for_each(|row| each(row))
+    }
+
+    fn stream(&self, query: &str, each: EachRow) -> StoreResult<()> {
+        let statement = self.prepare(query)?;
+        let rows = self.wait(self.client.query_raw(&statement, &[] as &[Value]))?;
+        let mut rows = pin!(rows.ready_chunks(MAX_QUEUED));
+        while let Some(arrived) = self.wait(rows.next().map(Ok))? {
+            arrived.into_iter().try_for_each(|row| each(&row?))?;
+        }
+        Ok(())
+    }
+
+    fn execute(&self, query: &str, params: &[Value]) -> StoreResult<usize> {
+        let statement = self.prepare(query)?;
+        Ok(self.wait(self.client.execute_raw(&statement, params))? as usize)
+    }
+
+    fn queue(&self, query: &str, params: Vec<Value>) -> StoreResult<()> {
+        let request = (self.prepare(query)?, params.into_iter().map(Value::into_owned).collect());
+        self.queued.borrow_mut().push(request);
+        if self.queued.borrow().len() < MAX_QUEUED { Ok(()) } else { self.flush() }
+    }
+
+    fn flush(&self) -> StoreResult<()> {
+        self.wait(async { Ok(()) })
+    }
+
+    fn insert(&self, into: &str, ending: &str, width: usize, values: &[Value]) -> StoreResult<()> {
+        let row = |row: usize| {
+            let placeholders = (1..=width).map(|column| format!("${}", row * width + column));
+            format!("({})", placeholders.collect::<Vec<_>>().join(", "))
+        };
+        let mut left = values;
+        for count in ROWS_AT_ONCE {
+            let batches = left.chunks_exact(count * width);
+            left = batches.remainder();
+            if batches.len() > 0 {
+                let rows = (0..count).map(row).collect::<Vec<_>>().join(", ");
+                let query = format!("INSERT INTO {into} VALUES {rows} {ending}");
+                batches.into_iter().try_for_each(|batch| self.queue(&query, batch.to_vec()))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn begin_reading(&self) -> StoreResult<()> {
+        self.queue("BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY", Vec::new())
+    }
+
+    /// At a stricter level, the snapshot would be taken before the lock is had, and so miss the
+    /// commit that gave it up.
+    fn begin_writing(&self) -> StoreResult<()> {
+        self.queue("BEGIN ISOLATION LEVEL READ COMMITTED", Vec::new())?;
+        self.execute("SELECT pg_advisory_xact_lock($1)", &[Value::Integer(WRITERS_LOCK)]).map(drop)
+    }
+
+    fn is_open(&self) -> bool {
+        // One turn to poll the socket, and one for its task to read that it was closed.
+        self.runtime.block_on(yield_now().then(|()| yield_now()));
+        !self.timed_out.get() && !self.client.is_closed()
+    }
+
+    fn has_table(&self, name: &str) -> StoreResult<bool> {
+        let query = "SELECT 1 FROM pg_tables WHERE schemaname = current_schema AND tablename = $1";
+        Ok(self.execute(query, &[Value::Text(name.into())])? > 0)
+    }
+}
