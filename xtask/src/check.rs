@@ -40,7 +40,8 @@ pub fn test(sh: &Shell) -> Result<()> {
 
 fn test_natively(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo test --locked --workspace").run()?;
-    test_on_postgres(sh, &[])?;
+    // Those have just run, on servers of their own.
+    test_on_postgres(sh, &["--skip", "on_postgres"])?;
     bindings::test(sh)?;
     c_api::test(sh)?;
     firmware::test(sh)?;

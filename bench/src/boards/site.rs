@@ -74,7 +74,9 @@ impl Site {
     pub fn move_to(&mut self, url: &str, values: Values) -> Result<()> {
         eprintln!("moving {} players to PostgreSQL", self.players);
         self.server = None;
-        node::operate(&["move", "--database", &self.database().to_string_lossy(), "--to", url])?;
+        // Its entries were put in without runs, so there is nothing to replay.
+        let from = self.database();
+        node::operate(&["move", "--no-audit", "--database", &from.to_string_lossy(), "--to", url])?;
         self.moved_to = Some(url.into());
         self.start(&board(values))?;
         self.check_last_entry(values)

@@ -45,7 +45,7 @@ pub use players::{Studio, StudioError};
 pub use relay::{RelayConfig, RelayQuotas};
 pub use reprise_integrity::signals::Thresholds;
 pub use server::{Server, ServerError};
-pub use store::StoreError;
+pub use store::{StoreError, transfer};
 pub use tickets::TicketConfig;
 pub use webhooks::{Webhook, WebhookError};
 pub use workbench::Workbench;

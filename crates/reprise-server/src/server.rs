@@ -136,6 +136,13 @@ impl Server {
         move || Some(Box::new(slots.try_take()?))
     }
 
+    /// Answers for ever, and does none of the work that nobody asked for, such as deleting what has
+    /// expired. It is for looking at a database whose own settings are not known.
+    pub async fn answer_only(self) {
+        let (_never, stopping) = watch::channel(false);
+        self.listener.serve(http::router(self.app), stopping).await;
+    }
+
     /// Answers until `shutdown` resolves and its notice is over, then finishes the requests that it has begun.
     pub async fn run(self, shutdown: impl Future<Output = ()>) {
         let Self { app, listener, metrics_listener, workbench } = self;

@@ -11,6 +11,7 @@ mod serve;
 mod settings;
 mod telemetry;
 mod token;
+mod transfer;
 mod verify;
 
 use std::{
@@ -44,6 +45,12 @@ enum Command {
     Telemetry(telemetry::Args),
     /// Print a new token for the operator; the old one stops working
     Token(settings::Database),
+    /// Copy a database and its keys to a file, while it is being served
+    Backup(transfer::Backup),
+    /// Fill a new database from a backup, and audit it
+    Restore(transfer::Restore),
+    /// Copy a stopped server's database to another, such as PostgreSQL, and audit that
+    Move(transfer::Move),
     /// Print the script that completes these commands in a shell
     Completions { shell: Shell },
 }
@@ -58,6 +65,9 @@ fn main() -> ExitCode {
         Command::Leaf(command) => leaf::run(command),
         Command::Telemetry(args) => telemetry::run(args),
         Command::Token(database) => token::run(database),
+        Command::Backup(args) => transfer::back_up(args),
+        Command::Restore(args) => transfer::restore(args),
+        Command::Move(args) => transfer::move_database(args),
         Command::Completions { shell } => print_completions(shell),
     };
     result.unwrap_or_else(|error| {

@@ -34,14 +34,16 @@ impl Database {
         connect().map_err(|error| self.cannot_open(error))
     }
 
-    /// Fails unless a server has made it, for commands that must not make one by a slip.
-    pub fn check_exists(&self) -> StoreResult<()> {
-        let is_missing = matches!(self, Self::Sqlite(path) if !path.exists());
-        if is_missing || release::migration_of(&self.connect(Role::Reader)?)?.is_none() {
-            let hint = "name the server's with --database or --config";
-            return Err(StoreError::new(format!("there is no database at {self}; {hint}")));
+    /// Connects a reader if a server has made it, for commands that must not make one by a slip.
+    pub fn open_existing(&self) -> StoreResult<Sql> {
+        if !matches!(self, Self::Sqlite(path) if !path.exists()) {
+            let sql = self.connect(Role::Reader)?;
+            if release::migration_of(&sql).map_err(|error| self.cannot_open(error))?.is_some() {
+                return Ok(sql);
+            }
         }
-        Ok(())
+        let hint = "name the server's with --database or --config";
+        Err(StoreError::new(format!("there is no database at {self}; {hint}")))
     }
 
     /// Makes it or brings it up to date, and connects a writer.

@@ -44,4 +44,13 @@ pub(super) trait Driver: Send {
     fn is_open(&self) -> bool;
 
     fn has_table(&self, name: &str) -> StoreResult<bool>;
+
+    /// Whether no server has the database open.
+    fn is_alone(&self) -> StoreResult<bool>;
+
+    /// The highest id that a table has ever given, if that is kept apart from its rows; or 0.
+    fn last_id(&self, table: &str) -> StoreResult<i64>;
+
+    /// Has a table's next id be above `last`, and above those of its rows.
+    fn skip_ids(&self, table: &str, last: i64) -> StoreResult<()>;
 }

@@ -12,6 +12,7 @@ mod readers;
 mod release;
 mod sql;
 mod sqlite;
+pub mod transfer;
 mod value;
 mod writer;
 
@@ -69,7 +70,7 @@ impl Store {
     }
 
     pub fn open_existing(database: &str) -> StoreResult<Self> {
-        off_the_runtime(|| Database::parse(database)?.check_exists())?;
+        off_the_runtime(|| Database::parse(database)?.open_existing())?;
         Self::open(database, || false)
     }
 

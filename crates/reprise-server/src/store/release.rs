@@ -14,7 +14,7 @@ pub(super) fn migration_of(sql: &Sql) -> StoreResult<Option<i64>> {
     sql.value("SELECT max(version) FROM refinery_schema_history", &[])
 }
 
-pub(super) fn last_of(migrations: &Runner) -> Option<i64> {
+fn last_of(migrations: &Runner) -> Option<i64> {
     migrations.get_migrations().iter().map(Migration::version).max().map(Into::into)
 }
 
@@ -29,7 +29,17 @@ pub(super) fn refuse_newer(sql: &Sql, known: &Runner) -> StoreResult<()> {
     Ok(())
 }
 
-pub(super) fn name_of(sql: &Sql) -> StoreResult<String> {
+pub(super) fn refuse_other(sql: &Sql, known: &Runner) -> StoreResult<()> {
+    if migration_of(sql)? < last_of(known) {
+        let theirs = name_of(sql)?;
+        return Err(StoreError::new(format!(
+            "it is from an older release, Reprise {theirs}; use that one, or serve it once with this"
+        )));
+    }
+    refuse_newer(sql, known)
+}
+
+fn name_of(sql: &Sql) -> StoreResult<String> {
     sql.value("SELECT name FROM last_release", &[])
 }
 

@@ -2,8 +2,9 @@
 
 use std::{fs::OpenOptions, path::Path};
 
+use refinery::Runner;
 use rusqlite::{
-    CachedStatement, Connection, OpenFlags, ToSql,
+    CachedStatement, Connection, ErrorCode, OpenFlags, ToSql,
     config::DbConfig,
     types::{ToSqlOutput, ValueRef},
 };
@@ -15,7 +16,7 @@ use super::{
     value::Value,
 };
 
-pub(super) mod schema {
+mod schema {
     refinery::embed_migrations!("migrations/sqlite");
 }
 
@@ -24,9 +25,26 @@ const PREPARED_STATEMENTS: usize = 384;
 /// For each connection: the inner pages of all that a rank among millions reads.
 const CACHE_KIB: i32 = 8 << 10;
 
+pub(super) fn migrations() -> Runner {
+    schema::migrations::runner().set_grouped(true)
+}
+
+pub(super) fn empty_schema() -> StoreResult<Connection> {
+    let mut connection = Connection::open_in_memory()?;
+    migrations().run(&mut connection).map_err(StoreError::new)?;
+    Ok(connection)
+}
+
+/// Whether commits may be in a write-ahead log beside the file, and not in it.
+pub(super) fn has_log(path: &Path) -> bool {
+    let mut log = path.as_os_str().to_owned();
+    log.push("-wal");
+    Path::new(&log).metadata().is_ok_and(|log| log.len() > 0)
+}
+
 pub(super) fn migrate(path: &Path) -> StoreResult<()> {
     create_private(path);
-    let migrations = schema::migrations::runner().set_grouped(true);
+    let migrations = migrations();
     let mut connection = open(path, OpenFlags::SQLITE_OPEN_CREATE)?;
     release::refuse_newer(&Sql(Box::new(connect(path, Role::Reader)?)), &migrations)?;
     set_up_writer(&connection)?;
@@ -120,6 +138,29 @@ impl Driver for Connection {
 
     fn has_table(&self, name: &str) -> StoreResult<bool> {
         Ok(self.table_exists(None, name)?)
+    }
+
+    /// If so, it keeps the file to itself. Every connection to a write-ahead log has a shared lock.
+    fn is_alone(&self) -> StoreResult<bool> {
+        let take =
+            "PRAGMA query_only = OFF; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT";
+        match self.execute_batch(take) {
+            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => Ok(false),
+            taken => Ok(taken.map(|()| true)?),
+        }
+    }
+
+    fn last_id(&self, table: &str) -> StoreResult<i64> {
+        let query = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = ?";
+        Ok(self.query_one(query, [table], |row| row.get(0))?)
+    }
+
+    /// A row for a table without AUTOINCREMENT is ignored.
+    fn skip_ids(&self, table: &str, last: i64) -> StoreResult<()> {
+        let last = last.max(self.last_id(table)?);
+        Connection::execute(self, "DELETE FROM sqlite_sequence WHERE name = ?", [table])?;
+        Connection::execute(self, "INSERT INTO sqlite_sequence VALUES (?, ?)", (table, last))?;
+        Ok(())
     }
 }
 

@@ -87,7 +87,7 @@ fn series(kind: &str, reason: &str, at: u64, events: u64, rows: usize) -> Series
     }
 }
 
-fn failures(events: u64, rows: usize) -> Vec<SeriesData> {
+pub fn failures(events: u64, rows: usize) -> Vec<SeriesData> {
     vec![series("sends_failed", "expired", NOW, events, rows)]
 }
 

@@ -9,6 +9,7 @@ mod boards;
 mod carried;
 mod challenges;
 mod connections;
+mod databases;
 mod games;
 mod ingest;
 mod levels;

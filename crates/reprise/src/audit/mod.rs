@@ -6,6 +6,7 @@
 mod answers;
 mod auditor;
 mod claims;
+mod every_board;
 mod listing;
 mod pager;
 mod ranks;
@@ -25,6 +26,7 @@ use reprise_receipt::PublicKeys;
 
 use crate::{harmless, verify::read_keys};
 use auditor::Auditor;
+pub use every_board::every_board;
 pub use replays::PATIENCE;
 use replays::Replays;
 use report::Report;

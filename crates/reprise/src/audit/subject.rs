@@ -87,7 +87,7 @@ impl Subject {
     }
 }
 
-fn last_final(server: &Server, board: &[&str]) -> Result<Option<Timestamp>> {
+pub fn last_final(server: &Server, board: &[&str]) -> Result<Option<Timestamp>> {
     let path = [board, &["periods"]].concat();
     let Archive { periods } = server.json(&path, &[LONG_PAGE])??;
     Ok(periods.iter().find(|period| period.is_final).map(|period| period.start))

@@ -44,8 +44,8 @@ pub struct Settings {
     #[arg(long, env = "REPRISE_METRICS_LISTEN", value_name = "ADDR")]
     metrics_listen: Option<SocketAddr>,
 
-    /// The SQLite file, created if need be [default: reprise.db]
-    #[arg(long, env = "REPRISE_DATABASE", value_name = "PATH_OR_URL")]
+    /// A SQLite file, created if need be, or a postgres:// URL [default: reprise.db]
+    #[arg(long, env = "REPRISE_DATABASE", hide_env_values = true, value_name = "PATH_OR_URL")]
     database: Option<String>,
 
     /// Publish this game at start; may be repeated [default: the bundled games]
@@ -121,8 +121,14 @@ pub enum LogFormat {
 /// How the commands that work beside a server find its database.
 #[derive(clap::Args)]
 pub struct Database {
-    /// The server's SQLite file [default: reprise.db]
-    #[arg(long, global = true, env = "REPRISE_DATABASE", value_name = "PATH_OR_URL")]
+    /// The server's SQLite file or postgres:// URL [default: reprise.db]
+    #[arg(
+        long,
+        global = true,
+        env = "REPRISE_DATABASE",
+        hide_env_values = true,
+        value_name = "PATH_OR_URL"
+    )]
     database: Option<String>,
 
     /// The server's config file, to find the database by

@@ -15,5 +15,6 @@ mod receipts;
 mod serve;
 mod telemetry;
 mod templates;
+mod transfer;
 mod util;
 mod verify;

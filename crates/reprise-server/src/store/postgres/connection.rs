@@ -215,4 +215,23 @@ impl Driver for Connection {
         let query = "SELECT 1 FROM pg_tables WHERE schemaname = current_schema AND tablename = $1";
         Ok(self.execute(query, &[Value::Text(name.into())])? > 0)
     }
+
+    fn is_alone(&self) -> StoreResult<bool> {
+        let query = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database()
+                     AND application_name = 'reprise' AND pid <> pg_backend_pid()";
+        Ok(self.execute(query, &[])? == 0)
+    }
+
+    fn last_id(&self, table: &str) -> StoreResult<i64> {
+        let query = format!("SELECT last_value - CAST(NOT is_called AS INT) FROM {table}_id_seq");
+        Ok(self.wait(self.client.query_one(&query, &[]))?.try_get(0)?)
+    }
+
+    fn skip_ids(&self, table: &str, last: i64) -> StoreResult<()> {
+        let next = format!("greatest(max(id), {last}) + 1");
+        self.queue(
+            &format!("SELECT setval('{table}_id_seq', {next}, false) FROM {table}"),
+            Vec::new(),
+        )
+    }
 }

@@ -82,6 +82,6 @@ impl Admin {
 }
 
 /// Inputs in which bit 0 is tapped twenty times a second.
-fn tapping(score: i64) -> Vec<i64> {
+pub fn tapping(score: i64) -> Vec<i64> {
     (0..90).map(|at| i64::from(at % 3 == 0)).chain([score]).collect()
 }

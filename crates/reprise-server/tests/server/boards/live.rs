@@ -20,7 +20,7 @@ fn waiting(least_wait: Duration, longest_wait: Duration) -> BoardConfig {
 }
 
 /// Returns after the first event, which comes at once.
-async fn watch(app: &TestApp) -> Response {
+pub async fn watch(app: &TestApp) -> Response {
     let mut stream = app.request(Method::GET, LIVE).send().await.unwrap();
     assert_eq!(stream.headers()["content-type"], "text/event-stream");
     assert!(has_changed(&mut stream).await);
@@ -28,7 +28,7 @@ async fn watch(app: &TestApp) -> Response {
 }
 
 /// False when the stream ends.
-async fn has_changed(stream: &mut Response) -> bool {
+pub async fn has_changed(stream: &mut Response) -> bool {
     while let Some(chunk) = stream.chunk().await.unwrap() {
         if !chunk.starts_with(b":") {
             assert_eq!(chunk, "event: changed\ndata: {}\n\n");

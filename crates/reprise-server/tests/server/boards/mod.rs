@@ -1,6 +1,6 @@
 mod filling;
 mod keys;
-mod live;
+pub mod live;
 mod model;
 mod periods;
 mod ranking;

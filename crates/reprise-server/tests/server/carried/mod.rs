@@ -2,7 +2,7 @@
 
 mod binding;
 mod bounds;
-mod device;
+pub mod device;
 mod waiting;
 mod ways;
 

@@ -84,7 +84,10 @@ async fn a_stock_is_bounded_and_can_be_replaced() {
     bob.publish(&all[..100], Some(&all[101]), false).await;
     bob.stock().await;
     bob.publish(&all[100..101], Some(&all[102]), false).await;
-    assert_eq!((bob.stock().await, app.database().count("relay_key_packages")), ((100, Some(all[102].clone())), 101));
+    assert_eq!(
+        (bob.stock().await, app.database().count("relay_key_packages")),
+        ((100, Some(all[102].clone())), 101)
+    );
 
     bob.publish(&all[..1], None, true).await;
     assert_eq!(bob.stock().await, (1, None));

@@ -1,5 +1,5 @@
 mod connections;
-mod device;
+pub mod device;
 mod key_packages;
 mod login;
 mod mail;
@@ -21,7 +21,7 @@ async fn metric(app: &TestApp, name: &str) -> f64 {
     app.sample(&format!("reprise_relay_{name}")).await
 }
 
-/// The rows of all the relay's tables, but for the running total, which is always there.
+/// The rows of all the relay's tables.
 fn rows(app: &TestApp) -> i64 {
     let query =
         "SELECT (SELECT count(*) FROM relay_mail) + (SELECT count(*) FROM relay_key_packages)

@@ -44,6 +44,21 @@ impl TestApp {
         games: Vec<Package>,
         adjust: impl FnOnce(&mut Config),
     ) -> (Self, TestPlayer) {
+        let app = Self::with_no_player(scratch, games, adjust).await;
+        let player = app.player("Ada").await;
+        (app, player)
+    }
+
+    /// Serves what a database holds, and adds nothing.
+    pub async fn reopen(scratch: Arc<Scratch>) -> Self {
+        Self::with_no_player(scratch, vec![], |_| {}).await
+    }
+
+    async fn with_no_player(
+        scratch: Arc<Scratch>,
+        games: Vec<Package>,
+        adjust: impl FnOnce(&mut Config),
+    ) -> Self {
         let now = Arc::new(AtomicI64::new(1_000_000_000_000));
         let clock = now.clone();
         let any_port = "127.0.0.1:0".parse().unwrap();
@@ -60,9 +75,7 @@ impl TestApp {
             ..Config::default()
         };
         adjust(&mut config);
-        let app = Self::start(config, games, now, scratch).await;
-        let player = app.player("Ada").await;
-        (app, player)
+        Self::start(config, games, now, scratch).await
     }
 
     async fn start(

@@ -24,7 +24,7 @@ pub struct Scratch {
     pub database: Database,
     /// The server, and the name on it.
     postgres: Option<(String, String)>,
-    _folder: TempDir,
+    _folder: Option<TempDir>,
 }
 
 impl Scratch {
@@ -44,7 +44,12 @@ impl Scratch {
                 format!("{}/{name}", server.rsplit_once('/').unwrap().0)
             }
         };
-        Arc::new(Self { database: Database::at(&url), url, postgres, _folder: folder })
+        Arc::new(Self { database: Database::at(&url), url, postgres, _folder: Some(folder) })
+    }
+
+    /// One that its caller made, and will delete.
+    pub fn at(url: String) -> Arc<Self> {
+        Arc::new(Self { database: Database::at(&url), url, postgres: None, _folder: None })
     }
 }
 

@@ -29,6 +29,10 @@ impl Database {
                 "INSERT INTO orphans VALUES (-1)"
             }
         };
+        self.after_inserts(table, condition, action);
+    }
+
+    pub fn after_inserts(&self, table: &str, condition: &str, action: &str) {
         let trigger = format!("CREATE TRIGGER fault AFTER INSERT ON {table} FOR EACH ROW");
         self.execute(self.pick(
             &format!("{trigger} WHEN {condition} BEGIN {action}; END"),

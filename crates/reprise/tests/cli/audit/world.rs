@@ -55,7 +55,7 @@ pub const DAY_MS: i64 = 86_400_000;
 pub struct World {
     pub api: Api,
     now: Arc<AtomicI64>,
-    folder: TempDir,
+    pub folder: TempDir,
 }
 
 #[derive(Clone)]
