@@ -84,7 +84,8 @@ impl Device {
     fn open(plan: &Plan, number: usize) -> Result<Self> {
         let (home, key) = (plan.folder.join(number.to_string()), StoreKey::from_bytes([1; 32]));
         let client = Client::open(home, &key, Config::default())?;
-        let options = Options { prepare_for_carriers: false, ..Options::default() };
+        let mut options = Options::default();
+        options.prepare_for_carriers = false;
         let games = Games::open_with(&client, &plan.url, options)?;
         let (journal, lines) =
             (Journal::open(&plan.folder, number)?, journal::read(&plan.folder, number)?);

@@ -41,7 +41,8 @@ pub extern "C" fn reprise_page_fetch(
         let games = &required(client, "client")?.games;
         let (game, board) = (game.required("game")?, board.required("board")?);
         let cursor = cursor.optional("cursor")?.map(String::from);
-        let query = BoardQuery { limit: Some(limit), cursor, ..BoardQuery::default() };
+        let mut query = BoardQuery::default();
+        (query.limit, query.cursor) = (Some(limit), cursor);
         *page = Some(ReprisePage::new(games.board(game, board, &query)?));
         Ok(())
     })
@@ -61,7 +62,8 @@ pub extern "C" fn reprise_page_around(
         let games = &required(client, "client")?.games;
         let (game, board) = (game.required("game")?, board.required("board")?);
         let player = player_id.required("player_id")?;
-        let query = BoardQuery { limit: Some(limit), ..BoardQuery::default() };
+        let mut query = BoardQuery::default();
+        query.limit = Some(limit);
         *page = Some(ReprisePage::new(games.around(game, board, player, &query)?));
         Ok(())
     })

@@ -6,6 +6,7 @@ use crate::Address;
 
 /// A leaf that this client knows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct LeafInfo {
     /// What is written to.
     pub address: Address,
@@ -17,6 +18,7 @@ pub struct LeafInfo {
 
 /// How a client stands with a leaf.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Pairing {
     /// It has the label, and finishes when there is a link.
     Begun,
@@ -28,6 +30,7 @@ pub enum Pairing {
 
 /// Why a call about a leaf failed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum LeafError {
     /// The leaf said no, or this client knows that it would.
     #[error(transparent)]

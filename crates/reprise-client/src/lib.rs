@@ -24,7 +24,6 @@ mod error;
 mod file_key;
 pub mod games;
 mod host;
-mod http;
 mod leaves;
 pub mod link;
 mod notice;

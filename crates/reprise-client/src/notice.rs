@@ -17,7 +17,7 @@ const MAX_NOTICES: usize = 1_024;
 /// News that is not stored. A newer notice about the same thing replaces an unread one.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
-#[allow(missing_docs)]
+#[allow(missing_docs, reason = "each variant's text covers its fields")]
 pub enum Notice {
     /// The receiver has stored `done` bytes of a file of ours.
     Sending { id: MessageId, done: u64, total: u64 },
@@ -55,6 +55,7 @@ pub enum Notice {
 
 /// Who is at the other end of a link.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Neighbour {
     /// A relay, by the `host:port` that was dialled.
     Relay(String),

@@ -49,6 +49,7 @@ impl InputBits {
 
 /// Why some bytes are not a tape.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum TapeError {
     /// The bytes are not exactly as many as the frames need.
     Length {

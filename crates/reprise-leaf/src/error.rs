@@ -4,6 +4,7 @@ use crate::Rebuff;
 
 /// Why a leaf's call failed, given how its store does.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error<E> {
     /// The outbox would not take a message, or its recipient is not a paired phone.
     #[error("the message was refused: {0}")]

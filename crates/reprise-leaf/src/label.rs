@@ -30,7 +30,8 @@ pub struct Label {
 
 /// Why text is no label, or bytes are no secrets.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[allow(missing_docs)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message says it")]
 pub enum LabelError {
     #[error("a label starts with rpl1")]
     Prefix,

@@ -28,7 +28,8 @@ pub type Tag = [u8; 2];
 
 /// What anyone in range can read, and say.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[allow(missing_docs, clippy::large_enum_variant)]
+#[allow(clippy::large_enum_variant)]
+#[allow(missing_docs, reason = "each variant's text covers its fields")]
 pub enum Greeting {
     /// From a phone: give me a challenge.
     Knock,
@@ -66,7 +67,7 @@ pub enum Intent {
 
 /// What is said in a tunnel.
 #[derive(Debug, Serialize, Deserialize)]
-#[allow(missing_docs)]
+#[allow(missing_docs, reason = "each variant's text covers its fields")]
 pub enum Word<'a> {
     /// An envelope of the node's.
     Packet(#[serde(with = "serde_bytes")] &'a [u8]),
@@ -109,7 +110,7 @@ pub struct Report {
 
 /// Why a leaf will not talk.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
-#[allow(missing_docs)]
+#[allow(missing_docs, reason = "each variant's message says it")]
 pub enum Rebuff {
     #[error("the device is not paired with this phone")]
     NotPaired,

@@ -8,10 +8,12 @@ const LATER_VERSIONS: core::ops::RangeInclusive<u8> = 0xb2..=0xbf;
 
 /// Why bytes are not what they were read as.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[allow(missing_docs)]
+#[non_exhaustive]
 pub enum DecodeError {
+    /// Its first byte is a later version.
     #[error("it was written by a newer release of Reprise")]
     Newer,
+    /// It is cut short, or is something else.
     #[error("it is not in Reprise's format")]
     Malformed,
 }

@@ -22,7 +22,8 @@ pub struct Replayed<'a> {
 
 /// Why a receipt proves nothing of a replay.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message says it")]
 pub enum ReceiptError {
     #[error("the file has no receipt")]
     Missing,

@@ -18,6 +18,7 @@ pub struct Checkpoint {
 
 /// The first checkpoint that a replay does not agree with.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Desync {
     /// How many frames had been played.
     pub frames: u32,
@@ -29,10 +30,13 @@ pub struct Desync {
 
 /// A stat that a replay and a device disagree on.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[allow(missing_docs)]
+#[non_exhaustive]
 pub struct Difference {
+    /// Its name.
     pub stat: String,
+    /// What the module gave.
     pub replayed: i64,
+    /// What the device noted.
     pub recorded: i64,
 }
 

@@ -10,7 +10,7 @@ const INFALLIBLE: &str = "our types have known lengths";
 
 /// The store is intact, and was written by a later release.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[error("the telemetry store has format {0}, and this release reads {VERSION}")]
+#[error("the telemetry store has format {0}, which needs a newer release of Reprise")]
 pub struct NewerFormat(pub u8);
 
 pub(crate) fn append(value: &impl Serialize, bytes: Vec<u8>) -> Vec<u8> {

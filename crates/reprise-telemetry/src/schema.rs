@@ -30,7 +30,8 @@ pub struct Queue(pub(crate) usize);
 
 /// Why a schema did not take a declaration, or does not know a name.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[allow(missing_docs)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message says it")]
 pub enum SchemaError {
     #[error("cannot declare {0:?}: {InvalidName}")]
     InvalidName(String),

@@ -1,15 +1,36 @@
 //! What every command's calls to a server have in common.
 
-use std::sync::Arc;
+use std::fmt;
 
-use ureq::{Agent, config::ConfigBuilder, tls::TlsConfig, typestate::AgentScope};
+use serde::Deserialize;
+use ureq::{Proxy, config::ConfigBuilder, tls::RootCerts, typestate::AgentScope};
 
-/// It follows no redirect, so a token goes to the address that was given and to no other.
+use crate::harmless;
+
+/// Unlike a device's, it names itself and goes by the proxy in the environment.
 pub fn agent() -> ConfigBuilder<AgentScope> {
-    #[allow(deprecated, reason = "it lacks only a post-quantum key exchange")]
-    let ring = Arc::new(rustls::crypto::ring::default_provider());
-    Agent::config_builder()
-        .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(ring).build())
-        .max_redirects(0)
-        .http_status_as_error(false)
+    reprise_http::agent(RootCerts::WebPki)
+        .proxy(Proxy::try_from_env())
+        .user_agent(concat!("reprise/", env!("CARGO_PKG_VERSION")))
 }
+
+/// The server's own no.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Refusal {
+    pub code: String,
+    detail: String,
+}
+
+impl Refusal {
+    pub fn is_cause_of(error: &anyhow::Error, code: &str) -> bool {
+        error.downcast_ref::<Self>().is_some_and(|refusal| refusal.code == code)
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.2000} ({:.64})", harmless::line(&self.detail), harmless::line(&self.code))
+    }
+}
+
+impl std::error::Error for Refusal {}

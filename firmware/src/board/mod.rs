@@ -14,7 +14,10 @@ mod uart;
 use core::time::Duration;
 
 use cortex_m_rt::{ExceptionFrame, exception};
-use reprise_leaf::{Config, Secrets, SerialLink, flash::FlashStore};
+use reprise_leaf::{
+    Config, Error, Secrets, SerialLink,
+    flash::{FlashError, FlashStore},
+};
 use semihosting::{fs::File, io::Read, process};
 
 pub use clock::uptime;
@@ -43,9 +46,15 @@ pub fn boot(config: &Config) -> Leaf {
     let link = SerialLink::new(uart::start());
     let secrets = read_secrets().unwrap_or_else(|| fail("secrets.bin is missing or damaged"));
     let random = random::HostRandom::open().unwrap_or_else(|| fail("the host has no randomness"));
-    let store = flash::HostFlash::open().and_then(|flash| FlashStore::open(flash).ok());
-    let leaf = store.and_then(|store| Leaf::start(config, secrets, random, store, link).ok());
-    leaf.unwrap_or_else(|| fail("flash.bin cannot be used"))
+    let flash = flash::HostFlash::open().unwrap_or_else(|| fail("flash.bin cannot be used"));
+    let store = FlashStore::open(flash).map_err(Error::Store);
+    match store.and_then(|store| Leaf::start(config, secrets, random, store, link)) {
+        Ok(leaf) => leaf,
+        Err(Error::Store(FlashError::Format(_) | FlashError::Load(_))) => {
+            fail("flash.bin is from a newer release")
+        }
+        Err(_) => fail("flash.bin cannot be used"),
+    }
 }
 
 /// Sleeps until a byte has come from the phone, for `longest` at most.

@@ -11,6 +11,7 @@ use crate::{
 
 /// What is waiting to be confirmed.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Ready {
     /// Messages from others: by priority, then in order.
     pub received: Vec<Received>,

@@ -61,7 +61,7 @@ impl Api {
             return Err(Error::InvalidInput(cause.into()));
         }
         let config =
-            crate::http::agent(roots.as_deref().map_or(Ok(RootCerts::WebPki), read_roots)?)
+            reprise_http::agent(roots.as_deref().map_or(Ok(RootCerts::WebPki), read_roots)?)
                 .max_idle_age(KEEP_ALIVE)
                 .timeout_resolve(Some(timeout))
                 .timeout_connect(Some(timeout))
@@ -127,7 +127,7 @@ impl Request<'_> {
             return Ok(Answer { is_new: head.status == http::StatusCode::CREATED, body });
         }
         let status = head.status.as_u16();
-        let retry_after = crate::http::retry_after(&head.headers).unwrap_or_default();
+        let retry_after = reprise_http::retry_after(&head.headers).unwrap_or_default();
         let Problem { code, detail } = match serde_json::from_slice(&body) {
             Ok(problem) if is_problem => problem,
             // A proxy in front of the server may have limits of its own.

@@ -16,6 +16,7 @@ use crate::{Timestamp, random};
 /// The current period of a board that is a challenge, or else the nearest. Its times are by the
 /// server's clock.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct ChallengeStatus {
     /// The version that it is played on, for [`Games::game_version`].
     pub version: String,

@@ -7,6 +7,7 @@ use crate::Timestamp;
 
 /// Which part of a board to read. The default is its first 25 entries.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct BoardQuery {
     /// How many entries, up to 1,000.
     pub limit: Option<u32>,
@@ -20,8 +21,9 @@ pub struct BoardQuery {
 
 /// A part of a board, best first.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
-#[allow(missing_docs)]
+#[non_exhaustive]
 pub struct Page {
+    /// In the order of their ranks.
     pub entries: Vec<Entry>,
     /// The cursor of the next page, if there is one.
     pub next: Option<String>,
@@ -29,6 +31,7 @@ pub struct Page {
     pub prev: Option<String>,
     /// How many entries the period has.
     pub total: u64,
+    /// The period that it is a part of.
     pub period: Period,
     /// Whether the period takes no more runs.
     #[serde(rename = "final")]
@@ -39,6 +42,7 @@ pub struct Page {
 
 /// What a player's runs come to on a board.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
+#[non_exhaustive]
 pub struct Entry {
     /// Equal values share a rank: 1, 2, 2, 4.
     pub rank: u64,
@@ -61,6 +65,7 @@ pub struct Entry {
 
 /// A stretch of time whose tickets' runs are ranked together.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[non_exhaustive]
 pub struct Period {
     /// Its first instant. That of an all-time board is 0.
     #[serde(deserialize_with = "instant")]
@@ -75,46 +80,59 @@ pub struct Period {
 
 /// Some of a board's periods that have entries, newest first.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
-#[allow(missing_docs)]
+#[non_exhaustive]
 pub struct Archive {
+    /// This page's periods.
     pub periods: Vec<ArchivedPeriod>,
+    /// The cursor of the next page, if there is one.
     pub next: Option<String>,
 }
 
 /// A period, and how many entries it has.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
-#[allow(missing_docs)]
+#[non_exhaustive]
 pub struct ArchivedPeriod {
+    /// When it was.
     #[serde(flatten)]
     pub period: Period,
+    /// Whether it takes no more runs.
     #[serde(rename = "final")]
     pub is_final: bool,
+    /// How many entries it has.
     pub total: u64,
 }
 
 /// Some of the player's own runs, newest first. An empty page may still have a `next`.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
-#[allow(missing_docs)]
+#[non_exhaustive]
 pub struct History {
+    /// This page's runs.
     pub runs: Vec<PastRun>,
+    /// The cursor of the next page, if there is one.
     pub next: Option<String>,
 }
 
 /// A run of the kind that a board ranks.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
-#[allow(missing_docs)]
+#[non_exhaustive]
 pub struct PastRun {
+    /// The same as its ticket's.
     pub id: String,
+    /// When the server took it.
     #[serde(deserialize_with = "instant")]
     pub arrived_at: Timestamp,
     /// The start of its period.
     #[serde(deserialize_with = "instant")]
     pub period: Timestamp,
+    /// How long it is.
     pub frames: u32,
+    /// Whether the game ended it, and not the player.
     pub finished: bool,
+    /// As the server computed them.
     pub stats: Stats,
     /// The value of each of the board's sort keys.
     pub values: Vec<i64>,
+    /// How far it is trusted.
     pub level: Level,
     /// Why it does not count, such as `period_final`.
     pub reason: Option<String>,

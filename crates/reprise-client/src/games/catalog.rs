@@ -43,9 +43,10 @@ pub struct Game {
 
 /// A number that the game is given before a run starts.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
-#[allow(missing_docs)]
 pub struct Rule {
+    /// What the manifest calls it.
     pub name: String,
+    /// What the module is given.
     pub value: i64,
 }
 
@@ -101,24 +102,30 @@ pub struct Board {
 
 /// A further stat that a board sorts by.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
-#[allow(missing_docs)]
+#[non_exhaustive]
 pub struct SortKey {
+    /// The stat's name.
     pub stat: String,
+    /// Which end is best.
     pub order: Order,
 }
 
 /// How a player's runs in a period make their entry.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[allow(missing_docs)]
+#[non_exhaustive]
 pub enum Keep {
+    /// The one that ranks highest.
     Best,
+    /// The last.
     Latest,
+    /// All of them, added up.
     Sum,
 }
 
 /// What a board that is a challenge allows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[non_exhaustive]
 pub struct ChallengeTerms {
     /// How many tickets a player may draw in one period.
     pub attempts: u32,

@@ -12,6 +12,7 @@ const RETRY_KEY: &str = "games/retry-key";
 
 /// A way to say which player one is.
 #[derive(Clone, Copy)]
+#[non_exhaustive]
 pub enum Login<'a> {
     /// What [`Games::set_password`] was given.
     Password {
@@ -38,6 +39,7 @@ pub struct SignedIn {
 
 /// What a player who has a password must give to change how they sign in.
 #[derive(Clone, Copy)]
+#[non_exhaustive]
 pub enum Proof<'a> {
     /// The player has no password.
     None,

@@ -68,6 +68,7 @@ use ledger::Ledger;
 
 /// How the server is reached.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Options {
     /// How long a request may take while a player waits, and something stored could stand in.
     pub quick_timeout: Duration,

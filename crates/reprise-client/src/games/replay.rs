@@ -9,18 +9,24 @@ const FORMAT: u32 = 1;
 
 /// All that it takes to play a run again.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub struct Replay {
+    /// The game's name.
     pub game: String,
+    /// The hash of the game's version.
     pub version: String,
+    /// What the game starts from.
     pub seed: u64,
+    /// How many inputs the tape holds.
     pub frames: u32,
+    /// The inputs, packed.
     pub tape: Vec<u8>,
     /// Computed, if the replay is from the server. Otherwise they are a claim, and may be none.
     pub stats: Stats,
     /// Only a replay from the server has this, a level and a receipt.
     pub player: Option<Player>,
+    /// How far the server trusts it.
     pub level: Option<Level>,
+    /// The server's signature of its result.
     pub receipt: Option<String>,
     /// Only a [recording's own](super::Recording::replay) has these.
     pub checkpoints: Vec<Checkpoint>,

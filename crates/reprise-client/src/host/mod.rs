@@ -256,6 +256,9 @@ impl Host {
             }
             match output {
                 Some(Output::Commit(batch)) => {
+                    if let Some(reporter) = &mut self.reporter {
+                        reporter.follow_if_on(self.clock.now(), &self.node);
+                    }
                     self.commit(batch)?;
                     self.handle(Input::Committed);
                     self.answer_callers(None);

@@ -12,6 +12,7 @@ const FOLLOW_UP: Duration = Duration::from_millis(50);
 
 /// How a request-and-response link behaves.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Exchange {
     /// Of a peer's links that work, the cheapest is used.
     pub cost: u32,

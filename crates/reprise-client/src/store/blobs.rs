@@ -7,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{BlobId, BlobWrite, Draft, StoreError};
+use super::{BlobId, BlobWrite, Draft, StoreError, sync_folder};
 
 const DRAFT_EXTENSION: &str = "draft";
 
@@ -116,9 +116,4 @@ impl Drop for FileDraft {
 
 pub(super) fn open_or_create(path: &Path) -> io::Result<File> {
     File::options().write(true).create(true).truncate(false).open(path)
-}
-
-/// A new file's name is on disk only once its folder is. Windows has no such call.
-pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
-    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
 }

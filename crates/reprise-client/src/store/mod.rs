@@ -1,6 +1,7 @@
 //! Where a client keeps its records and files.
 
 mod blobs;
+mod folders;
 mod key;
 mod memory;
 pub(crate) mod named;
@@ -13,7 +14,7 @@ use std::{
     path::PathBuf,
 };
 
-pub(crate) use blobs::sync_folder;
+pub(crate) use folders::{create_folder, sync_folder};
 pub use key::StoreKey;
 pub use memory::InMemory;
 pub use reprise_courier::{
@@ -53,7 +54,7 @@ pub trait Draft: Write + Send {
 /// How a store fails.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs)]
+#[allow(missing_docs, reason = "each variant's message says it")]
 pub enum StoreError {
     #[error("the disk is full, or the store has reached its quota")]
     Full,
@@ -63,7 +64,9 @@ pub enum StoreError {
     WrongKey,
     #[error("the store belongs to another identity, or to one that the app must supply")]
     WrongIdentity,
-    #[error("the store has schema {found}, and this release of Reprise knows only up to {known}")]
+    #[error(
+        "the store has schema {found}, from a newer release of Reprise; this one knows {known}"
+    )]
     NewerSchema { found: i64, known: i64 },
     #[error(transparent)]
     NewerRecords(#[from] LoadError),

@@ -2,7 +2,7 @@
 
 use zeroize::Zeroizing;
 
-use super::{ClientStore, StoreError};
+use super::{ClientStore, LoadError, StoreError};
 use crate::{Identity, Result, random};
 
 /// The record's first byte, which the identity's secret follows.
@@ -23,9 +23,16 @@ pub(crate) fn identity(store: &mut dyn ClientStore, apps: Option<&Identity>) -> 
         Some((KEPT_BY_THE_APP, address)) => {
             apps.filter(|apps| apps.address().to_bytes() == address).cloned()
         }
-        _ => return Err(StoreError::Damaged("its identity is of an unknown kind".into()).into()),
+        _ => return Err(unknown_kind(&record).into()),
     };
     Ok(identity.ok_or(StoreError::WrongIdentity)?)
+}
+
+fn unknown_kind(record: &[u8]) -> StoreError {
+    match record.first() {
+        Some(&format) if format > KEPT_BY_THE_APP => LoadError { format }.into(),
+        _ => StoreError::Damaged("its identity is malformed".into()),
+    }
 }
 
 fn adopt(store: &mut dyn ClientStore, apps: Option<&Identity>) -> Result<Zeroizing<Vec<u8>>> {

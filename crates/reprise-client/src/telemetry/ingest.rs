@@ -1,5 +1,6 @@
 use std::time::Duration;
 
+use reprise_http::{agent, retry_after};
 use reprise_telemetry::wire::MEDIA_TYPE;
 use ureq::{
     Agent,
@@ -8,7 +9,6 @@ use ureq::{
 };
 
 use super::{Answer, Error, Uplink};
-use crate::http::{self, retry_after};
 
 /// A full batch takes ten seconds on a bad mobile link.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -37,7 +37,7 @@ impl Ingest {
             .map_err(|_| Error::InvalidIngest("the app's key has a control character in it"))?;
         authorization.set_sensitive(true);
 
-        let config = http::agent(RootCerts::WebPki).timeout_global(Some(PATIENCE));
+        let config = agent(RootCerts::WebPki).timeout_global(Some(PATIENCE));
         Ok(Self { agent: config.build().new_agent(), url, authorization })
     }
 }

@@ -31,7 +31,7 @@ macro_rules! reasons {
 
 pub(super) enum Delivered {
     Timed,
-    /// It was sent before this start, and is timed from the start.
+    /// It was sent before this start, or while telemetry was off, and is timed from then on.
     Resumed,
 }
 

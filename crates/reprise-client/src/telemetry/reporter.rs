@@ -23,7 +23,12 @@ impl Client {
 pub(crate) struct Reporter {
     telemetry: Telemetry,
     queues: Vec<Queue>,
-    started: Timestamp,
+    /// `None` while telemetry is off, when following would cost each commit a walk for nothing.
+    following: Option<Following>,
+}
+
+struct Following {
+    since: Timestamp,
     /// Of the messages that are in the outbox.
     sent_at: BTreeMap<MessageId, Timestamp>,
     /// The terminal events that are counted, and wait to be confirmed.
@@ -36,16 +41,29 @@ impl Reporter {
         let queues = QUEUES.into_iter().map(|name| schema.queue(name)).collect::<Result<_, _>>();
         let is_whole = schema.includes(&Client::telemetry_schema());
         let queues = queues.ok().filter(|_| is_whole).ok_or(Error::TelemetrySchema)?;
-        // The start that settled these has counted them.
-        let counted = node.settled().map(|event| event.id).collect();
-        Ok(Self { telemetry, queues, started: now, sent_at: BTreeMap::new(), counted })
+        let mut reporter = Self { telemetry, queues, following: None };
+        reporter.follow_if_on(now, node);
+        Ok(reporter)
+    }
+
+    /// Comes before each commit, so that the endings in the first one after a turning on are new.
+    pub fn follow_if_on(&mut self, now: Timestamp, node: &Node) {
+        if !self.telemetry.is_on() {
+            self.following = None;
+        } else if self.following.is_none() {
+            // These were counted by an earlier start, or ended while it was off.
+            let counted = node.settled().map(|event| event.id).collect();
+            self.following = Some(Following { since: now, sent_at: BTreeMap::new(), counted });
+        }
     }
 
     pub fn on_send(&mut self, now: Timestamp, result: &Result<MessageId>) {
-        match result {
+        match (result, &mut self.following) {
             // A send under a key that is in use gets the earlier message's id.
-            Ok(id) if !self.counted.contains(id) => _ = self.sent_at.entry(*id).or_insert(now),
-            Err(Error::Refused(why)) => self.telemetry.report(why, 0),
+            (Ok(id), Some(following)) if !following.counted.contains(id) => {
+                following.sent_at.entry(*id).or_insert(now);
+            }
+            (Err(Error::Refused(why)), _) => self.telemetry.report(why, 0),
             _ => {}
         }
     }
@@ -59,11 +77,12 @@ impl Reporter {
 
     /// Only what is on disk is counted, so an ending that a failed commit undoes is not.
     pub fn on_committed(&mut self, now: Timestamp, node: &Node) {
-        let before = std::mem::take(&mut self.counted);
+        let Some(following) = &mut self.following else { return };
+        let before = std::mem::take(&mut following.counted);
         for event in node.settled() {
-            self.counted.insert(event.id);
+            following.counted.insert(event.id);
             if !before.contains(&event.id) {
-                self.on_settled(now, event.id, &event.outcome);
+                following.on_settled(&self.telemetry, now, event.id, &event.outcome);
             }
         }
         let (stats, courier) = (node.stats(), node.stats().courier);
@@ -78,18 +97,26 @@ impl Reporter {
             self.telemetry.depth(queue, used.count.try_into().unwrap_or(u32::MAX));
         }
     }
+}
 
-    fn on_settled(&mut self, now: Timestamp, id: MessageId, outcome: &Outcome) {
+impl Following {
+    fn on_settled(
+        &mut self,
+        telemetry: &Telemetry,
+        now: Timestamp,
+        id: MessageId,
+        outcome: &Outcome,
+    ) {
         let (how, since) = match self.sent_at.remove(&id) {
             Some(sent) => (Delivered::Timed, sent),
-            None => (Delivered::Resumed, self.started),
+            None => (Delivered::Resumed, self.since),
         };
         let millis = now.0.saturating_sub(since.0).try_into().unwrap_or(u32::MAX);
         match outcome {
-            Outcome::Delivered { .. } => self.telemetry.report(&how, millis),
-            Outcome::Rejected { .. } => self.telemetry.report(&Ended::Rejected, millis),
-            Outcome::Sent => self.telemetry.report(&Ended::SentWithoutAck, millis),
-            Outcome::Failed { reason, .. } => self.telemetry.report(reason, millis),
+            Outcome::Delivered { .. } => telemetry.report(&how, millis),
+            Outcome::Rejected { .. } => telemetry.report(&Ended::Rejected, millis),
+            Outcome::Sent => telemetry.report(&Ended::SentWithoutAck, millis),
+            Outcome::Failed { reason, .. } => telemetry.report(reason, millis),
         }
     }
 }

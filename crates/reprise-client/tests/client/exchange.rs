@@ -6,8 +6,12 @@ use reprise_client::{Client, Message, Notice, Stage, link::Exchange};
 
 use crate::support::*;
 
-const EAGER: Exchange =
-    Exchange { cost: 0, ask_every: Duration::from_millis(10), max_backoff: Duration::ZERO };
+fn eager() -> Exchange {
+    let mut eager = Exchange::default();
+    (eager.cost, eager.ask_every, eager.max_backoff) =
+        (0, Duration::from_millis(10), Duration::ZERO);
+    eager
+}
 
 fn ask(device: &Client, server: &Client, mut is_lost: impl FnMut() -> bool + Send + 'static) {
     let (from, to, server) = (device.address(), server.address(), server.clone());
@@ -15,7 +19,7 @@ fn ask(device: &Client, server: &Client, mut is_lost: impl FnMut() -> bool + Sen
         let response = server.respond(from, request).map_err(io::Error::other)?;
         if is_lost() { Err(io::Error::other("the response was lost")) } else { Ok(response) }
     };
-    device.request_with(to, EAGER, exchange).unwrap();
+    device.request_with(to, eager(), exchange).unwrap();
 }
 
 #[test]
@@ -56,7 +60,7 @@ fn nothing_counts_as_having_left_a_device_that_is_offline() {
     let device = in_memory(alice());
     introduce(&device, &in_memory(bob()));
     send_numbers(&device, bob(), 1);
-    device.request_with(bob(), EAGER, |_| Err(io::Error::other("offline"))).unwrap();
+    device.request_with(bob(), eager(), |_| Err(io::Error::other("offline"))).unwrap();
 
     let failure = Notice::LinkFailed { peer: Some(bob()), reason: "offline".into() };
     assert_eq!(device.notice(PATIENCE).unwrap(), Some(failure));

@@ -6,6 +6,7 @@ mod carrying;
 mod exchange;
 mod failing_store;
 mod files;
+mod fixtures;
 mod games;
 mod groups;
 #[cfg(unix)]

@@ -3,10 +3,7 @@
 use std::{env, fs, io::Read, net::TcpStream, process::Command};
 
 use mdns_sd::{ServiceDaemon, ServiceEvent};
-use reprise_client::{
-    Notice,
-    link::{Nearby, Tcp},
-};
+use reprise_client::{Notice, link::Nearby};
 
 use crate::support::*;
 
@@ -87,9 +84,9 @@ fn one_ip_address_is_accepted_only_up_to_its_share() {
     if !is_inside("one_ip_address_is_accepted_only_up_to_its_share") {
         return;
     }
-    let (client, usual) = (in_memory(alice()), Nearby::default());
-    let tcp = Tcp { hello_timeout: PATIENCE, ..usual.tcp };
-    client.find_nearby_with(Nearby { port: 7400, tcp, ..usual }).unwrap();
+    let (client, mut options) = (in_memory(alice()), Nearby::default());
+    (options.port, options.tcp.hello_timeout) = (7400, PATIENCE);
+    client.find_nearby_with(options).unwrap();
 
     let streams = [(); 10].map(|()| TcpStream::connect("127.0.0.1:7400").unwrap());
     let greeted = streams.iter().flat_map(|mut stream| stream.read_exact(&mut [0]));

@@ -29,7 +29,7 @@ fn the_largest_message_and_a_file_pass_unread_over_tls_with_a_root_of_ones_own()
     let relay = MockRelay::start(true);
     let [receiver, sender] = [bob(), alice()].map(|me| {
         let client = in_memory(me);
-        let options = Relay { extra_roots: Some(relay.certificate.clone()), ..Relay::default() };
+        let options = usual(|it: &mut Relay| it.extra_roots = Some(relay.certificate.clone()));
         client.use_relay_with(&format!("https://{}", relay.name), options).unwrap();
         await_relay(&client);
         client
@@ -48,7 +48,7 @@ fn the_largest_message_and_a_file_pass_unread_over_tls_with_a_root_of_ones_own()
 #[test]
 fn a_certificate_from_nobody_trusted_or_for_another_name_is_refused() {
     let relay = MockRelay::start(true);
-    let trusting = Relay { extra_roots: Some(relay.certificate.clone()), ..Relay::default() };
+    let trusting = usual(|it: &mut Relay| it.extra_roots = Some(relay.certificate.clone()));
     for (host, options, cause) in [
         ("127.0.0.1", Relay::default(), "UnknownIssuer"),
         ("localhost", trusting, "not valid for name"),
@@ -77,7 +77,7 @@ fn a_broken_connection_is_made_again() {
 #[test]
 fn a_silent_relay_is_pinged_and_then_dropped() {
     let (client, socket) = (in_memory(alice()), TcpListener::bind("127.0.0.1:0").unwrap());
-    let options = Relay { idle_timeout: SOON * 5, ..Relay::default() };
+    let options = usual(|it: &mut Relay| it.idle_timeout = SOON * 5);
     client.use_relay_with(&format!("http://{}", socket.local_addr().unwrap()), options).unwrap();
     let mut silent = tungstenite::accept(socket.accept().unwrap().0).unwrap();
 
@@ -90,7 +90,7 @@ fn a_relay_that_reads_nothing_is_still_read_and_its_last_ping_is_answered() {
     use tungstenite::Message::{Ping, Pong, Text};
 
     let (client, socket) = (in_memory(alice()), TcpListener::bind("127.0.0.1:0").unwrap());
-    let options = Relay { idle_timeout: PATIENCE * 10, ..Relay::default() };
+    let options = usual(|it: &mut Relay| it.idle_timeout = PATIENCE * 10);
     client.use_relay_with(&format!("http://{}", socket.local_addr().unwrap()), options).unwrap();
     let stream = socket.accept().unwrap().0;
     stream.set_read_timeout(Some(PATIENCE)).and(stream.set_write_timeout(Some(PATIENCE))).unwrap();
@@ -122,7 +122,7 @@ fn a_bad_url_or_root_is_refused_at_once() {
     let client = in_memory(alice());
     let refusal = client.use_relay("127.0.0.1:1").unwrap_err().to_string();
     assert!(refusal.starts_with("cannot use 127.0.0.1:1 as a relay: it must begin"), "{refusal}");
-    let options = Relay { extra_roots: Some("no certificate".into()), ..Relay::default() };
+    let options = usual(|it: &mut Relay| it.extra_roots = Some("no certificate".into()));
     let refusal = client.use_relay_with("wss://127.0.0.1:1", options).unwrap_err().to_string();
     assert!(refusal.contains("PEM"), "{refusal}");
 }

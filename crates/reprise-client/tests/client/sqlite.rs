@@ -34,18 +34,6 @@ fn a_folder_has_one_owner_until_its_last_handle_is_dropped() {
 }
 
 #[test]
-fn a_newer_schema_is_refused_by_name() {
-    let folder = tempdir().unwrap();
-    open(folder.path()).unwrap();
-    let newer = "INSERT INTO refinery_schema_history SELECT 99, 'later', applied_on, checksum
-                 FROM refinery_schema_history LIMIT 1";
-    database(folder.path()).execute(newer, []).unwrap();
-
-    let refusal = open(folder.path()).unwrap_err();
-    assert!(matches!(refusal, StoreError::NewerSchema { found: 99, .. }), "{refusal}");
-}
-
-#[test]
 fn a_file_that_is_no_database_is_refused_and_left_alone() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("courier.db");

@@ -213,3 +213,10 @@ pub fn noise(len: usize) -> Vec<u8> {
 pub fn blob_count(store: &Path) -> usize {
     fs::read_dir(store.join("blobs")).unwrap().count()
 }
+
+/// The default options, with a change.
+pub fn usual<T: Default>(change: impl FnOnce(&mut T)) -> T {
+    let mut options = T::default();
+    change(&mut options);
+    options
+}

@@ -97,28 +97,28 @@ fn an_address_without_a_port_is_refused_at_once() {
 
 #[test]
 fn half_a_hello_or_too_long_a_packet_ends_the_connection() {
-    let (_client, address) = listening(Tcp { hello_timeout: SOON, ..Tcp::default() });
+    let (_client, address) = listening(usual(|it: &mut Tcp| it.hello_timeout = SOON));
     until_dropped(say(address, b"repr"));
     until_dropped(say(address, &[hello(1, alice()), vec![0x80, 0x01]].concat()));
 }
 
 #[test]
 fn a_silent_peer_is_sent_keepalives_and_then_dropped() {
-    let (_client, address) = listening(Tcp { idle_timeout: SOON * 5, ..Tcp::default() });
+    let (_client, address) = listening(usual(|it: &mut Tcp| it.idle_timeout = SOON * 5));
     let heard = until_dropped(say(address, &hello(1, alice())));
     assert!(heard.starts_with(&hello(1, bob())) && heard.ends_with(&[0, 0]), "{heard:?}");
 }
 
 #[test]
 fn connections_past_the_limit_are_turned_away() {
-    let (_client, address) = listening(Tcp { max_connections: 1, ..Tcp::default() });
+    let (_client, address) = listening(usual(|it: &mut Tcp| it.max_connections = 1));
     let _first = say(address, &hello(1, alice()));
     assert_eq!(until_dropped(say(address, b"")), b"");
 }
 
 #[test]
 fn a_peer_that_reads_nothing_delays_neither_another_nor_the_close() {
-    let (client, address) = listening(Tcp { idle_timeout: Duration::MAX, ..Tcp::default() });
+    let (client, address) = listening(usual(|it: &mut Tcp| it.idle_timeout = Duration::MAX));
     let (carol, other) = (carol(), in_memory(alice()));
     introduce(&client, &in_memory(carol));
     let _deaf = say(address, &hello(1, carol));

@@ -19,7 +19,9 @@ impl Client {
     /// notices. `extra_roots` are certificates in PEM, to trust as well as the web's authorities.
     #[uniffi::method(default(extra_roots = None))]
     pub fn use_relay(&self, url: String, extra_roots: Option<String>) -> Result<Task> {
-        Ok(Task(self.inner.use_relay_with(&url, Relay { extra_roots, ..Relay::default() })?))
+        let mut options = Relay::default();
+        options.extra_roots = extra_roots;
+        Ok(Task(self.inner.use_relay_with(&url, options)?))
     }
 
     /// Announces this device on the local network, and keeps a link to each other that does.

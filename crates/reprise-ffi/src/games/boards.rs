@@ -70,7 +70,8 @@ impl Games {
         cursor: Option<String>,
         level: Option<Level>,
     ) -> Result<Page> {
-        let query = BoardQuery { limit, cursor, level, period: None };
+        let mut query = BoardQuery::default();
+        (query.limit, query.cursor, query.level) = (limit, cursor, level);
         Ok(self.inner.board(&game, &board, &query)?.into())
     }
 

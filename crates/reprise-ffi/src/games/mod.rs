@@ -40,7 +40,8 @@ impl Games {
     /// in place of the web's authorities.
     #[uniffi::constructor(default(roots = None))]
     pub fn new(client: Arc<Client>, url: String, roots: Option<String>) -> Result<Self> {
-        let options = Options { roots, ..Options::default() };
+        let mut options = Options::default();
+        options.roots = roots;
         Ok(Self { inner: games::Games::open_with(&client.inner, &url, options)?, client })
     }
 

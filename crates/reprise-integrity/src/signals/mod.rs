@@ -18,7 +18,8 @@ pub use thresholds::Thresholds;
 /// What a signal noticed. Its JSON is the evidence alone.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(untagged)]
-#[allow(missing_docs)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's text covers its fields")]
 pub enum Flag {
     /// In one day, tickets went to so many players at one of this player's addresses.
     SharedAddress { players: u32, tickets: u32 },

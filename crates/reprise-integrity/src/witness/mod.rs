@@ -21,6 +21,7 @@ pub(crate) struct Seen {
 /// Why a run is not `witnessed`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum NotWitnessed {
     /// The game has no pace to keep.
     TurnBased,

@@ -41,6 +41,7 @@ type Result<T> = core::result::Result<T, FlashError>;
 
 /// How a [`FlashStore`] fails.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum FlashError {
     /// Nothing was written. A batch that only deletes is never refused.
     #[error("the flash is full")]
@@ -49,7 +50,7 @@ pub enum FlashError {
     #[error("the flash failed: {0}")]
     Device(NorFlashErrorKind),
     /// Nothing was changed.
-    #[error("the flash is in format {0}, which this release cannot read")]
+    #[error("the flash is in format {0}, which needs a newer release of Reprise")]
     Format(u8),
     /// The pages are in a state that no cut of the power leaves.
     #[error("the flash is damaged")]
@@ -67,6 +68,7 @@ pub enum FlashError {
 
 /// How a [`FlashStore`] stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Usage {
     /// Bytes that its records take, with all overhead.
     pub used: usize,

@@ -15,6 +15,7 @@ pub use board::{Board, Challenge, Keep, Order, SortKey};
 pub use exclusion::Exclusion;
 pub(crate) use file::ManifestFile;
 pub use period::{Period, Recurrence};
+pub use validate::MAX_NAME_CHARS;
 
 /// A valid manifest, less the paths of its files.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

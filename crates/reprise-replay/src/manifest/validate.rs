@@ -7,7 +7,8 @@ use reprise_protocol::Level;
 use super::{Board, Manifest, period::cron_turn_at};
 use crate::{Fault, toml_file::nearest};
 
-const MAX_NAME_CHARS: usize = 64;
+/// The longest name or title of anything in a manifest.
+pub const MAX_NAME_CHARS: usize = 64;
 const MAX_DESCRIPTION_CHARS: u64 = 2_000;
 /// Every stat is stored with every run.
 const MAX_STATS: usize = 256;

@@ -43,7 +43,8 @@ pub struct SandboxError(wasmtime::Error);
 
 /// Why a module cannot be published.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message says it")]
 pub enum ModuleError {
     /// It is not WebAssembly, or needs a feature or a size that the sandbox lacks.
     #[error("the module is refused: {0:#}")]

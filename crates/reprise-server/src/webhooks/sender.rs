@@ -1,9 +1,7 @@
 //! The request. It goes to the operator's address and nowhere else: by no proxy and no redirect.
 
-use std::sync::Arc;
-
 use jiff::Timestamp;
-use ureq::{Agent, tls::TlsConfig};
+use ureq::{Agent, tls::RootCerts};
 
 use super::Webhook;
 
@@ -32,13 +30,7 @@ pub(super) async fn post(
 }
 
 fn agent(hook: &Webhook) -> Agent {
-    #[allow(deprecated, reason = "it lacks a post-quantum key exchange, which scores can spare")]
-    let ring = Arc::new(rustls::crypto::ring::default_provider());
-    Agent::config_builder()
-        .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(ring).build())
-        .proxy(None)
-        .max_redirects(0)
-        .http_status_as_error(false)
+    reprise_http::agent(RootCerts::WebPki)
         .max_response_header_size(MAX_HEAD_BYTES)
         .timeout_global(Some(hook.timeout))
         .user_agent(concat!("reprise/", env!("CARGO_PKG_VERSION")))

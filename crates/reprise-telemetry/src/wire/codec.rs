@@ -19,7 +19,7 @@ const LEVEL: u8 = 6;
 
 /// Why bytes are not a batch.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[allow(missing_docs)]
+#[allow(missing_docs, reason = "each variant's message says it")]
 pub enum DecodeError {
     #[error("the batch has format {0}, and this release reads {VERSION}")]
     Version(u8),

@@ -35,10 +35,12 @@ pub struct Rollup {
 /// Rollups begin as minutes, and a full store merges them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[allow(missing_docs)]
 pub enum Span {
+    /// One minute, as it was counted.
     Minute,
+    /// The minutes of one hour.
     Hour,
+    /// The hours of one day.
     Day,
     /// From the start of a day until some later one.
     Days,

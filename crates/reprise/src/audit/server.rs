@@ -1,18 +1,21 @@
 //! Requests to the server that is audited, at the pace that it asks for.
 
 use std::{
-    fmt, thread,
-    time::{Duration, Instant, SystemTime},
+    thread,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
 use parking_lot::Mutex;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::{Deserialize, de::DeserializeOwned};
+use reprise_http::retry_after;
+use serde::de::DeserializeOwned;
 use ureq::{
     Agent,
-    http::{HeaderMap, StatusCode, Uri, header},
+    http::{StatusCode, Uri},
 };
+
+use crate::http::Refusal;
 
 pub const LONG_PAGE: (&str, &str) = ("limit", "1000");
 /// More than the largest module, or the longest replay file.
@@ -34,13 +37,7 @@ pub struct Server {
     quiet_until: Mutex<Instant>,
 }
 
-/// The server's own no. Any other failure is an error, and says nothing of the board.
-#[derive(Debug, Clone, Deserialize)]
-pub struct Refusal {
-    pub code: String,
-    pub detail: String,
-}
-
+/// Any failure but a refusal is an error, and says nothing of the board.
 pub type Answer<T> = Result<T, Refusal>;
 
 struct Reply {
@@ -153,20 +150,3 @@ impl Reply {
         serde_json::from_slice(&self.body).ok()
     }
 }
-
-/// A date is measured from the answer's own, since this machine's clock may be wrong.
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let text = |name| headers.get(name)?.to_str().ok();
-    let date = |name| httpdate::parse_http_date(text(name)?).ok();
-    let seconds = text(header::RETRY_AFTER)?.parse().ok().map(Duration::from_secs);
-    let sent = date(header::DATE).unwrap_or_else(SystemTime::now);
-    seconds.or_else(|| date(header::RETRY_AFTER)?.duration_since(sent).ok())
-}
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the server answered {:.64}: {:.500}", self.code, self.detail)
-    }
-}
-
-impl std::error::Error for Refusal {}

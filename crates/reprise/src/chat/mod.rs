@@ -164,7 +164,8 @@ impl Chat {
             fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
         };
         let extra_roots = args.trust.as_ref().map(read).transpose()?;
-        let relay = Relay { extra_roots, ..Relay::default() };
+        let mut relay = Relay::default();
+        relay.extra_roots = extra_roots;
         for url in &args.relay {
             self.client.use_relay_with(url, relay.clone())?;
         }

@@ -3,12 +3,10 @@
 use std::{fs, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use reprise_replay::manifest::MAX_NAME_CHARS;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 use super::write_new_files;
-
-/// The longest name and title that a manifest takes.
-const MAX_NAME_CHARS: usize = 64;
 
 #[derive(clap::Args)]
 pub struct Args {

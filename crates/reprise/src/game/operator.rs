@@ -1,6 +1,6 @@
 //! Calls to a running server, as its operator.
 
-use std::{fmt, thread, time::Duration};
+use std::{thread, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, de::DeserializeOwned};
@@ -10,7 +10,7 @@ use ureq::{
     http::{Response, Uri, header},
 };
 
-use crate::harmless;
+use crate::http::Refusal;
 
 pub const TOKEN_VARIABLE: &str = "REPRISE_TOKEN";
 
@@ -39,13 +39,6 @@ pub struct Operator {
     agent: Agent,
     pub url: String,
     authorization: String,
-}
-
-/// The server's own no.
-#[derive(Debug, Deserialize)]
-pub struct Refusal {
-    pub code: String,
-    detail: String,
 }
 
 /// The answer to publishing and to rolling back.
@@ -122,7 +115,7 @@ impl Operator {
         };
         for attempt in 0..PATIENCE {
             match send() {
-                Err(error) if is_refusal(&error, "busy") => {
+                Err(error) if Refusal::is_cause_of(&error, "busy") => {
                     if attempt == 0 {
                         eprintln!("waiting: {error}");
                     }
@@ -148,15 +141,3 @@ impl Operator {
         Err(serde_json::from_slice::<Refusal>(&body).map_err(not_ours)?.into())
     }
 }
-
-pub fn is_refusal(error: &anyhow::Error, code: &str) -> bool {
-    error.downcast_ref::<Refusal>().is_some_and(|refusal| refusal.code == code)
-}
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.2000} ({:.64})", harmless::line(&self.detail), harmless::line(&self.code))
-    }
-}
-
-impl std::error::Error for Refusal {}

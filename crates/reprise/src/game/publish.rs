@@ -11,8 +11,9 @@ use serde_json::json;
 use super::{
     build::{build, manifest_path},
     check::ensure_starts,
-    operator::{Access, Release, is_refusal},
+    operator::{Access, Release},
 };
+use crate::http::Refusal;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -60,7 +61,7 @@ pub fn run(args: Args) -> Result<()> {
         "reason": args.access.reason,
     });
     let Release { season, changed, .. } = match operator.release("games", &upload) {
-        Err(error) if is_refusal(&error, "boards_undecided") => bail!(
+        Err(error) if Refusal::is_cause_of(&error, "boards_undecided") => bail!(
             "this is a new version of {name}, so say where its runs rank:\n  \
              --boards keep  among the scores so far\n  \
              --boards new   on new, empty boards; the old ones stay readable"

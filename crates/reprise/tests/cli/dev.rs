@@ -31,12 +31,30 @@ fn a_stop_ends_the_build_under_way_and_leaves_no_file() {
 
         let stop = format!("kill -{signal} {}", dev.process.id());
         assert!(Command::new("sh").args(["-c", &stop]).status().unwrap().success());
-        // It reads the build's output until every process of the build has closed it.
         assert!(dev.process.wait().unwrap().success());
         stderr.read_to_string(&mut said).unwrap();
         assert_eq!(said, "begun\n");
         assert_eq!([&temporary, &game].map(|it| fs::read_dir(it).unwrap().count()), [0, 1]);
     }
+}
+
+#[test]
+fn a_build_is_over_when_its_command_is_though_a_daemon_holds_its_output() {
+    // The daemon gives up after a minute, so that a wait for it is a failure and not a hang.
+    let manifest = r#"name = 'a'
+        module = 'a.wasm'
+        input_bits = 1
+        stats = ['score']
+        build = ['/bin/sh', '-c', """
+            (n=0; while [ -e game.toml ] && [ $((n += 1)) -lt 60 ]; do /bin/sleep 1; done; echo late) &
+            exit 3"""]"#;
+    let (game, temporary) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    fs::write(game.path().join("game.toml"), manifest).unwrap();
+    let mut dev =
+        Serving::start(reprise(game.path(), &["game", "dev"]).env("TMPDIR", temporary.path()));
+    let mut said = String::new();
+    BufReader::new(dev.process.stderr.as_mut().unwrap()).read_line(&mut said).unwrap();
+    assert_eq!(said, "error: the build failed: /bin/sh ended with exit status: 3\n");
 }
 
 #[test]

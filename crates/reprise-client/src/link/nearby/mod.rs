@@ -28,6 +28,7 @@ const STEADY: Duration = Duration::from_secs(20);
 
 /// The limits of links to nearby devices.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Nearby {
     /// Its `max_connections` bounds those that are accepted, and again those that are made.
     pub tcp: Tcp,

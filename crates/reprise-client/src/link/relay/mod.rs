@@ -31,6 +31,7 @@ const SERVER_COST: u32 = 30;
 
 /// The limits of a link to a relay or a server, and whom it trusts.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Relay {
     /// Certificates in PEM, to trust as well as the public web's authorities.
     pub extra_roots: Option<String>,

@@ -39,8 +39,7 @@ pub(super) fn tls_config(extra_roots: Option<&str>) -> io::Result<Arc<ClientConf
             return Err(io::Error::new(ErrorKind::InvalidInput, why));
         }
     }
-    #[allow(deprecated, reason = "it has no post-quantum key exchange, and nor has our MLS suite")]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let provider = reprise_http::ciphers();
     let builder =
         ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
     let config = builder.map_err(io::Error::other)?.with_root_certificates(roots);

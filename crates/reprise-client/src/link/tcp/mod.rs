@@ -18,6 +18,7 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
 /// The limits of TCP links.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Tcp {
     /// Of a peer's links that work, the cheapest is used.
     pub cost: u32,

@@ -15,8 +15,10 @@ use rusqlite::Connection;
 
 use super::{
     Batch, BlobId, ClientStore, Draft, Key, Store, StoreError, StoreKey,
-    blobs::{Blobs, sync_folder},
+    blobs::Blobs,
+    create_folder,
     room::{self, Room},
+    sync_folder,
 };
 use crate::PeerId;
 use records::Records;
@@ -54,7 +56,7 @@ impl SqliteStore {
 
     fn open_in(folder: &Path, key: &StoreKey, quota: Option<u64>) -> Result<Self, StoreError> {
         let folder = path::absolute(folder)?;
-        open::create_folder(&folder)?;
+        create_folder(&folder)?;
         let lock = open::Lock::take(&folder)?;
         let cipher = header::unlock(&folder, key)?;
         let db = open::database(&folder.join(DATABASE))?;

@@ -1,17 +1,15 @@
 //! Taking the folder, and bringing its database up to date.
 
 use std::{
-    fs::{self, File, TryLockError},
-    io,
+    fs::{File, TryLockError},
+    io::{self, ErrorKind},
     path::Path,
 };
 
-use rusqlite::{Connection, OpenFlags};
+use refinery::Runner;
+use rusqlite::{Connection, OpenFlags, config::DbConfig};
 
-use crate::{
-    StoreError,
-    store::blobs::{open_or_create, sync_folder},
-};
+use crate::{StoreError, store::blobs::open_or_create};
 
 mod schema {
     refinery::embed_migrations!("migrations");
@@ -39,16 +37,13 @@ impl Drop for Lock {
     }
 }
 
-pub(super) fn create_folder(folder: &Path) -> io::Result<()> {
-    let missing = folder.ancestors().take_while(|folder| !folder.exists()).count();
-    fs::create_dir_all(folder)?;
-    folder.ancestors().skip(1).take(missing).try_for_each(sync_folder)
-}
-
 pub(super) fn database(path: &Path) -> Result<Connection, StoreError> {
+    sync_log(path)?;
     let mut db = Connection::open_with_flags(path, OpenFlags::default())?;
     // With one owner, the log needs no shared memory and a transaction takes no file locks.
     db.pragma_update(None, "locking_mode", "exclusive")?;
+    let migrations = schema::migrations::runner().set_grouped(true);
+    refuse_if_newer(&db, &migrations)?;
     let mode: String = db.pragma_update_and_check(None, "journal_mode", "wal", |row| row.get(0))?;
     if mode != "wal" {
         return Err(StoreError::Failed("it must be on a local disk".into()));
@@ -59,18 +54,28 @@ pub(super) fn database(path: &Path) -> Result<Connection, StoreError> {
         "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA temp_store = MEMORY;
          PRAGMA wal_autocheckpoint = 256; PRAGMA journal_size_limit = 4194304;",
     )?;
-    migrate(&mut db)?;
+    migrations.run(&mut db).map_err(|error| StoreError::Failed(error.to_string()))?;
     Ok(db)
 }
 
-fn migrate(db: &mut Connection) -> Result<(), StoreError> {
-    let runner = schema::migrations::runner().set_grouped(true);
-    let versions = runner.get_migrations().iter().map(|migration| i64::from(migration.version()));
+/// An owner that was killed between writing a commit and syncing it has left it in the system's
+/// cache. SQLite would read it from there, and what we sent for it could outlast it in a power cut.
+fn sync_log(database: &Path) -> io::Result<()> {
+    match File::options().write(true).open(database.with_extension("db-wal")) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        log => log?.sync_all(),
+    }
+}
+
+/// It comes before anything that writes, as setting the journal's mode may, and as closing does.
+fn refuse_if_newer(db: &Connection, migrations: &Runner) -> Result<(), StoreError> {
+    let versions = migrations.get_migrations().iter().map(|it| i64::from(it.version()));
     let (found, known) = (schema_version(db)?, versions.max().unwrap_or(0));
     if found > known {
+        db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         return Err(StoreError::NewerSchema { found, known });
     }
-    runner.run(db).map(drop).map_err(|error| StoreError::Failed(error.to_string()))
+    Ok(())
 }
 
 fn schema_version(db: &Connection) -> rusqlite::Result<i64> {

@@ -12,4 +12,4 @@ mod playing;
 mod telemetry;
 mod tickets;
 mod witness;
-mod world;
+pub mod world;

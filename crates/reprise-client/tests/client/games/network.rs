@@ -148,7 +148,8 @@ fn a_network_that_swallows_requests_holds_up_neither_play_nor_closing() {
     drop(games);
     proxy.set(Network::Silent);
     let (quick_timeout, timeout) = (Duration::from_millis(50), DAY);
-    let options = Options { quick_timeout, timeout, ..Options::default() };
+    let options =
+        usual(|it: &mut Options| (it.quick_timeout, it.timeout) = (quick_timeout, timeout));
     let games = Games::open_with(&client, &proxy.url, options).unwrap();
 
     let mut run = games.start(&games.game(&game.name).unwrap()).unwrap();
@@ -162,7 +163,7 @@ fn a_network_that_swallows_requests_holds_up_neither_play_nor_closing() {
 fn https_takes_only_a_certificate_that_is_trusted() {
     let (world, client) = (World::new(), in_memory(alice()));
     let (url, certificate) = with_tls(&world.url);
-    let open = |roots| Games::open_with(&client, &url, Options { roots, ..Options::default() });
+    let open = |roots| Games::open_with(&client, &url, usual(|it: &mut Options| it.roots = roots));
     let refused = open(None).unwrap().player().unwrap_err().to_string();
     assert!(refused.contains("certificate"), "{refused}");
     assert!(matches!(open(Some("none".into())), Err(Error::InvalidInput(_))));

@@ -86,7 +86,7 @@ fn a_better_run_that_waited_offline_outranks_a_worse_one_online() {
     settled.sort();
     assert_eq!(settled, [(Level::Offline, better.clone()), (Level::Online, worse.clone())]);
     assert_eq!(device.board(), [better]);
-    let online = BoardQuery { level: Some(Level::Online), ..BoardQuery::default() };
+    let online = usual(|it: &mut BoardQuery| it.level = Some(Level::Online));
     let entries = device.games.board("walker", "main", &online).unwrap().entries;
     assert_eq!((entries.len(), &entries[0].run, entries[0].level), (1, &worse, Level::Online));
 }
@@ -115,7 +115,7 @@ fn a_board_is_read_a_page_at_a_time() {
         device.accepted();
         device
     });
-    let mut query = BoardQuery { limit: Some(2), ..BoardQuery::default() };
+    let mut query = usual(|it: &mut BoardQuery| it.limit = Some(2));
     let pages = [(); 2].map(|()| {
         let page = devices[0].games.board("walker", "main", &query).unwrap();
         query.cursor = page.next;
@@ -126,10 +126,12 @@ fn a_board_is_read_a_page_at_a_time() {
     let (games, all) = (&devices[2].games, BoardQuery::default());
     let whole = games.board("walker", "main", &all).unwrap();
     let ids = [0, 2].map(|at| whole.entries[at].player.id.as_str());
-    let two = BoardQuery { limit: Some(2), period: Some(whole.period.start), ..all.clone() };
+    let mut two = all.clone();
+    (two.limit, two.period) = (Some(2), Some(whole.period.start));
     let around = games.around("walker", "main", ids[1], &two).unwrap();
     assert_eq!((&around.entries[..], around.total), (&whole.entries[1..], 3));
-    let back = games.board("walker", "main", &BoardQuery { cursor: around.prev, ..two }).unwrap();
+    two.cursor = around.prev;
+    let back = games.board("walker", "main", &two).unwrap();
     assert_eq!(back.entries[0], whole.entries[0]);
     let among = games.among("walker", "main", &ids, &all).unwrap();
     assert_eq!(Vec::from_iter(among.entries.iter().map(|entry| entry.rank)), [1, 3]);

@@ -1,5 +1,6 @@
 use std::{
     iter,
+    path::Path,
     sync::{
         Arc,
         atomic::{AtomicU64, Ordering},
@@ -14,7 +15,7 @@ use reprise_client::{
 };
 
 use super::world::DATES;
-use crate::failing_store::Faulty;
+use crate::{failing_store::Faulty, support::on_disk};
 
 /// A phone with one link to one leaf.
 pub trait Phone {
@@ -49,6 +50,13 @@ pub struct Production {
 }
 
 impl Production {
+    /// It becomes the phone whose store is in `folder`, or a new one that keeps its store there.
+    pub fn move_to(&mut self, folder: &Path) {
+        self.config.identity = None;
+        self.client = on_disk(folder, self.config.clone());
+        self.link = self.client.attach(self.info).unwrap();
+    }
+
     pub fn notices(&self) -> Vec<Notice> {
         iter::from_fn(|| self.client.notice(Duration::ZERO).unwrap()).collect()
     }

@@ -93,33 +93,49 @@ pub struct Plan {
     pub mtu: Mtu,
     pub config: Config,
     pub flash: SimulatedFlash,
+    /// How often the leaf has started before. Each start draws other random numbers.
+    pub boots: u64,
 }
 
 impl Plan {
     pub fn at(date: Timestamp) -> Self {
-        Self { date, mtu: WIDE, config: Config::default(), flash: SimulatedFlash::new(16) }
+        Self {
+            date,
+            mtu: WIDE,
+            config: Config::default(),
+            flash: SimulatedFlash::new(16),
+            boots: 0,
+        }
     }
 }
 
-fn boot(config: &Config, flash: &SimulatedFlash, mtu: Mtu, boots: u64) -> Option<Leaf> {
+pub fn start(
+    config: &Config,
+    flash: &SimulatedFlash,
+    mtu: Mtu,
+    boots: u64,
+) -> Result<Leaf, Error<FlashError>> {
     let radio = Radio { mtu, arriving: VecDeque::new(), sent: Vec::new() };
-    let (store, rng) = (FlashStore::open(flash.clone()).ok()?, ChaCha20Rng::seed_from_u64(!boots));
-    Leaf::start(config, secrets(0), rng, store, radio).ok()
+    let (store, rng) = (
+        FlashStore::open(flash.clone()).map_err(Error::Store)?,
+        ChaCha20Rng::seed_from_u64(!boots),
+    );
+    Leaf::start(config, secrets(0), rng, store, radio)
 }
 
 impl<P: Phone> World<P> {
-    pub fn new(Plan { date, mtu, config, flash }: Plan) -> Self {
+    pub fn new(Plan { date, mtu, config, flash, boots }: Plan) -> Self {
         let label = secrets(0).label();
         Self {
             phone: P::new(date, label.address(), mtu),
-            leaf: boot(&config, &flash, mtu, 0).unwrap(),
+            leaf: start(&config, &flash, mtu, boots).unwrap(),
             flash,
             label,
             now: date,
             uptime: Duration::ZERO,
             air: Box::new(|packets| packets),
             recorded: Default::default(),
-            boots: 0,
+            boots,
             config,
             mtu,
             confirmed: BTreeSet::new(),
@@ -152,7 +168,7 @@ impl<P: Phone> World<P> {
         self.flash.restore_power();
         (self.boots, self.uptime) = (self.boots + 1, Duration::ZERO);
         let sent = mem::take(&mut self.leaf.link().sent);
-        self.leaf = boot(&self.config, &self.flash, self.mtu, self.boots).expect("it boots");
+        self.leaf = start(&self.config, &self.flash, self.mtu, self.boots).expect("it boots");
         self.leaf.link().sent.splice(..0, sent);
     }
 

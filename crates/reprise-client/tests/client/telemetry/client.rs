@@ -186,3 +186,23 @@ fn every_answer_to_a_run_has_a_reason() {
         assert!(schema.series("runs_submitted", code).is_ok(), "{code} has no reason");
     }
 }
+
+#[test]
+fn what_ends_while_it_is_off_is_never_counted_and_what_ends_after_is() {
+    let (watched, receiver) = (Watched::new(), in_memory(bob()));
+    let sender = Client::in_memory(watched.config(alice())).unwrap();
+    watched.telemetry.turn_off().unwrap();
+    let ends = join(&sender, &receiver);
+    send_numbers(&sender, bob(), 3);
+    super::until(|| sender.settled_many(9, NO_WAIT).unwrap().len() == 3);
+    ends[0].close();
+    let waiting = send_numbers(&sender, bob(), 2);
+
+    watched.telemetry.turn_on().unwrap();
+    assert!(sender.cancel(waiting[0]).unwrap());
+    join(&sender, &receiver);
+    super::until(|| sender.settled_many(9, NO_WAIT).unwrap().len() == 5);
+    let sends = watched.figures().into_iter().filter(|(name, _)| name.starts_with("sends_"));
+    let expected = [("sends_delivered resumed".into(), 1), ("sends_failed cancelled".into(), 1)];
+    assert_eq!(Vec::from_iter(sends), expected);
+}

@@ -37,10 +37,12 @@ pub enum Nans {
 
 /// Why a module cannot be probed.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
+#[non_exhaustive]
 pub enum ProbeError {
+    /// The host is at fault.
     #[error(transparent)]
     Sandbox(#[from] SandboxError),
+    /// The module is at fault.
     #[error(transparent)]
     Module(#[from] ModuleError),
 }

@@ -3,9 +3,12 @@
 use std::{
     cell::RefCell,
     fs::File,
-    io::{self, Read as _, Write},
+    io::{self, PipeReader, Read as _, Write},
     path::{self, PathBuf},
     process::{Child, Command, ExitStatus, Stdio},
+    sync::{Arc, mpsc},
+    thread,
+    time::Duration,
 };
 
 use anyhow::Result;
@@ -17,6 +20,11 @@ use crate::game::{build::build_with, check::ensure_starts};
 
 /// A compiler's first errors are the ones that matter, and the terminal has them all.
 const MAX_OUTPUT_BYTES: usize = 64 << 10;
+/// How long the rest of the output is awaited once the command has ended. A daemon that it started,
+/// such as a compiler's cache, holds the pipe open for ever.
+const LAST_WORDS: Duration = Duration::from_secs(1);
+/// The command is polled, since waiting for it would hold the lock that stopping it needs.
+const POLL: Duration = Duration::from_millis(10);
 
 pub struct Builder {
     manifest: PathBuf,
@@ -69,7 +77,7 @@ impl Builder {
     }
 
     fn run(&self, command: &mut Command, output: &mut Vec<u8>) -> io::Result<ExitStatus> {
-        let (mut printed, pipe) = io::pipe()?;
+        let (printed, pipe) = io::pipe()?;
         command.stdout(pipe.try_clone()?).stderr(pipe);
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(command, 0);
@@ -83,14 +91,39 @@ impl Builder {
         // Or the command would hold the pipe open for ever.
         command.stdout(Stdio::null()).stderr(Stdio::null());
 
-        let mut chunk = [0; 4_096];
-        while let Ok(length @ 1..) = printed.read(&mut chunk) {
-            // A terminal that is gone is no fault of the build's.
-            io::stderr().write_all(&chunk[..length]).ok();
-            output.extend(&chunk[..length.min(MAX_OUTPUT_BYTES - output.len())]);
+        let (kept, (reading, read_all)) = (Arc::new(Mutex::default()), mpsc::channel());
+        let keeping = kept.clone();
+        thread::Builder::new().name("build-output".into()).spawn(move || {
+            pass_on(printed, &keeping);
+            reading.send(()).ok();
+        })?;
+        let status = self.await_end()?;
+        read_all.recv_timeout(LAST_WORDS).ok();
+        output.append(&mut kept.lock());
+        Ok(status)
+    }
+
+    fn await_end(&self) -> io::Result<ExitStatus> {
+        loop {
+            thread::sleep(POLL);
+            let running = &mut self.state.lock().running;
+            if let Some(status) = running.as_mut().ok_or(io::ErrorKind::Interrupted)?.try_wait()? {
+                *running = None;
+                return Ok(status);
+            }
         }
-        let child = self.state.lock().running.take();
-        child.ok_or(io::ErrorKind::Interrupted)?.wait()
+    }
+}
+
+/// Copies to the terminal for as long as anything prints, and keeps the start.
+fn pass_on(mut printed: PipeReader, kept: &Mutex<Vec<u8>>) {
+    let mut chunk = [0; 4_096];
+    while let Ok(length @ 1..) = printed.read(&mut chunk) {
+        // A terminal that is gone is no fault of the build's.
+        io::stderr().write_all(&chunk[..length]).ok();
+        let mut kept = kept.lock();
+        let room = MAX_OUTPUT_BYTES - kept.len();
+        kept.extend(&chunk[..length.min(room)]);
     }
 }
 

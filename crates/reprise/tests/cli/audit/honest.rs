@@ -120,5 +120,5 @@ async fn what_keeps_it_from_auditing_is_not_held_against_the_board() {
     let loud = world.api.behind(move |_, _| {
         std::future::ready((StatusCode::NOT_FOUND, loud.clone()).into_response())
     });
-    world.audit_at(&loud.await, "main", &[]).await.could_not(r"x: \u{1b}[2J");
+    world.audit_at(&loud.await, "main", &[]).await.could_not(r"\u{1b}[2J (x)");
 }

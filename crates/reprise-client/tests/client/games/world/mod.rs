@@ -182,7 +182,7 @@ impl Device {
 
 /// A busy machine is not taken for a network that is down.
 pub fn open_games(client: &Client, url: &str) -> Games {
-    let options = Options { quick_timeout: PATIENCE, timeout: PATIENCE, ..Options::default() };
+    let options = usual(|it: &mut Options| (it.quick_timeout, it.timeout) = (PATIENCE, PATIENCE));
     Games::open_with(client, url, options).unwrap()
 }
 

@@ -70,19 +70,26 @@ impl Proxy {
 
     /// The first line of each request that has `part` in it, whatever became of the request.
     pub fn requests(&self, part: &str) -> Vec<String> {
-        self.state.lock().requests.iter().filter(|line| line.contains(part)).cloned().collect()
+        self.whole_requests(part).iter().map(|request| first_line(request).into()).collect()
     }
 
-    fn note(&self, request: String) -> Network {
+    /// The same requests, with their heads and bodies.
+    pub fn whole_requests(&self, part: &str) -> Vec<String> {
+        let requests = &self.state.lock().requests;
+        requests.iter().filter(|request| first_line(request).contains(part)).cloned().collect()
+    }
+
+    fn note(&self, request: &[u8]) -> Network {
         let State { network: (part, network), requests, .. } = &mut *self.state.lock();
-        if requests.push_mut(request).contains(*part) { network.clone() } else { Network::Up }
+        let request = requests.push_mut(String::from_utf8_lossy(request).into());
+        if first_line(request).contains(*part) { network.clone() } else { Network::Up }
     }
 
     fn serve(&self, mut device: &TcpStream, server: &str) -> io::Result<()> {
         let mut from_device = BufReader::new(device);
         loop {
             let request = read_message(&mut from_device)?;
-            match self.note(request.lines().next().unwrap()?) {
+            match self.note(&request) {
                 Network::Up if holds(&request, b"Sec-WebSocket-Key") => {
                     return tunnel(device, &request, server);
                 }
@@ -121,6 +128,10 @@ pub fn with_tls(server: &str) -> (String, String) {
         }
     });
     (url, certificate)
+}
+
+fn first_line(request: &str) -> &str {
+    request.lines().next().unwrap()
 }
 
 fn forward(request: &[u8], server: &str) -> io::Result<Vec<u8>> {

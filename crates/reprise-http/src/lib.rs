@@ -1,10 +1,12 @@
-//! What the client's HTTP requests have in common.
+//! What the HTTP requests of Reprise's client, server and commands have in common. It serves those
+//! crates, and promises nothing to others.
 
 use std::{
     sync::Arc,
     time::{Duration, SystemTime},
 };
 
+use rustls::crypto::CryptoProvider;
 use ureq::{
     Agent,
     config::{AutoHeaderValue, ConfigBuilder},
@@ -13,11 +15,17 @@ use ureq::{
     typestate::AgentScope,
 };
 
-/// It uses no proxy, follows no redirect, and says nothing of the device.
-pub(crate) fn agent(roots: RootCerts) -> ConfigBuilder<AgentScope> {
-    #[allow(deprecated, reason = "it lacks a post-quantum key exchange, which scores can spare")]
-    let ring = Arc::new(rustls::crypto::ring::default_provider());
-    let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(ring).root_certs(roots);
+/// The ciphers of every TLS connection that these crates make as a client.
+pub fn ciphers() -> Arc<CryptoProvider> {
+    #[allow(deprecated, reason = "it has no post-quantum key exchange, and nor has our MLS suite")]
+    let ring = rustls::crypto::ring::default_provider();
+    Arc::new(ring)
+}
+
+/// It uses no proxy and follows no redirect, so a token goes to the address that was given and to no
+/// other. It says nothing of the device.
+pub fn agent(roots: RootCerts) -> ConfigBuilder<AgentScope> {
+    let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(ciphers()).root_certs(roots);
     Agent::config_builder()
         .tls_config(tls.build())
         .proxy(None)
@@ -28,7 +36,7 @@ pub(crate) fn agent(roots: RootCerts) -> ConfigBuilder<AgentScope> {
 }
 
 /// A date is measured from the answer's own, since the device's clock may be wrong.
-pub(crate) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let text = |name| headers.get(name)?.to_str().ok();
     let date = |name| httpdate::parse_http_date(text(name)?).ok();
     match text(header::RETRY_AFTER)?.parse() {
