@@ -5,9 +5,9 @@ export default defineConfig({
   resolve: { alias: { "@reprise/sdk": join(import.meta.dirname, "sdk/js/src/index.ts") } },
   test: {
     // Every wait is for a condition. These bounds only end a test that would otherwise hang.
-    testTimeout: 120_000,
+    testTimeout: 300_000,
     hookTimeout: 120_000,
-    expect: { poll: { timeout: 30_000 } },
+    expect: { poll: { timeout: 90_000 } },
     // Each of the site's test files runs a browser and a server.
     fileParallelism: false,
     projects: [

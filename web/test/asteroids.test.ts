@@ -44,9 +44,9 @@ test("asteroids is played by keys, ranked, and watched to the same stats", async
   expect(inputs.size, "each key changed the input").toBeGreaterThanOrEqual(3);
 
   await page.getByRole("link", { name: "Watch the run by" }).click();
+  await expect.poll(() => page.getByRole("slider").inputValue()).toBe(String(replay.frames));
   await page.locator(".transport").getByRole("button", { name: "Play" }).waitFor();
-  expect(await page.getByRole("slider").inputValue()).toBe(String(replay.frames));
-  expect(await shownStats(page.locator(".readout"))).toEqual(visible(replay.stats));
+  await expect.poll(() => shownStats(page.locator(".readout"))).toEqual(visible(replay.stats));
   expect(await shownStats(page.locator(".certificate"))).toEqual(visible(replay.stats));
 });
 

@@ -118,6 +118,10 @@ test("a past period is in the archive, and times are the player's own", async ()
   const past = `period = "monthly"\ngrace_secs = 0\nends = ${ends}`;
   const future = "starts = 2999-06-01T00:00:00Z\nends = 2999-06-01T02:00:00Z";
   const { url, client, stop } = await serveFrom(folder, [await echo({ past, future })]);
+  // `ends` was rounded up, and the archive is read once.
+  await expect
+    .poll(() => client.periods("echo", "past"))
+    .toMatchObject({ periods: [{ final: true }] });
 
   const options = { timezoneId: "Asia/Tokyo", expectedErrors: FAILED_REQUESTS };
   const page = await visit(`${url}/#/games/echo/boards/future`, options);

@@ -116,7 +116,7 @@ test("a wipe needs the board's name, and an old version can be retired", async (
   await page.getByLabel("to confirm").fill("yes");
   await page.keyboard.press("Enter");
   await button(page, "Cancel").click();
-  expect(await ranks(page)).toEqual(["1 Alice"]);
+  await expect.poll(() => ranks(page)).toEqual(["1 Alice"]);
   await act(page, "Wipe", { "to confirm": "main" });
   await page.getByText("Nobody is ranked here.").waitFor();
   await goTo(page, "Log");
@@ -125,7 +125,8 @@ test("a wipe needs the board's name, and an old version can be retired", async (
     .toEqual(["Wiped 1 entry off walker, main", expect.stringMatching(/^Retired walker/)]);
 
   await reprise("token");
-  await page.getByRole("link", { name: "Players" }).click();
+  // Not by its link, which is gone if the console has asked for something meanwhile.
+  await page.goto(page.url().replace(/#.*/, "#/players"));
   await button(page, "Sign in").waitFor();
 });
 

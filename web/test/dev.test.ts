@@ -33,7 +33,7 @@ test("the open page follows the simulation, the view and the manifest, and shows
   await dev.says(/published etoiles-du-soir/);
   await edit(file("view.js"), '"Move"', '"Glide"');
   await page.getByText("Glide").waitFor();
-  expect(await panel(page).isVisible()).toBe(false);
+  await panel(page).waitFor({ state: "hidden" });
   await page.getByText("This preview does not work offline.").waitFor();
 
   const init = "(reprise_init)(uint64_t seed) {";

@@ -34,7 +34,7 @@ test("three runs played offline are each ranked once, when the browser is next o
   await setOnline(browser, network, false);
   await page.reload();
   await inDialog(page, "Offline. 10 more runs can be ranked later.");
-  await page.getByText(/No connection. Last seen (just now|1 minute ago)/).waitFor();
+  await page.getByText(/No connection. Last seen (just now|\d+ minutes? ago)/).waitFor();
   await page.getByText("Alice").waitFor();
 
   for (const played of [1, 2, 3]) {

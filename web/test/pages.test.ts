@@ -29,15 +29,15 @@ test("a replay pauses, seeks both ways and changes speed by keyboard", async () 
     await expect.poll(() => page.getByRole("slider").inputValue()).toBe(String(frame));
   };
 
+  await expect.poll(readout).toEqual(formatted(verdict.stats));
   await button(page, "Play").waitFor();
-  expect(await readout()).toEqual(formatted(verdict.stats));
   await lands(",", 99);
   await lands("Home", 0);
   await lands(".", 1);
   await lands("ArrowRight", 100);
   await page.getByRole("slider").fill("40");
   await expect.poll(() => frameShown(page)).toBe(40);
-  expect(await readout()).not.toEqual(formatted(verdict.stats));
+  await expect.poll(readout).not.toEqual(formatted(verdict.stats));
 
   await page.keyboard.press("+");
   await page.getByRole("button", { name: "2×", pressed: true }).waitFor();

@@ -16,10 +16,10 @@ const visit = useBrowser();
 
 test("by keyboard alone, a newcomer plays, dies, is ranked, takes a name and watches", async () => {
   const { url, client } = await serve(await walker());
-  const page = await visit(url);
+  const page = await visit("about:blank");
   const draws: string[] = [];
   page.on("request", (request) => request.url().endsWith("/tickets") && draws.push(request.url()));
-  await page.reload();
+  await page.goto(url);
   await page.getByText("No runs yet").waitFor();
   await phase(page, "ready");
   expect(draws, "no fresh ticket is drawn before play starts").toEqual([]);
@@ -40,6 +40,8 @@ test("by keyboard alone, a newcomer plays, dies, is ranked, takes a name and wat
   await page.keyboard.type("Map & Pam");
   await press("Enter");
   await page.locator("tr[aria-current=true]", { hasText: "Map & Pam" }).waitFor();
+  // The board may hear of the name before the form has its answer.
+  await page.locator(".playing-as", { hasText: "Map & Pam" }).waitFor();
 
   await press("Tab", "Tab", "Tab", "Enter");
   await page.getByRole("heading", { name: "Map & Pam plays" }).waitFor();

@@ -6,11 +6,11 @@ const visit = useBrowser();
 
 test("a stage whose policy a proxy has dropped runs no view script", async () => {
   const { url } = await serve(await walker());
-  const page = await visit(url);
+  const page = await visit("about:blank");
   await page.route("**/stage.html", async (route) => {
     await route.fulfill({ contentType: "text/html", body: await (await route.fetch()).text() });
   });
-  await page.reload();
+  await page.goto(url);
   await page.getByRole("alert").getByText("without its content security policy").waitFor();
 });
 

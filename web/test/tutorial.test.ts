@@ -62,7 +62,7 @@ async function playARound(page: Page): Promise<void> {
   await page.getByRole("dialog").getByText("takes rank 1.").waitFor();
 }
 
-test("the tutorial leads from an empty folder to a ranked run", { timeout: 300_000 }, async () => {
+test("the tutorial leads from an empty folder to a ranked run", async () => {
   const [{ next, unread }, folder] = [await readTutorial(), await scratchFolder()];
   const [first, second, stars] = [terminal(folder), terminal(folder), join(folder, "stars")];
   // The binary under test and the compiler on the path stand in for this block.
@@ -82,7 +82,7 @@ test("the tutorial leads from an empty folder to a ranked run", { timeout: 300_0
       .evaluate((it: HTMLCanvasElement) =>
         it.getContext("2d")?.getImageData(0, 0, 1, 1).data.join(),
       );
-  await expect.poll(sky, { timeout: 90_000 }).toBe("58,20,48,255");
+  await expect.poll(sky).toBe("58,20,48,255");
   expect(await dev.interrupt()).toBe(0);
   await draft.close();
 
@@ -112,7 +112,7 @@ test("the tutorial leads from an empty folder to a ranked run", { timeout: 300_0
   await page.goto(`${url}/#/games/stars/boards/main`);
   await page.getByRole("link", { name: "today, season 1" }).waitFor();
   await page.getByRole("link", { name: "main, season 1" }).click();
-  await page.getByText(String(entry?.value), { exact: true }).waitFor();
+  await page.getByText(entry?.value.toLocaleString("en-US") ?? "", { exact: true }).waitFor();
 
   await first.run(next("sh", "reprise game rollback"));
   await apply(stars, next("diff", "game.toml"));

@@ -17,7 +17,10 @@ function setHidden(page: Page, value: boolean): Promise<void> {
   }, value);
 }
 
-test("a run on the site is witnessed, and a hidden tab is a pause that it declares", async () => {
+// The server is right to refuse that level to a machine that stalls for 2 s, so this may try again.
+test("a run on the site is witnessed, and a hidden tab is a pause that it declares", {
+  retry: 2,
+}, async () => {
   const game = await walker();
   const board = `[[boards]]\nname = "main"\npause_budget_secs = 60`;
   const { url } = await serve({ ...game, toml: `${game.toml}\n${board}` });

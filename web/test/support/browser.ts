@@ -51,6 +51,8 @@ function launchOptions(flags: string[] = []) {
   };
 }
 
+/** As in vitest.config.ts: only a test that is failing waits this long. */
+const PATIENCE_MS = 90_000;
 const VISITOR = { locale: "en-US", reducedMotion: "reduce" } as const;
 
 /** A browser of its own, on a profile that outlasts it. It fails its test on an uncaught error. */
@@ -63,6 +65,7 @@ export async function openProfile(
     ...launchOptions(partitioned ? ["--disable-features="] : []),
     ...VISITOR,
   });
+  context.setDefaultTimeout(PATIENCE_MS);
   const errors: string[] = [];
   context.on("weberror", (error) => errors.push(String(error.error())));
   onTestFinished(async () => {
@@ -94,6 +97,7 @@ export function useBrowser() {
       serviceWorkers: "block",
       ...device,
     });
+    context.setDefaultTimeout(PATIENCE_MS);
     const page = await context.newPage();
     const errors: string[] = [];
     page.on("pageerror", (error) => errors.push(String(error)));

@@ -22,7 +22,7 @@ export function start(program: string, args: string[], options: SpawnOptionsWith
     interrupt,
     /** Waits for the pattern, and gives its first group. */
     async says(pattern: RegExp): Promise<string> {
-      await expect.poll(() => printed, { timeout: 90_000 }).toMatch(pattern);
+      await expect.poll(() => printed).toMatch(pattern);
       return pattern.exec(printed)?.[1] ?? "";
     },
   };
