@@ -144,7 +144,7 @@ test("a portal's save data keeps the player of a sandboxed frame", async () => {
     await playHosted(page.frameLocator("iframe"));
   }
   expect(await players(client)).toBe(1);
-  expect([...saved.keys()]).toEqual([`reprise 1 ${url}`]);
+  expect([...saved.keys()]).toEqual([`reprise ${url}`]);
 });
 
 test("a game's allowed origins let its frame in on any portal, and tell others why not", async () => {

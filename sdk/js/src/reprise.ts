@@ -67,7 +67,10 @@ export class Reprise {
   /** By game. */
   readonly #keptInStock = new Map<string, Version>();
 
-  /** Loads the SDK's module, opens the browser's storage, and sends any runs that wait there. */
+  /**
+   * Loads the SDK's module, opens the browser's storage, and sends any runs that wait there. It fails
+   * with a `StorageNewerError` if a newer release has used that storage.
+   */
   static async open(options: RepriseOptions): Promise<Reprise> {
     const module = await compile(options.module);
     // Only the owner's pipe counts, but a bad schema should fail in every tab, and at once.

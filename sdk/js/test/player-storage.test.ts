@@ -44,3 +44,11 @@ test("storage that fails is named, and is not taken for a device with no player"
   await expect(keyring.change(add("lost"))).rejects.toThrow(StorageError);
   expect(await keyring.tokens()).toEqual(["kept"]);
 });
+
+test("a newer release's value is refused by name, and never replaced", async () => {
+  const storage = saveData();
+  await storage.setItem("reprise https://a.example", "2 what-comes-next");
+  const changing = lentKeyring(storage, "https://a.example").change(add("new"));
+  await expect(changing).rejects.toThrow("written by a newer release of Reprise");
+  expect(await storage.getItem("reprise https://a.example")).toBe("2 what-comes-next");
+});

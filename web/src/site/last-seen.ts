@@ -1,6 +1,7 @@
 // What the server last said, kept for when it cannot be asked.
 
-import { ApiError, indexedDatabase } from "@reprise/sdk";
+import { ApiError } from "@reprise/sdk";
+import { indexedDatabase } from "../../../sdk/js/src/storage/indexed-db.ts";
 
 /** How long a network that neither works nor fails may hold up a page that has a copy. */
 const PATIENCE_MS = 4_000;
@@ -13,13 +14,13 @@ export interface Seen<T> {
   seenAt?: number;
 }
 
+// A copy is a convenience, so no failure to keep or read one is anybody's concern.
+const shrug = () => undefined;
 const opened = indexedDatabase<{ values: unknown; times: number }>({
   name: "reprise site",
   format: 1,
   tables: ["values", "times"],
-});
-// A copy is a convenience, so no failure to keep or read one is anybody's concern.
-const shrug = () => undefined;
+}).catch(shrug);
 
 /** The server's answer, or else the last one. Its word that something is gone stands. */
 export async function recall<T>(key: string, fetch: () => Promise<T>): Promise<Seen<T>> {

@@ -17,16 +17,22 @@ export const RECORDING = { frames: 3, tape: "IQM=" };
 
 let bundled: Promise<unknown> | undefined;
 
-/** Serves `/game.html`, which runs `script` beside the SDK's one-file build, with no bundler. */
-export async function serveBarePage(network: Gateway, script: string): Promise<string> {
+/** The SDK's one-file build and its module, by path. */
+export async function sdkFiles(): Promise<Gateway["files"]> {
   bundled ??= output(process.execPath, ["sdk/js/bundle.js"]);
   await bundled;
   const built = (name: string) => readFile(join(ROOT, "sdk/js/dist", name));
+  return new Map([
+    ["/reprise.js", { type: "text/javascript", body: await built("reprise.js") }],
+    ["/reprise.wasm", { type: "application/wasm", body: await built("reprise.wasm") }],
+  ]);
+}
+
+/** Serves `/game.html`, which runs `script` beside the SDK's files, with no bundler. */
+export async function serveBarePage(network: Gateway, script: string): Promise<string> {
   const page = `<!doctype html><link rel="icon" href="data:,"><script type="module">${script}</script>`;
-  network.files
-    .set("/game.html", { type: "text/html", body: page })
-    .set("/reprise.js", { type: "text/javascript", body: await built("reprise.js") })
-    .set("/reprise.wasm", { type: "application/wasm", body: await built("reprise.wasm") });
+  network.files.set("/game.html", { type: "text/html", body: page });
+  for (const [path, file] of await sdkFiles()) network.files.set(path, file);
   return `${network.url}/game.html`;
 }
 

@@ -8,3 +8,8 @@ export class StorageError extends Error {
 export class StorageFullError extends StorageError {
   override readonly name = "StorageFullError";
 }
+
+/** A newer release of the SDK wrote what is stored. It is left as it is, for that release. */
+export class StorageNewerError extends StorageError {
+  override readonly name = "StorageNewerError";
+}

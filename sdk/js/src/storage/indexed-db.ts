@@ -1,6 +1,6 @@
 import { ignore, SECOND, within } from "../waiting.ts";
 import type { Database, Writing } from "./database.ts";
-import { StorageError, StorageFullError } from "./errors.ts";
+import { StorageError, StorageFullError, StorageNewerError } from "./errors.ts";
 
 /** Opening waits for every tab that has an older format open, and a frozen one never lets go. */
 const OPENING_PATIENCE_MS = 10 * SECOND;
@@ -12,7 +12,7 @@ export interface Layout<Tables> {
   tables: (keyof Tables & string)[];
 }
 
-/** `undefined` where IndexedDB is missing or forbidden, or holds a later format. */
+/** `undefined` where IndexedDB is missing, forbidden or silent. It refuses a later format. */
 export async function indexedDatabase<Tables>(
   layout: Layout<Tables>,
 ): Promise<Database<Tables> | undefined> {
@@ -20,6 +20,7 @@ export async function indexedDatabase<Tables>(
   let isClosed = false;
 
   function connect(): Promise<IDBDatabase> {
+    if (isClosed) return Promise.reject(new StorageError("the SDK has been closed"));
     connection ??= open(layout).catch((error) => {
       connection = undefined;
       throw error;
@@ -37,7 +38,7 @@ export async function indexedDatabase<Tables>(
     try {
       return database.transaction(layout.tables, mode, { durability: "strict" });
     } catch (error) {
-      if (isClosed || !mayReopen) throw error;
+      if (!mayReopen) throw error;
       if (connection === current) connection = undefined;
       return begin(mode, false);
     }
@@ -54,7 +55,12 @@ export async function indexedDatabase<Tables>(
     }
   }
 
-  if (!(await within(OPENING_PATIENCE_MS, connect()).catch(ignore))) return undefined;
+  try {
+    await connect();
+  } catch (error) {
+    if (error instanceof DOMException && error.name === "VersionError") throw typed(error);
+    return undefined;
+  }
   return {
     read: (work) => transact("readonly", work),
     write: (work) => transact("readwrite", work),
@@ -71,7 +77,13 @@ async function open<Tables>({ name, format, tables }: Layout<Tables>) {
     const missing = tables.filter((table) => !request.result.objectStoreNames.contains(table));
     for (const table of missing) request.result.createObjectStore(table);
   };
-  const database = await answer(request);
+  const opening = answer(request);
+  const database = await within(OPENING_PATIENCE_MS, opening);
+  if (!database) {
+    // A request cannot be called off, and its connection would hold up the next upgrade.
+    opening.then((late) => late.close(), ignore);
+    throw new StorageError("this browser's storage does not open; another tab may be holding it");
+  }
   database.onversionchange = () => database.close();
   return database;
 }
@@ -116,6 +128,11 @@ function answer<T>(request: IDBRequest<T>): Promise<T> {
 }
 
 function typed(cause: DOMException): StorageError {
+  if (cause.name === "VersionError") {
+    const why =
+      "this browser holds data from a newer release of Reprise, so the page is out of date";
+    return new StorageNewerError(why, { cause });
+  }
   return cause.name === "QuotaExceededError"
     ? new StorageFullError("this browser has no room left for the site", { cause })
     : new StorageError(`this browser's storage failed: ${cause.message}`, { cause });

@@ -1,8 +1,8 @@
 import type { Keyring } from "../api/identity.ts";
 import { inTurn } from "../waiting.ts";
-import { StorageError } from "./errors.ts";
+import { StorageError, StorageNewerError } from "./errors.ts";
 
-/** It is part of the key, so no release reads or replaces what another format wrote. */
+/** The first word of the value. The tokens follow it. */
 const FORMAT = 1;
 
 /** Somewhere to keep a string, such as a portal's save data. It has the shape of `localStorage`. */
@@ -15,12 +15,12 @@ export interface PlayerStorage {
 
 /** A keyring in storage that the game lends. It is read once, since that may be slow. */
 export function lentKeyring(storage: PlayerStorage, server: string): Keyring {
-  const key = `reprise ${FORMAT} ${server}`;
+  const key = `reprise ${server}`;
   const turn = inTurn();
   let known: string[] | undefined;
 
   async function read(): Promise<string[]> {
-    known ??= await asked(async () => (await storage.getItem(key))?.match(/[!-~]+/g) ?? []);
+    known ??= tokensIn(await asked(async () => (await storage.getItem(key))?.match(/[!-~]+/g)));
     return known;
   }
 
@@ -29,12 +29,22 @@ export function lentKeyring(storage: PlayerStorage, server: string): Keyring {
     change: (change) =>
       turn(async () => {
         const tokens = change(await read());
-        await asked(async () => storage.setItem(key, tokens.join(" ")));
+        await asked(async () => storage.setItem(key, [FORMAT, ...tokens].join(" ")));
         known = tokens;
         return tokens;
       }),
     alone: inTurn(),
   };
+}
+
+function tokensIn(words: string[] | null | undefined): string[] {
+  const [format, ...tokens] = words ?? [];
+  if (Number(format) > FORMAT) {
+    throw new StorageNewerError(
+      "the given playerStorage was written by a newer release of Reprise",
+    );
+  }
+  return tokens;
 }
 
 function asked<T>(call: () => Promise<T>): Promise<T> {

@@ -10,8 +10,8 @@ const FORMAT = 1;
 export interface Tables {
   /** Under `tokens`: the player's, and then those that it replaced. */
   player: string[];
-  /** Under `fence`: how many tabs have been the owner. */
-  owner: number;
+  /** Under `fence`: the mark of the tab that is the owner. */
+  owner: string;
   /** By game and version. */
   books: Book;
   /** By game and challenge: the id of a draw that has had no answer yet. */

@@ -1,18 +1,20 @@
+import { randomId } from "../random.ts";
 import type { Reading } from "../storage/database.ts";
 import { StorageError } from "../storage/errors.ts";
 import type { Store, Tables } from "../storage/tables.ts";
 
 /**
  * The store as its owner uses it. A tab that thaws may go on before it hears that its lock was taken,
- * so each transaction first checks that no later owner has drawn a number, and calls `onDeposed` if one has.
+ * so each transaction first checks that its own mark still stands, and calls `onDeposed` if not.
+ * The mark is random: a count would start again when the browser clears the site's data.
  */
 export function fenced(store: Store, onDeposed: () => void): Store {
-  let drawn: Promise<number> | undefined;
+  let drawn: Promise<string> | undefined;
 
-  function number(): Promise<number> {
+  function mark(): Promise<string> {
     drawn ??= store
-      .write(async (stored) => {
-        const next = ((await stored.get("owner", "fence")) ?? 0) + 1;
+      .write((stored) => {
+        const next = randomId();
         stored.put("owner", "fence", next);
         return next;
       })
@@ -26,7 +28,7 @@ export function fenced(store: Store, onDeposed: () => void): Store {
   async function guarded<Access extends Reading<Tables>, T>(
     work: (stored: Access) => T | Promise<T>,
   ) {
-    const own = await number();
+    const own = await mark();
     return async (stored: Access) => {
       if ((await stored.get("owner", "fence")) === own) return work(stored);
       onDeposed();
