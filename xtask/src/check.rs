@@ -18,6 +18,7 @@ pub fn test(sh: &Shell) -> Result<()> {
     tools::clang(sh)?;
     sh.set_var("GAME_COMPILERS", tools::wasm_toolchain(sh)?);
     sh.set_var("PROMTOOL", tools::promtool(sh)?);
+    sh.set_var("NGINX_BIN", tools::nginx(sh)?);
     sh.set_var("POSTGRES_BIN", tools::postgres(sh)?);
     sh.set_var("STORM_BIN", binary(sh, "debug/examples", "storm"));
     sh.set_var("REPRISE_BIN", binary(sh, "debug", "reprise"));

@@ -215,12 +215,22 @@ pub fn iproute2(sh: &Shell) -> Result<()> {
     Ok(())
 }
 
-/// Unpacked rather than installed, since Debian's package would also start a server.
 pub fn promtool(sh: &Shell) -> Result<PathBuf> {
-    let folder = cache(sh)?.join("prometheus");
-    let tool = on_path(sh, "promtool").unwrap_or(folder.join("usr/bin/promtool"));
     // It has a package of its own from Debian 13.
-    for package in ["promtool", "prometheus"] {
+    find_or_unpack(sh, "prometheus", "usr/bin/promtool", &["promtool", "prometheus"])
+}
+
+/// And `curl`, which is its client in the tests.
+pub fn nginx(sh: &Shell) -> Result<PathBuf> {
+    find_or_apt(sh, "curl", || on_path(sh, "curl")).context("install curl")?;
+    find_or_unpack(sh, "nginx", "usr/sbin/nginx", &["nginx"])
+}
+
+/// Unpacked rather than installed, since Debian's package would also start a server.
+fn find_or_unpack(sh: &Shell, name: &str, path: &str, packages: &[&str]) -> Result<PathBuf> {
+    let (folder, program) = (cache(sh)?.join(name), path.rsplit('/').next().unwrap_or(path));
+    let tool = on_path(sh, program).unwrap_or(folder.join(path));
+    for package in packages {
         let _here = sh.push_dir(sh.create_dir(&folder)?);
         if !tool.exists() && cmd!(sh, "apt-get download {package}").ignore_stderr().run().is_ok() {
             let files = sh.read_dir(".")?;
@@ -230,7 +240,7 @@ pub fn promtool(sh: &Shell) -> Result<PathBuf> {
             }
         }
     }
-    ensure!(tool.exists(), "put Prometheus's promtool on the PATH, or run `apt-get update`");
+    ensure!(tool.exists(), "put {program} on the PATH, or run `apt-get update`");
     Ok(tool)
 }
 

@@ -3,7 +3,7 @@ use reprise_replay::{Labels, Seed, Verified};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::{PublicKeys, Receipt, receipt::TYPE};
+use crate::{PublicKey, PublicKeys, Receipt, receipt::TYPE};
 
 /// A replay file that was played again.
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ pub enum ReceiptError {
     Missing,
     #[error("the receipt is not a JSON Web Signature in the format {TYPE}")]
     Malformed,
-    #[error("the receipt names a key that is not among those given")]
+    #[error("the receipt names a key that is not among those given; it may be newer than they are")]
     UnknownKey,
     #[error("the receipt's signature is wrong")]
     Forged,
@@ -58,15 +58,24 @@ impl PublicKeys {
 
     /// What a receipt says, if one of these keys signed it.
     pub fn open(&self, jws: &str) -> Result<Receipt, ReceiptError> {
-        let header = jsonwebtoken::decode_header(jws).ok();
-        let header = header.filter(|header| header.typ.as_deref() == Some(TYPE));
-        let id = header.and_then(|header| header.kid).ok_or(ReceiptError::Malformed)?;
-        let key = self.0.iter().find(|key| key.id() == id).ok_or(ReceiptError::UnknownKey)?;
-
+        let key = self.named_in(jws)?;
         let mut never_expires = Validation::new(Algorithm::EdDSA);
         never_expires.required_spec_claims.clear();
         let opened = jsonwebtoken::decode(jws, &DecodingKey::from_ed_der(&key.0), &never_expires);
         opened.map(|token| token.claims).map_err(|_| ReceiptError::Forged)
+    }
+
+    /// Whether a receipt names another key than these. Its server may have made a new one, so
+    /// whoever fetched them should fetch them again.
+    pub fn lack_key_of(&self, jws: &str) -> bool {
+        matches!(self.named_in(jws), Err(ReceiptError::UnknownKey))
+    }
+
+    fn named_in(&self, jws: &str) -> Result<&PublicKey, ReceiptError> {
+        let header = jsonwebtoken::decode_header(jws).ok();
+        let header = header.filter(|header| header.typ.as_deref() == Some(TYPE));
+        let id = header.and_then(|header| header.kid).ok_or(ReceiptError::Malformed)?;
+        self.0.iter().find(|key| key.id() == id).ok_or(ReceiptError::UnknownKey)
     }
 }
 

@@ -10,7 +10,8 @@ use ipnet::IpNet;
 use jiff::Timestamp;
 
 use crate::{
-    AllowedOrigin, BoardConfig, Rates, RelayConfig, Studio, Thresholds, TicketConfig, Webhook,
+    AllowedOrigin, BoardConfig, Rates, RelayConfig, RetentionConfig, Studio, Thresholds,
+    TicketConfig, Webhook,
 };
 
 /// Milliseconds since the Unix epoch.
@@ -70,6 +71,8 @@ pub struct Config {
     pub stop_notice: Duration,
     /// The mailboxes at `/v1/relay`.
     pub relay: RelayConfig,
+    /// How long tickets, tapes and verdicts are kept.
+    pub retention: RetentionConfig,
     /// For how many days telemetry's counts and rows are kept.
     pub telemetry_days: NonZeroU16,
     /// The source of every stored instant.
@@ -102,6 +105,7 @@ impl Default for Config {
             write_timeout: Duration::from_secs(15),
             stop_notice: Duration::ZERO,
             relay: RelayConfig::default(),
+            retention: RetentionConfig::default(),
             telemetry_days: const { NonZeroU16::new(30).unwrap() },
             clock: Clock::new(Timestamp::now),
         }

@@ -8,9 +8,10 @@ use std::sync::Arc;
 use crate::{
     app::{App, AppState},
     carried::CarriedMetrics,
-    http::Code,
+    http::{Code, HttpMetrics},
     ingest::IngestMetrics,
     relay::RelayMetrics,
+    retention::RetentionMetrics,
     webhooks::WebhookMetrics,
 };
 
@@ -43,6 +44,8 @@ pub(crate) struct Metrics {
     pub verification_seconds: Histogram,
     pub frames: Histogram,
     pub fuel: Histogram,
+    pub http: HttpMetrics,
+    pub retention: RetentionMetrics,
     pub relay: RelayMetrics,
     pub carried: CarriedMetrics,
     pub ingest: IngestMetrics,
@@ -76,6 +79,8 @@ impl Metrics {
             verification_seconds: histogram("verification_seconds", "A worker's time.", 2.5e-4, 9)?,
             frames: histogram("frames", "Frames of each accepted run.", 64.0, 9)?,
             fuel: histogram("fuel", "Fuel used by each accepted run.", 1e5, 10)?,
+            http: HttpMetrics::new()?,
+            retention: RetentionMetrics::new()?,
             relay: RelayMetrics::new()?,
             carried: CarriedMetrics::new()?,
             ingest: IngestMetrics::new()?,
@@ -111,6 +116,8 @@ async fn render(app: AppState) -> impl IntoResponse {
     metrics.waiting.set(app.slots.waiting() as i64);
     metrics.body_bytes.set(app.body_bytes.used() as i64);
     let mut families = metrics.registry.gather();
+    families.extend(metrics.http.gather(&app).await);
+    families.extend(metrics.retention.gather());
     families.extend(metrics.relay.gather(&app).await);
     families.extend(metrics.carried.gather(&app).await);
     families.extend(metrics.ingest.gather());

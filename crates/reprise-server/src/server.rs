@@ -19,6 +19,7 @@ use crate::{
     players::Hasher,
     quota::Quota,
     relay::{self, Relay},
+    retention,
     runs::{Slots, Turns},
     store::Store,
     webhooks,
@@ -182,6 +183,7 @@ impl Server {
                 never = integrity::sweep_forever(&app) => match never {},
                 never = webhooks::deliver_forever(&app) => match never {},
                 never = relay::sweep_forever(&app) => match never {},
+                never = retention::sweep_forever(&app) => match never {},
                 never = ingest::sweep_forever(&app) => match never {},
             };
             app.live.stop();

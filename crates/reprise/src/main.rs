@@ -6,6 +6,7 @@ mod desync;
 mod game;
 mod harmless;
 mod http;
+mod keys;
 mod leaf;
 mod serve;
 mod settings;
@@ -43,6 +44,8 @@ enum Command {
     Leaf(leaf::Command),
     /// Look after the apps that may upload telemetry
     Telemetry(telemetry::Args),
+    /// List or rotate the keys that sign receipts
+    Keys(keys::Args),
     /// Print a new token for the operator; the old one stops working
     Token(settings::Database),
     /// Copy a database and its keys to a file, while it is being served
@@ -64,6 +67,7 @@ fn main() -> ExitCode {
         Command::Chat(args) => chat::run(args),
         Command::Leaf(command) => leaf::run(command),
         Command::Telemetry(args) => telemetry::run(args),
+        Command::Keys(args) => keys::run(args),
         Command::Token(database) => token::run(database),
         Command::Backup(args) => transfer::back_up(args),
         Command::Restore(args) => transfer::restore(args),

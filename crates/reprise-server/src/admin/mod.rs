@@ -10,7 +10,7 @@ mod publishing;
 mod runs;
 
 pub use log::Reason;
-pub(crate) use log::{Action, Occasion};
+pub(crate) use log::{Action, Occasion, last_action};
 
 use crate::app::Routes;
 

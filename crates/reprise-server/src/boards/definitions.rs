@@ -108,6 +108,22 @@ pub(super) fn of_game(sql: &Sql, game: &str) -> StoreResult<Vec<StoredBoard>> {
     sql.all(boards_where!("game = $1"), &[&game], StoredBoard::take)
 }
 
+/// Those that were dropped or changed `since` then, as they were. Their ids are no board's.
+pub(super) fn former(sql: &Sql, game: &str, since: Millis) -> StoreResult<Vec<StoredBoard>> {
+    let query = "SELECT id, season, definition FROM former_boards
+                 WHERE game = $1 AND dropped_at >= $2";
+    sql.all(query, &[&game, &since], |row| {
+        let (id, season) = (-row.take::<i64>()?, Season(row.take()?));
+        let definition: Board = row.take_json()?;
+        let (game, name, unfilled) = (game.into(), definition.name.clone(), RunId(0)..RunId(0));
+        Ok(StoredBoard { id, game, definition, name, season, unfilled, fan_out: 0 })
+    })
+}
+
+pub(crate) fn forget_former(sql: &Sql, before: Millis) -> StoreResult<()> {
+    sql.execute("DELETE FROM former_boards WHERE dropped_at < $1", &[&before]).map(drop)
+}
+
 /// The boards that a run's verdict speaks of, by name: the current ones, and its own season's.
 pub(super) fn offered(sql: &Sql, run: &AcceptedRun) -> StoreResult<Vec<StoredBoard>> {
     let query =
@@ -147,16 +163,25 @@ pub(crate) fn strictest_allowance(sql: &Sql, game: &str) -> StoreResult<Allowanc
 
 /// Makes the boards of a game's current season the ones given. One that is new, or ranks otherwise,
 /// starts empty and is then filled from the stored runs, so dropping or mistyping a board loses
-/// nothing. A season that `begins` has no runs yet.
+/// nothing that is put right while its tapes are kept. A season that `begins` has no runs yet.
 pub(crate) fn define(
     sql: &Sql,
     game: &str,
     season: Season,
     begins: bool,
     wanted: &[Board],
+    now: Millis,
 ) -> StoreResult<()> {
     let query = boards_where!("game = $1 AND b.season IN (0, $2)");
     let stored = sql.all(query, &[&game, &season.0], StoredBoard::take)?;
+    for board in stored.iter().filter(|it| !wanted.iter().any(|new| it.definition.ranks_like(new)))
+    {
+        sql.execute(
+            "INSERT INTO former_boards (game, season, definition, dropped_at)
+             SELECT game, season, definition, $2 FROM boards WHERE id = $1",
+            &[&board.id, &now],
+        )?;
+    }
     let is_place_of =
         |it: &StoredBoard, board: &Board| it.name == board.name && it.season == season.of(board);
     for board in stored.iter().filter(|it| !wanted.iter().any(|board| is_place_of(it, board))) {

@@ -14,13 +14,16 @@ mod position;
 mod read;
 mod reconsider;
 mod season;
+mod spare;
 mod tally;
 mod tools;
 mod upkeep;
 mod wipes;
 
 pub use config::BoardConfig;
-pub(crate) use definitions::{StoredBoard, define, find, past, strictest_allowance, superseded};
+pub(crate) use definitions::{
+    StoredBoard, define, find, forget_former, past, strictest_allowance, superseded,
+};
 pub(crate) use placing::{held_runs, rank, would_hold};
 pub(crate) use read::{
     Chosen, Cursor, Entry, LadderQuery, Live, Named, Standings, announce_renaming, not_found,
@@ -28,6 +31,7 @@ pub(crate) use read::{
 };
 pub(crate) use reconsider::reconsider;
 pub(crate) use season::Season;
+pub(crate) use spare::spare_runs;
 pub use tools::Ladders;
 pub(crate) use upkeep::{begin_filling, keep_up_forever};
 pub(crate) use wipes::wipe;

@@ -6,18 +6,20 @@ use strum::IntoEnumIterator;
 use super::{
     intake::{Fate, Way},
     judging::Outcome,
-    queries::queue,
+    queries::{queue, usage},
 };
 use crate::{app::App, metrics::register};
 
 pub(crate) struct CarriedMetrics {
     registry: Registry,
     waiting: IntGauge,
+    held_bytes: IntGauge,
     packets: IntCounterVec,
     runs: IntCounterVec,
     pub(super) meetings: IntCounter,
     pub(super) replies: IntCounter,
     pub(super) races: IntCounter,
+    pub(super) forgotten: IntCounter,
 }
 
 impl CarriedMetrics {
@@ -37,10 +39,13 @@ impl CarriedMetrics {
             runs.with_label_values::<&str>(&[outcome.into()]);
         }
         let waiting = IntGauge::new("waiting", "Sealed messages that have no answer yet.")?;
+        let held_bytes = IntGauge::new("held_bytes", "What is kept, as its bound counts it.")?;
         Ok(Self {
             packets,
             runs,
             waiting: register(&registry, waiting)?,
+            held_bytes: register(&registry, held_bytes)?,
+            forgotten: counter("forgotten_total", "Devices that were forgotten to make room.")?,
             meetings: counter("meetings_total", "Devices that connected as neighbours.")?,
             replies: counter("replies_total", "Replies that were handed to a neighbour.")?,
             races: counter("races_total", "Changes to a device that another server got ahead of.")?,
@@ -59,6 +64,9 @@ impl CarriedMetrics {
     pub async fn gather(&self, app: &App) -> Vec<MetricFamily> {
         if let Ok(length) = app.store.scan(queue::length).await {
             self.waiting.set(length);
+        }
+        if let Ok(bytes) = app.store.lookup(usage::total).await {
+            self.held_bytes.set(bytes);
         }
         self.registry.gather()
     }

@@ -12,7 +12,10 @@ use reprise_seal::Address;
 use super::{
     engine::{Effects, Engine},
     off_the_runtime,
-    queries::{queue, records, replies},
+    queries::{
+        queue, records, replies,
+        usage::{self, ROW_BYTES},
+    },
 };
 use crate::{
     StoreError,
@@ -28,8 +31,6 @@ const MAX_RACES: usize = 16;
 /// Twice what a full inbox and its answers take. A device that makes the server keep more is
 /// forgotten, and starts again as after any lost store: its tickets still hold their verdicts.
 const MAX_DEVICE_BYTES: usize = 16 << 20;
-/// What a row costs beyond its record.
-const ROW_BYTES: usize = 256;
 
 /// How and when the packets of a visit came.
 #[derive(Debug, Clone, Copy)]
@@ -45,7 +46,8 @@ struct Draft {
     address: Address,
     effects: Effects,
     arrived: Vec<MessageId>,
-    is_oversized: bool,
+    /// Of all its records, once it is on disk.
+    bytes: usize,
 }
 
 /// Returns once all that `work` caused is on disk, with `None` if the device is not bound. Replies
@@ -115,8 +117,7 @@ fn draft<T>(
 
     sizes.extend(effects.records.iter().map(|(key, it)| (*key, it.as_ref().map(Vec::len))));
     let bytes: usize = sizes.into_values().flatten().map(|size| size + ROW_BYTES).sum();
-    let is_oversized = bytes > MAX_DEVICE_BYTES;
-    Ok(Some((Draft { device, address, effects, arrived, is_oversized }, result)))
+    Ok(Some((Draft { device, address, effects, arrived, bytes }, result)))
 }
 
 impl Draft {
@@ -137,9 +138,16 @@ impl Draft {
             return Ok(None);
         }
         records::change_key_packages(sql, &effects.key_packages)?;
-        if self.is_oversized {
+        let note_usage = |bytes| {
+            let room = app.config.retention.carried_bytes;
+            let forgotten = usage::note(sql, device.id, bytes, room, now)?;
+            app.metrics.carried.forgotten.inc_by(forgotten);
+            StoreResult::Ok(())
+        };
+        if self.bytes > MAX_DEVICE_BYTES {
             records::forget(sql, device.id)?;
-            return queue::forget(sql, device.id).map(|()| Some(Vec::new()));
+            queue::forget(sql, device.id)?;
+            return note_usage(0).map(|()| Some(Vec::new()));
         }
         records::change(sql, device.id, &effects.records)?;
         let arrived_at = arrival.map_or(now, |arrival| arrival.at);
@@ -158,6 +166,7 @@ impl Draft {
             mailbox::deposit(sql, &app.config.relay, (server, *address), &effects.replies, now)?;
             Ok(*address)
         };
-        ways.into_iter().map(post).collect::<StoreResult<_>>().map(Some)
+        let to_wake = ways.into_iter().map(post).collect::<StoreResult<_>>()?;
+        note_usage(self.bytes).map(|()| Some(to_wake))
     }
 }

@@ -55,7 +55,11 @@ impl Round {
 
     pub fn attempts_used(&self, sql: &Sql, player: PlayerId) -> StoreResult<u32> {
         sql.value(
-            "SELECT coalesce(max(attempt), 0) FROM tickets WHERE player_id = $1 AND round_id = $2",
+            "SELECT coalesce(max(attempt), 0) FROM (
+                 SELECT attempt FROM tickets WHERE player_id = $1 AND round_id = $2
+                 UNION ALL
+                 SELECT attempt FROM past_attempts WHERE player_id = $1 AND round_id = $2
+             ) AS drawn",
             &[&player.0, &self.id.0],
         )
     }

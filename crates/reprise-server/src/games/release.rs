@@ -59,7 +59,7 @@ impl Candidate {
             let begins = standing.is_none_or(|standing| season.0 > standing.last_season.0);
             queries::note_replaced(sql, id)?;
             queries::make_newest(sql, id, chosen, occasion.at)?;
-            boards::define(sql, &game, season, begins, &manifest.boards)?;
+            boards::define(sql, &game, season, begins, &manifest.boards, occasion.at)?;
             occasion.log(sql, Action::Publish { game: game.clone(), version: version.clone() })?;
             if begins && season != Season::FIRST {
                 occasion.log(sql, Action::NewSeason { game: game.clone(), season: season.0 })?;
@@ -81,7 +81,7 @@ pub(super) fn roll_back(
     let changed = queries::newest_hash(sql, &game)?.as_ref() != Some(&version);
     if changed {
         queries::make_newest(sql, id, Chosen::Live, occasion.at)?;
-        boards::define(sql, &game, season, false, &manifest.boards)?;
+        boards::define(sql, &game, season, false, &manifest.boards, occasion.at)?;
         occasion.log(sql, Action::RollBack { game: game.clone(), version: version.clone() })?;
     }
     Ok(Release { id, game, version, season: season.0, changed })

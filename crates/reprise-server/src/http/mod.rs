@@ -6,6 +6,7 @@ mod cors;
 mod extract;
 mod forwarded;
 mod listener;
+mod metrics;
 mod origins;
 mod problem;
 mod query;
@@ -31,6 +32,7 @@ pub(crate) use answers::{AnswerBytes, streamed};
 pub(crate) use body::{check_declared_size, parse_object, read_body};
 pub(crate) use extract::{Names, Peer, SmallJson};
 pub(crate) use listener::{DRAIN, Listener};
+pub(crate) use metrics::HttpMetrics;
 pub use origins::AllowedOrigin;
 pub(crate) use problem::{Code, Problem};
 pub(crate) use query::{Asked, CursorQuery, LimitQuery};
@@ -94,6 +96,7 @@ async fn around_every_request(app: AppState, peer: Peer, request: Request, next:
         Err(problem) => problem.into_response(),
     };
     tracing::debug!(%method, path = uri.path(), status = response.status().as_u16(), "answered");
+    app.metrics.http.count(&response);
 
     let headers = response.headers_mut();
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));

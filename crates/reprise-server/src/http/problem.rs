@@ -12,6 +12,7 @@ use utoipa::{
     openapi::{self, Content, Ref, RefOr, ResponseBuilder},
 };
 
+use super::metrics::StoreFailed;
 use crate::StoreError;
 
 const MEDIA_TYPE: &str = "application/problem+json";
@@ -120,6 +121,7 @@ impl Code {
             code: self,
             detail: detail.into(),
             retry_after_secs: (status == StatusCode::SERVICE_UNAVAILABLE).then_some(1),
+            is_the_stores: false,
         }
     }
 }
@@ -134,6 +136,8 @@ pub(crate) struct Problem {
     pub detail: Cow<'static, str>,
     #[serde(skip)]
     retry_after_secs: Option<u64>,
+    #[serde(skip)]
+    is_the_stores: bool,
 }
 
 impl Problem {
@@ -157,6 +161,9 @@ impl IntoResponse for Problem {
         }
         if self.code == Code::Unauthenticated {
             headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
+        if self.is_the_stores {
+            response.extensions_mut().insert(StoreFailed);
         }
         response
     }
@@ -191,6 +198,7 @@ impl From<Rejection> for Problem {
 impl From<StoreError> for Problem {
     fn from(error: StoreError) -> Self {
         tracing::error!(%error, "the database failed");
-        Code::Unavailable.because("the server's database failed; send the request again")
+        let detail = "the server's database failed; send the request again";
+        Self { is_the_stores: true, ..Code::Unavailable.because(detail) }
     }
 }

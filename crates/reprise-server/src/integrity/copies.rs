@@ -31,6 +31,7 @@ pub(super) fn find_original(
             },
         )?;
         if let Some(flag) = compared.flatten() {
+            sql.execute("UPDATE sketches SET was_copied = 1 WHERE run_id = $1", &[&earlier.0])?;
             return Ok(Some(flag));
         }
     }

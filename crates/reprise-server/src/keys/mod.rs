@@ -1,13 +1,17 @@
 //! The server's own keys. They are in the database, so every server on it is the same to a device.
 
 mod queries;
+mod rotation;
 mod routes;
+mod signer;
 
 use reprise_receipt::SecretKey;
 use reprise_seal::Identity;
 use sha2::{Digest, Sha256};
 
+pub use rotation::{ReceiptKey, ReceiptKeys};
 pub(crate) use routes::routes;
+use signer::Signers;
 
 use crate::{ServerError, config::Millis, store::Store};
 
@@ -21,8 +25,7 @@ pub(crate) struct KeyId(pub i64);
 pub(crate) struct Keys {
     /// What devices seal runs to.
     pub identity: Identity,
-    pub receipt_key: SecretKey,
-    pub receipt_key_id: KeyId,
+    pub receipts: Signers,
     /// For stamps, and the hashes of addresses.
     pub integrity: reprise_integrity::Key,
 }
@@ -39,13 +42,12 @@ impl Keys {
         let stored = store.write(move |sql| {
             queries::insert_first(sql, RECEIPTS, public_key.0, for_receipts, now)?;
             queries::insert_first(sql, COURIER, address.to_bytes(), for_courier, now)?;
-            Ok((queries::newest_secret(sql, RECEIPTS)?, queries::newest_secret(sql, COURIER)?))
+            queries::newest_secret(sql, COURIER)
         });
-        let ((receipt_key_id, for_receipts), (_, for_courier)) = stored.await?;
+        let (_, for_courier) = stored.await?;
         Ok(Self {
             identity: Identity::from_secret(for_courier),
-            receipt_key: SecretKey::from_secret(&for_receipts)?,
-            receipt_key_id,
+            receipts: Signers::default(),
             integrity: reprise_integrity::Key::new(&symmetric(store, INTEGRITY, now).await?),
         })
     }

@@ -46,7 +46,10 @@ pub(super) struct Admitted {
 
 pub(super) fn own_ticket(ticket: Option<Ticket>, player: PlayerId) -> Result<Ticket, Problem> {
     match ticket {
-        None => Err(Code::TicketNotFound.because("there is no ticket with this id")),
+        None => {
+            Err(Code::TicketNotFound
+                .because("there is no ticket with this id; old ones are deleted"))
+        }
         Some(ticket) if ticket.player == player => Ok(ticket),
         Some(_) => Err(Code::NotYourTicket.because("the ticket was issued to another player")),
     }

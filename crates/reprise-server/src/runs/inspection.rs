@@ -5,7 +5,7 @@ use reprise_protocol::Level;
 use reprise_replay::Manifest;
 
 use super::queries::Arrival;
-use crate::{app::App, config::Millis, integrity::Findings, tickets::Ticket};
+use crate::{app::App, config::Millis, integrity::Findings, store::StoreResult, tickets::Ticket};
 
 /// The pause budget that the run needs to be `witnessed`, and what the signals found.
 pub(super) fn inspect(
@@ -16,7 +16,7 @@ pub(super) fn inspect(
     arrival: Arrival,
     tape: &[u8],
     timeline: &[u8],
-) -> (Result<Millis, NotWitnessed>, Findings) {
+) -> StoreResult<(Result<Millis, NotWitnessed>, Findings)> {
     let tick_rate = manifest.tick_rate;
     let play = Play {
         ticket: ticket_id,
@@ -26,14 +26,14 @@ pub(super) fn inspect(
         shared_seed: ticket.on_challenge.then_some(ticket.seed),
         tick_rate,
         input_bits: manifest.input_bits,
-        analog_mask: manifest.analog_bits.iter().fold(0, |mask, bit| mask | 1 << bit),
+        analog_mask: app.catalog.analog_mask(ticket.version, app.config.clock.now())?,
         frames: arrival.fingerprint.frames,
         tape,
         timeline,
     };
     let thresholds = app.config.signals;
     let Inspection { paused, flags, sketch } = play.inspect(&app.keys.integrity, &thresholds);
-    (paused, Findings { flags, sketch, tick_rate, thresholds })
+    Ok((paused, Findings { flags, sketch, tick_rate, thresholds }))
 }
 
 pub(super) fn why_not_witnessed(

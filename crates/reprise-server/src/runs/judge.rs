@@ -143,15 +143,17 @@ fn sign(
         let subject = queries::subject(sql, arrival.ticket)?;
         Ok((boards::strictest_allowance(sql, &subject.game)?, subject))
     })?;
-    let (paused, findings) = inspect(app, manifest, ticket, &subject.run, arrival, &tape, timeline);
+    let (paused, findings) =
+        inspect(app, manifest, ticket, &subject.run, arrival, &tape, timeline)?;
     let level = arrival.lateness.level(paused.ok(), allowance);
     let not_witnessed = inspection::why_not_witnessed(paused, level);
     let proved = Proved { finished: outcome.finished, stats: outcome.stats, level, not_witnessed };
     let receipt = subject.receipt(arrival.fingerprint, arrival.at, proved);
 
-    let key = &app.keys.receipt_key;
+    let signer = app.keys.receipts.newest(&app.store, app.config.clock.now())?;
+    let key = &signer.key;
     let evidence = Evidence {
-        key: app.keys.receipt_key_id,
+        key: signer.id,
         signature: key.sign(&receipt).map_err(worker_failed)?,
         compressed_tape: compress(&tape).map_err(worker_failed)?,
         paused: paused.ok(),

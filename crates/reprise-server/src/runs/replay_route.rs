@@ -68,7 +68,8 @@ pub(crate) async fn replay_file(app: &App, id: String) -> Result<Response, Probl
         let replay = queries::tape(sql, &id)?.map(|tape| unpack(sql, tape)).transpose()?;
         Ok(replay.map(|replay| Json(replay).into_response()))
     });
-    render.await?.ok_or_else(|| Code::RunNotFound.because("there is no accepted run with this id"))
+    let detail = "there is no accepted run with this id, or its tape is no longer kept";
+    render.await?.ok_or_else(|| Code::RunNotFound.because(detail))
 }
 
 fn unpack(sql: &Sql, stored: StoredTape) -> StoreResult<Replay> {

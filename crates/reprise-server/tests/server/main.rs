@@ -4,6 +4,7 @@
 
 mod admin;
 mod admission;
+mod alerts;
 mod atomicity;
 mod boards;
 mod carried;
@@ -14,9 +15,11 @@ mod games;
 mod ingest;
 mod levels;
 mod metrics;
+mod nodes;
 mod players;
 mod receipts;
 mod relay;
+mod retention;
 mod runs;
 mod saturation;
 mod signals;

@@ -1,10 +1,13 @@
 use std::time::Duration;
 
 use reprise_protocol::Level;
-use reprise_receipt::{PublicKeys, Receipt, ReceiptError, SecretKey};
+use reprise_receipt::{PublicKeys, Receipt, ReceiptError};
 use reprise_replay::Seed;
+use reprise_server::{ReceiptKeys, replace_operator_token};
+use reqwest::Method;
+use serde_json::json;
 
-use crate::util::{Run, Scratch, TestApp};
+use crate::util::{Reply, Run, Scratch, TestApp};
 
 async fn keys_of(app: &TestApp) -> PublicKeys {
     PublicKeys::from_json(&app.get("/v1/server").await.expect(200).text()).unwrap()
@@ -64,26 +67,36 @@ async fn only_its_owner_can_read_the_database_that_holds_them() {
 }
 
 #[tokio::test]
-async fn a_receipt_outlives_its_secret_key() {
+async fn every_server_takes_up_a_new_key_in_a_second_and_receipts_outlive_the_old_secret() {
     let (app, player) = TestApp::with_player().await;
-    let (ticket, run) = (player.ticket(&app, "echo").await, Run::of(&[5]));
+    let (ticket, run, twin) = (player.ticket(&app, "echo").await, Run::of(&[5]), app.twin().await);
     let (first, old_keys) = (player.submit(&app, &ticket, &run).await, keys_of(&app).await);
+    player.play(&twin, &[1]).await.expect(201);
+    let address = app.get("/v1/server").await.field("address");
 
-    let (secret, database) = ([7; 32], app.database());
-    let public = SecretKey::from_secret(&secret).unwrap().public();
-    database.execute("UPDATE server_keys SET secret = NULL WHERE purpose = 'receipts'");
-    database.execute(&format!(
-        "INSERT INTO server_keys (purpose, generation, public_key, secret, created_at)
-         VALUES ('receipts', 2, {}, {}, 0)",
-        database.blob(&public.0),
-        database.blob(&secret)
-    ));
-    let app = app.restart(vec![]).await;
+    let operator = ReceiptKeys::open(&app.config).unwrap();
+    let id = operator.rotate("yearly".parse().unwrap()).await.unwrap();
+    let meanwhile = player.play(&twin, &[2]).await.expect(201).field("receipt");
+    app.wait(Duration::from_secs(1));
+    for server in [&app, &twin] {
+        assert_eq!(player.submit(server, &ticket, &run).await.expect(200).body, first.body);
+        let (later, keys) =
+            (player.play(server, &[6]).await.field("receipt"), keys_of(server).await);
+        for receipt in [&first.field("receipt"), &meanwhile, &later] {
+            assert!(keys.open(receipt).is_ok());
+        }
+        assert!(old_keys.lack_key_of(&later) && !keys.lack_key_of(&later));
+        assert_eq!(server.get("/v1/server").await.field("address"), address);
+    }
+    let listed = operator.list().await.unwrap();
+    let listed: Vec<_> = listed.iter().map(|key| (key.id == id, key.signs)).collect();
+    assert_eq!(listed, [(true, true), (false, false)]);
 
-    assert_eq!(player.submit(&app, &ticket, &run).await.expect(200).body, first.body);
-    let (later, keys) = (player.play(&app, &[6]).await.field("receipt"), keys_of(&app).await);
-    assert!(keys.open(&first.field("receipt")).is_ok() && keys.open(&later).is_ok());
-    assert!(matches!(old_keys.open(&later), Err(ReceiptError::UnknownKey)));
+    let token = replace_operator_token(&app.config).await.unwrap();
+    let log = Reply::to(app.request(Method::GET, "/v1/admin/log").bearer_auth(token)).await.json();
+    assert_eq!(log["entries"][1]["action"], json!({ "type": "new_receipt_key", "key": id }));
+    assert_eq!(log["entries"][1]["reason"], "yearly");
+    player.play(&app.restart(vec![]).await, &[7]).await.expect(201);
 }
 
 #[tokio::test]

@@ -7,6 +7,7 @@ mod answers;
 mod auditor;
 mod claims;
 mod every_board;
+mod keys;
 mod listing;
 mod pager;
 mod ranks;
@@ -22,11 +23,11 @@ use std::{num::NonZeroU16, process::ExitCode, thread};
 use anyhow::{Context, Result, anyhow, ensure};
 use rayon::prelude::*;
 use reprise_protocol::Level;
-use reprise_receipt::PublicKeys;
 
 use crate::{harmless, verify::read_keys};
 use auditor::Auditor;
 pub use every_board::every_board;
+use keys::Keys;
 pub use replays::PATIENCE;
 use replays::Replays;
 use report::Report;
@@ -65,7 +66,7 @@ fn audit(args: Args) -> Result<ExitCode> {
     let server = Server::new(&args.url, jobs)?;
     let subject = Subject::find(&server, &args.wanted)?;
     let mut report = Report::new(&subject, args.json, pinned.is_some());
-    let keys = pinned.map_or_else(|| published_keys(&server), Ok)?;
+    let keys = Keys::of(&server, pinned)?;
 
     let listing = listing::list(&server, &subject, report.progress())?;
     report.begin(&listing)?;
@@ -83,11 +84,6 @@ fn audit(args: Args) -> Result<ExitCode> {
     let is_same = Subject::definition(&server, &args.wanted)?.ranks_like(&subject.board);
     ensure!(is_same, "the board was defined anew during the audit, so disregard it");
     report.finish()
-}
-
-fn published_keys(server: &Server) -> Result<PublicKeys> {
-    let answer = server.get(&["server"], &[])??;
-    PublicKeys::from_json(&String::from_utf8_lossy(&answer)).context("the server's keys")
 }
 
 /// Half of a job's time may be a download.

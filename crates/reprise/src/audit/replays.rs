@@ -4,10 +4,10 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::{Error, Result, anyhow};
 use quick_cache::sync::Cache;
-use reprise_receipt::{PublicKeys, Receipt};
+use reprise_receipt::Receipt;
 use reprise_replay::{BACKSTOP, Game, Manifest, Reason, ReplayFile, Sandbox};
 
-use super::server::Server;
+use super::{keys::Keys, server::Server};
 use crate::verify::{Failure, prove};
 
 /// A board spans versions, and few of them have most of its runs.
@@ -44,13 +44,13 @@ pub struct Proved {
 pub struct Replays<'a> {
     server: &'a Server,
     game: &'a str,
-    keys: PublicKeys,
+    keys: Keys,
     sandbox: Sandbox,
     versions: Cache<String, Result<Arc<Game>, Failure>>,
 }
 
 impl<'a> Replays<'a> {
-    pub fn new(server: &'a Server, game: &'a str, keys: PublicKeys, jobs: u16) -> Result<Self> {
+    pub fn new(server: &'a Server, game: &'a str, keys: Keys, jobs: u16) -> Result<Self> {
         let (sandbox, versions) = (Sandbox::new(jobs)?, Cache::new(VERSIONS_KEPT));
         Ok(Self { server, game, keys, sandbox, versions })
     }
@@ -59,7 +59,8 @@ impl<'a> Replays<'a> {
         let file = download(self.server, run)?;
         let version = file.version.clone().unwrap_or_default();
         let game = self.versions.get_or_insert_with(&version, || self.compile(&version))??;
-        let receipt = match prove(&game, &version, file, Some(&self.keys), PATIENCE) {
+        let keys = self.keys.to_check(&file, self.server)?;
+        let receipt = match prove(&game, &version, file, Some(&keys), PATIENCE) {
             Ok(proof) => proof.receipt.filter(|receipt| receipt.run == run),
             Err(failure) if is_this_machines(&failure) => {
                 return Err(anyhow!("cannot replay run {run} here: {}", failure.detail).into());

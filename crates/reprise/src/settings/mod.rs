@@ -3,6 +3,7 @@
 
 mod access;
 mod relay;
+mod retention;
 mod signals;
 mod tickets;
 mod webhooks;
@@ -25,6 +26,7 @@ use serde::Deserialize;
 use self::{
     access::{Proxy, StudioSettings},
     relay::RelaySettings,
+    retention::RetentionSettings,
     signals::SignalSettings,
     tickets::TicketSettings,
     webhooks::WebhookSettings,
@@ -109,6 +111,9 @@ pub struct Settings {
 
     #[command(flatten)]
     signals: SignalSettings,
+
+    #[command(flatten)]
+    retention: RetentionSettings,
 }
 
 #[derive(Clone, Copy, ValueEnum, Deserialize)]
@@ -174,6 +179,7 @@ impl Settings {
             log_format: self.log_format.or(file.log_format),
             tickets: self.tickets.over(file.tickets),
             relay: self.relay.over(file.relay),
+            retention: self.retention.over(file.retention),
             signals: self.signals.over(file.signals),
         })
     }
@@ -214,6 +220,7 @@ impl Settings {
             tickets: self.tickets.config()?,
             module_cache_bytes: cache_bytes.unwrap_or(default.module_cache_bytes),
             relay: self.relay.config()?,
+            retention: self.retention.config(),
             signals: self.signals.config(),
             telemetry_days: self.telemetry_days.unwrap_or(default.telemetry_days),
             stop_notice: Duration::from_secs(self.stop_notice_secs.unwrap_or(0).into()),

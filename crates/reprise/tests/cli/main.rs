@@ -10,6 +10,8 @@ mod check;
 mod completions;
 mod dev;
 mod leaf;
+#[cfg(target_os = "linux")]
+mod proxy;
 mod publish;
 mod receipts;
 mod serve;

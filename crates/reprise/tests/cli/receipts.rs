@@ -90,3 +90,23 @@ async fn a_true_receipt_proves_nothing_of_another_replay() {
     replay.as_object_mut().unwrap().remove("receipt");
     assert!(refusal(&vector("walker.toml"), &replay).contains("receipt_missing"));
 }
+
+#[tokio::test]
+async fn keys_are_rotated_and_listed_beside_a_running_server() {
+    let folder = TempDir::new().unwrap();
+    let keys = |command| {
+        let output = reprise(folder.path(), &["keys", command]).output().unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    };
+    assert_fails_saying(&mut reprise(folder.path(), &["keys", "rotate"]), "there is no database");
+    let serve = ["serve", "--listen", "127.0.0.1:0", "--game", &vector("walker.toml")];
+    let server = Serving::start(&mut reprise(folder.path(), &serve));
+
+    let (rotated, listed) = (keys("rotate"), keys("list"));
+    let published = server.get("/v1/server").await;
+    let [new, old] = [0, 1].map(|at| published["receipt_keys"][at]["kid"].as_str().unwrap());
+    assert!(rotated.trim_end().ends_with(new), "{rotated}");
+    let [first, second] = listed.lines().collect::<Vec<_>>().try_into().unwrap();
+    assert!(first.starts_with(new) && first.ends_with("signs"), "{listed}");
+    assert!(second.starts_with(old) && second.ends_with("checks old receipts"), "{listed}");
+}

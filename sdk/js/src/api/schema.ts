@@ -472,6 +472,11 @@ export interface components {
             /** @enum {string} */
             type: "new_token";
         } | {
+            /** @description Its `kid`. */
+            key: string;
+            /** @enum {string} */
+            type: "new_receipt_key";
+        } | {
             app: string;
             /** @enum {string} */
             type: "add_app";

@@ -86,6 +86,8 @@ function describe({ action, player, run, renaming }: LogEntry): ComponentChildre
       );
     case "new_token":
       return "Made a new operator's token";
+    case "new_receipt_key":
+      return `Made a new key for receipts, ${action.key}`;
     case "add_app":
       return `Added the telemetry app ${action.app}`;
     case "new_app_key":

@@ -41,6 +41,10 @@ pub(crate) enum Action {
     Unban,
     Rename,
     NewToken,
+    NewReceiptKey {
+        /// Its `kid`.
+        key: String,
+    },
     AddApp {
         app: String,
     },

@@ -91,3 +91,8 @@ impl Occasion {
         )
     }
 }
+
+/// It grows with every action.
+pub(crate) fn last_action(sql: &Sql) -> StoreResult<i64> {
+    sql.value("SELECT coalesce(max(id), 0) FROM operator_log", &[])
+}

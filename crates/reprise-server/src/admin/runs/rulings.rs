@@ -122,7 +122,8 @@ async fn rule(app: &App, id: String, ruling: Ruling, Grounds { reason }: Grounds
     let ruled = app.store.write(move |sql| {
         let Some(id) = find(sql, &id)? else { return Ok(Err(not_found())) };
         if sql.value("SELECT tape IS NULL FROM runs WHERE id = $1", &[&id.0])? {
-            return Ok(Err(Code::WrongStatus.because("the run was rejected, and is on no board")));
+            let detail = "the run is on no board: it was rejected, or its tape is no longer kept";
+            return Ok(Err(Code::WrongStatus.because(detail)));
         }
         let run = runs::accepted(sql, id)?;
         match ruling.status_after(run.status) {

@@ -4,3 +4,4 @@
 pub(super) mod queue;
 pub(super) mod records;
 pub(super) mod replies;
+pub(super) mod usage;

@@ -66,6 +66,14 @@ pub(super) const OF_PLAYER: &[Section] = &[
                 ORDER BY day, game",
     },
     Section {
+        name: "past_attempts",
+        many: true,
+        columns: &[("game", Text), ("challenge", Text), ("period", Instant), ("attempts", Number)],
+        query: "SELECT c.game, c.board, c.period, a.attempt
+                FROM past_attempts a JOIN rounds c ON c.id = a.round_id
+                WHERE a.player_id = $1 ORDER BY a.round_id",
+    },
+    Section {
         name: "operator_actions",
         many: true,
         columns: &[("at", Instant), ("action", Document), ("run", Text), ("renaming", Document)],

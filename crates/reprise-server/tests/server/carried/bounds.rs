@@ -128,3 +128,49 @@ async fn a_device_that_makes_the_server_keep_too_much_is_forgotten_and_starts_ag
     accepted(device.verdict().await);
     assert!(rows(&app, "courier_records") < 10);
 }
+
+#[tokio::test]
+async fn past_the_bound_on_all_devices_the_quietest_is_forgotten_and_starts_again() {
+    let (mut app, ada) = TestApp::with_player().await;
+    let quick = |config: &mut reprise_client::Config| {
+        config.delivery.ack_timeout = Duration::from_millis(500);
+        config.delivery.max_backoff = Duration::from_millis(10);
+    };
+    let play = async |app: &TestApp, device: &Device, score| {
+        app.wait(Duration::from_secs(1));
+        let link = device.visit(app).await;
+        device.play(app, &ada, &[score]).await;
+        accepted(device.verdict().await);
+        link.stop();
+    };
+    let mut devices = Vec::new();
+    for score in [1, 2] {
+        let device = Device::with(&app, quick).await;
+        device.bind(&app, &ada).await.expect(201);
+        play(&app, &device, score).await;
+        devices.push(device);
+    }
+    let held = |app: &TestApp| {
+        [1, 2, 3].map(|id| rows(app, &format!("courier_records WHERE device_id = {id}")) > 0)
+    };
+    assert_eq!(held(&app), [true, true, false]);
+
+    // Less than any device takes, so that only the one at work is kept.
+    app.config.retention.carried_bytes = 1;
+    let mut app = app.restart(vec![]).await;
+    let third = Device::of(&app, &ada).await;
+    play(&app, &third, 3).await;
+    assert_eq!((held(&app), metric(&app, "forgotten_total").await), ([false, false, true], 2.0));
+
+    app.config.retention.carried_bytes = 1 << 20;
+    let app = app.restart(vec![]).await;
+    play(&app, &devices[0], 4).await;
+    assert_eq!(
+        (held(&app), app.board("main").await),
+        ([true, false, true], vec!["1 Ada 4".into()])
+    );
+    let is_exact = "courier_usage WHERE device = 0
+                    AND bytes = (SELECT sum(bytes) FROM courier_usage WHERE device > 0)";
+    assert_eq!(rows(&app, is_exact), 1);
+    assert!(metric(&app, "held_bytes").await > 1_000.0);
+}

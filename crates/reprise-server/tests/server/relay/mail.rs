@@ -129,8 +129,11 @@ async fn expired_mail_is_not_pushed_and_can_be_deposited_anew() {
 }
 
 #[tokio::test]
-async fn the_sweep_frees_all_that_has_expired_and_nothing_else() {
+async fn two_servers_sweeps_free_all_that_has_expired_once_and_nothing_else() {
     let app = relay_with(|config| config.relay.sweep_interval = Duration::from_millis(10)).await;
+    let twin = app.twin().await;
+    let expired =
+        async || metric(&app, "expired_total").await + metric(&twin, "expired_total").await;
     let mut alice = Device::log_in(&app, ALICE).await;
     for n in 0..300u64 {
         alice.offer(n, BOB, 1, &n.to_le_bytes()).await;
@@ -140,12 +143,12 @@ async fn the_sweep_frees_all_that_has_expired_and_nothing_else() {
     }
     alice.deposit(BOB, b"lasting").await.unwrap();
     app.wait(Duration::from_secs(1));
-    until(async || metric(&app, "expired_total").await == 300.0).await;
+    until(async || expired().await >= 300.0).await;
 
     let mut bob = Device::log_in(&app, BOB).await;
     assert_eq!(bob.take().await, b"lasting");
     bob.expect_nothing().await;
-    assert_eq!((rows(&app), metric(&app, "held_bytes").await), (0, 0.0));
+    assert_eq!((rows(&app), metric(&app, "held_bytes").await, expired().await), (0, 0.0, 300.0));
 }
 
 #[tokio::test]

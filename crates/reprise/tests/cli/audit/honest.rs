@@ -122,3 +122,52 @@ async fn what_keeps_it_from_auditing_is_not_held_against_the_board() {
     });
     world.audit_at(&loud.await, "main", &[]).await.could_not(r"\u{1b}[2J (x)");
 }
+
+#[tokio::test]
+async fn a_key_that_is_made_during_the_audit_is_fetched_unless_the_keys_are_pinned() {
+    let world = World::new().await;
+    let old = world.api.call(Method::GET, "/v1/server", "", Value::Null).await.to_string();
+    assert!(world.rotation().output().unwrap().status.success());
+    world.wait(1_000);
+    world.api.play(&world.api.player("Eve").await, &[99]).await;
+
+    let (stale, asked) = (old.clone(), Arc::new(AtomicU8::new(0)));
+    let url = world.api.behind(move |api, path| {
+        let stale =
+            (path == "/v1/server" && asked.fetch_add(1, SeqCst) == 0).then(|| stale.clone());
+        async move {
+            match stale {
+                Some(keys) => keys.into_response(),
+                None => api.forward(&path).await,
+            }
+        }
+    });
+    assert_eq!(world.audit_at(&url.await, "main", &["--json"]).await.passed()["runs_proved"], 5);
+    let pinned = world.audit_at(&world.api.url, "main", &["--json", "--server-key", &old]).await;
+    assert_eq!(pinned.faults(), ["Eve receipt_invalid"]);
+    assert!(pinned.stdout.contains("it may be newer"));
+}
+
+#[tokio::test]
+async fn every_board_passes_once_the_spare_runs_are_deleted() {
+    let world = World::new().await;
+    let eve = world.api.player("Eve").await;
+    for score in [5, 9, 1, 7, 3, 8, 2] {
+        world.api.play(&eve, &[score]).await;
+    }
+    // Or it would need them all. Nothing is left of it, as if it was dropped long ago.
+    world.tamper("DELETE FROM boards WHERE name = 'total'");
+    world.wait(100 * DAY_MS);
+    let runs = || world.database().query_one("SELECT count(*) FROM runs", [], |row| row.get(0));
+    let swept = async {
+        while runs() != Ok(5 + 5) {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
+    };
+    tokio::time::timeout(Duration::from_secs(60), swept).await.unwrap();
+    for board in ["main", "last", "today", "short"] {
+        let flags = ["--json", "--period=2024-10-04T12:00:00Z"];
+        let summary = world.audit_at(&world.api.url, board, &flags).await.passed();
+        assert_eq!(summary["runs_proved"], 5, "{board}");
+    }
+}

@@ -1,10 +1,11 @@
 use std::{
     fs,
-    process::Output,
+    process::{Command, Output},
     sync::{
         Arc,
         atomic::{AtomicI64, Ordering::SeqCst},
     },
+    time::Duration,
 };
 
 use axum::{
@@ -75,7 +76,7 @@ impl World {
     pub async fn new() -> Self {
         let (folder, now) = (TempDir::new().unwrap(), Arc::new(AtomicI64::new(20_000 * DAY_MS)));
         let clock = now.clone();
-        let config = Config {
+        let mut config = Config {
             listen: "127.0.0.1:0".parse().unwrap(),
             database: folder.path().join("test.db").display().to_string(),
             rate_limits: false,
@@ -84,6 +85,7 @@ impl World {
             }),
             ..Config::default()
         };
+        config.retention.sweep_interval = Duration::from_millis(50);
         fs::write(folder.path().join("echo.wasm"), wat::parse_str(GAME).unwrap()).unwrap();
         fs::write(folder.path().join("game.toml"), MANIFEST).unwrap();
         let server = Server::bind(config).await.unwrap();
@@ -113,6 +115,10 @@ impl World {
 
     pub fn tamper(&self, statements: &str) {
         self.database().execute_batch(statements).unwrap();
+    }
+
+    pub fn rotation(&self) -> Command {
+        reprise(self.folder.path(), &["keys", "rotate", "--database", "test.db"])
     }
 
     pub async fn audit(&self, board: &str) -> Audit {
