@@ -16,7 +16,8 @@ use crate::{Address, Identity, Refusal};
 
 /// Version 1. It differs from the first byte of any packet of a bare courier.
 const VERSION: u8 = 0x41;
-const TAG_BYTES: usize = 16;
+/// The version and the tag.
+const HEAD_BYTES: usize = 1 + 16;
 
 /// The keys that a device shares with one peer: one for each direction.
 pub struct Envelope {
@@ -25,9 +26,6 @@ pub struct Envelope {
 }
 
 impl Envelope {
-    /// What [`wrap`](Self::wrap) adds.
-    pub const OVERHEAD: usize = 1 + TAG_BYTES;
-
     /// X25519 between the two keys, then HKDF.
     pub fn between(me: &Identity, peer: Address) -> Self {
         Self::salted(me, peer, b"reprise envelope 1")
@@ -49,8 +47,8 @@ impl Envelope {
     /// Encrypts with AES-SIV (RFC 5297), which needs no nonce. The same frame gives the same bytes,
     /// so a relay can tell a retry from a new packet, and a retry's fragments fill the last one's gaps.
     pub fn wrap(&self, frame: &[u8]) -> Vec<u8> {
-        let mut packet = vec![VERSION; Self::OVERHEAD + frame.len()];
-        let (head, body) = packet.split_at_mut(Self::OVERHEAD);
+        let mut packet = vec![VERSION; HEAD_BYTES + frame.len()];
+        let (head, body) = packet.split_at_mut(HEAD_BYTES);
         body.copy_from_slice(frame);
         let tag = siv(&self.outward).encrypt_inout_detached([[VERSION]], body.into());
         head[1..].copy_from_slice(&tag.expect("one header is allowed"));

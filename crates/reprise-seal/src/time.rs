@@ -28,6 +28,10 @@ impl Time {
         Duration::from_secs(self.0.abs_diff(other.0))
     }
 
+    pub(crate) fn of(time: MlsTime) -> Self {
+        Self(time.seconds_since_epoch())
+    }
+
     /// The library adds lifetimes to it unchecked, so it is kept far from the end.
     pub(crate) fn for_mls(self) -> MlsTime {
         self.0.min(u64::MAX / 2).into()

@@ -10,9 +10,9 @@ use reprise_courier::{
     store::{MemoryStore, Store},
 };
 use reprise_node::wire::{Body, Control, Letter, Sealed, decode, encode};
-use reprise_seal::{Envelope, Identity, Signed, Time};
+use reprise_seal::{Envelope, Group, Identity, Keyring, Refusal, Signed, Time};
 
-use crate::util::{ALICE, BOB, DAY, Device, LinkInfo, Message, Named, Net, Timestamp, link};
+use crate::util::{ALICE, BOB, CAROL, DAY, Device, LinkInfo, Message, Named, Net, Timestamp, link};
 
 const SUITE: Ciphersuite = Ciphersuite::MLS_128_DHKEMX25519_AES128GCM_SHA256_Ed25519;
 
@@ -221,4 +221,40 @@ fn openmls_invites() {
     other.talk(&mut net[ALICE]);
     converse(&mut net, &mut other);
     update_each_side(&mut net, &mut other, false);
+}
+
+#[test]
+fn a_leaf_that_lives_over_90_days_is_refused_in_a_package_a_commit_and_a_welcome() {
+    for (days, expected) in [(89, None), (91, Some(Refusal::Invalid))] {
+        let (net, other) = pair();
+        let (Other { provider, signer, .. }, now) = (&other, Time(net[ALICE].now.0 / 1_000));
+        let bytes = |message: MlsMessageOut| message.to_bytes().unwrap();
+        let mut group =
+            MlsGroup::new(provider, signer, &Other::config(), other.credential()).unwrap();
+        let mut add = |package: &[u8]| {
+            let MlsMessageBodyIn::KeyPackage(package) = parse(package) else { panic!() };
+            let package = package.validate(provider.crypto(), ProtocolVersion::Mls10).unwrap();
+            let (commit, welcome, _) = group.add_members(provider, signer, &[package]).unwrap();
+            group.merge_pending_commit(provider).unwrap();
+            (bytes(commit), bytes(welcome))
+        };
+        let mut keyring = Keyring::default();
+        let [early, late] = [ALICE, CAROL].map(|who| net[who].node.device());
+        let [first, last] = [early, late].map(|device| keyring.one_time(device, now).unwrap());
+        let (_, welcome) = add(first.as_bytes());
+        let (mut joined, inviter) = Group::join(early, &mut keyring, &welcome, now).unwrap();
+
+        let key = SignatureKeyPair::new(SUITE.signature_algorithm()).unwrap();
+        let credential = CredentialWithKey {
+            credential: BasicCredential::new(key.to_public_vec()).into(),
+            signature_key: key.to_public_vec().into(),
+        };
+        let lasting = KeyPackage::builder().key_package_lifetime(Lifetime::new(days * 86_400));
+        let lasting = lasting.build(SUITE, provider, &key, credential).unwrap();
+        let lasting = bytes(lasting.key_package().clone().into());
+        assert_eq!(reprise_seal::KeyPackage::read(&lasting).err(), expected);
+        assert_eq!(joined.apply(inviter, &add(&lasting).0, now).err(), expected);
+        let (_, welcome) = add(last.as_bytes());
+        assert_eq!(Group::join(late, &mut keyring, &welcome, now).err(), expected);
+    }
 }

@@ -13,6 +13,7 @@ use super::{
     device::{Config, address_of},
     shelf::Shelf,
     tray::Tray,
+    tree,
 };
 use crate::{Address, Refusal, Time};
 
@@ -91,6 +92,7 @@ impl Group {
         if group.epoch() > MAX_EPOCH {
             return Err(Refusal::Invalid);
         }
+        tree::check(&group.mls.export_tree())?;
         group.begin_epoch(now)?;
         keyring.spend(&reference);
         Ok((group, inviter))
@@ -190,6 +192,7 @@ impl Group {
             return Err(Refusal::NotAMember);
         }
         self.expect_member(made.committer, from)?;
+        tree::check(&next.mls.export_tree())?;
         *self = next;
         self.begin_epoch(now)?;
         Ok(matches!(made.effect, CommitEffect::NewEpoch(_)))

@@ -7,7 +7,7 @@ use mls_rs::{
     mls_rs_codec::{MlsDecode, MlsEncode, MlsSize},
 };
 
-use super::device::address_of;
+use super::{device::address_of, tree::lives_too_long};
 use crate::{Address, Refusal, Time, suite};
 
 /// The version at the start of an `MLSMessage`, which is outside what is signed.
@@ -26,7 +26,7 @@ impl KeyPackage {
     /// How long one lives.
     pub const LIFETIME: Duration = Duration::from_hours(28 * 24);
     /// So that a peer whose clock is a little behind can use a new one.
-    pub const BACKDATED: Duration = Duration::from_hours(1);
+    pub(crate) const BACKDATED: Duration = Duration::from_hours(1);
     /// One with less than this left is replaced, so that a Welcome made from it has time to arrive.
     pub const FRESH_FOR: Duration = Duration::from_hours(14 * 24);
     /// Ours have under 300.
@@ -39,18 +39,17 @@ impl KeyPackage {
         let package = message.and_then(MlsMessage::into_key_package);
         let package = package.ok_or(Refusal::Malformed)?;
         let content = package.mls_encode_to_vec().map_err(|_| Refusal::Malformed)?;
-        let LeafNodeSource::KeyPackage(lifetime) = leaf_of(&package, &content)?.leaf_node_source
-        else {
+        let leaf = leaf_of(&package, &content)?;
+        let LeafNodeSource::KeyPackage(lifetime) = &leaf.leaf_node_source else {
             return Err(Refusal::Invalid);
         };
-        if package.cipher_suite != suite::SUITE {
+        if package.cipher_suite != suite::SUITE || lives_too_long(&leaf) {
             return Err(Refusal::Invalid);
         }
         let address = address_of(package.signing_identity())?;
-        suite::verify(&address.0, &package.signature, &signed_part(&package, content)?)
+        suite::verify(&address.key(), &package.signature, &signed_part(&package, content)?)
             .map_err(|_| Refusal::Forged)?;
-        let [valid_from, expires] =
-            [lifetime.not_before, lifetime.not_after].map(|at| Time(at.seconds_since_epoch()));
+        let [valid_from, expires] = [lifetime.not_before, lifetime.not_after].map(Time::of);
         Ok(Self { bytes: bytes.into(), address, valid_from, expires })
     }
 

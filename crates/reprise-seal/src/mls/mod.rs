@@ -7,6 +7,7 @@ mod keyring;
 mod rules;
 mod shelf;
 mod tray;
+mod tree;
 
 pub use device::Device;
 pub use group::{Commit, Group, Heading};

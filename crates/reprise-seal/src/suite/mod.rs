@@ -21,6 +21,7 @@ use mls_rs_crypto_hpke::{
 };
 use mls_rs_crypto_traits::{AeadType, KdfType, KemId};
 use sha2::{Digest, Sha256};
+use spin::Mutex;
 use zeroize::Zeroizing;
 
 pub(crate) use primitives::Random;
@@ -41,6 +42,8 @@ pub(crate) struct Suite(Arc<Parts>);
 struct Parts {
     identity: Identity,
     random: Random,
+    /// Messages come in runs from one sender, and parsing its key is a twelfth of each check.
+    last_signer: Mutex<Option<VerifyingKey>>,
     hpke: Hpke<DhKem<X25519, HkdfSha256>, HkdfSha256, AesGcm>,
 }
 
@@ -48,7 +51,8 @@ impl Suite {
     pub fn new(identity: Identity, random: Random) -> Self {
         let id = KemId::DhKemX25519Sha256;
         let kem = DhKem::new(X25519(random.clone()), HkdfSha256, id as u16, id.n_secret());
-        Self(Arc::new(Parts { identity, random, hpke: Hpke::new(kem, HkdfSha256, Some(AesGcm)) }))
+        let hpke = Hpke::new(kem, HkdfSha256, Some(AesGcm));
+        Self(Arc::new(Parts { identity, random, last_signer: Mutex::new(None), hpke }))
     }
 
     pub fn identity(&self) -> &Identity {
@@ -60,8 +64,7 @@ impl Suite {
     }
 }
 
-pub(crate) fn verify(key: &[u8], signature: &[u8], data: &[u8]) -> Result<()> {
-    let key = VerifyingKey::from_bytes(&array(key)?).map_err(failed)?;
+pub(crate) fn verify(key: &VerifyingKey, signature: &[u8], data: &[u8]) -> Result<()> {
     key.verify_strict(data, &Signature::from_bytes(&array(signature)?)).map_err(failed)
 }
 
@@ -178,7 +181,11 @@ impl CipherSuiteProvider for Suite {
     }
 
     fn verify(&self, key: &SignaturePublicKey, signature: &[u8], data: &[u8]) -> Result<()> {
-        verify(key, signature, data)
+        let (bytes, last) = (array(key)?, *self.0.last_signer.lock());
+        let last = last.filter(|last| *last.as_bytes() == bytes);
+        let key = last.map_or_else(|| VerifyingKey::from_bytes(&bytes), Ok).map_err(failed)?;
+        *self.0.last_signer.lock() = Some(key);
+        verify(&key, signature, data)
     }
 
     // The rest serve external commits, pre-shared keys and new identities, which are not used here.
