@@ -1,8 +1,11 @@
 //! How frames and records become bytes: a version, the value in postcard, and a CRC-32 of both.
 
-use alloc::{vec, vec::Vec};
+use alloc::vec::Vec;
 
-use postcard::ser_flavors::Size;
+use postcard::{
+    ser_flavors::{Flavor, Size},
+    serialize_with_flavor,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::FULL;
@@ -26,24 +29,51 @@ pub enum DecodeError {
 
 /// The bytes of a value whose sequences know their lengths.
 pub fn encode(value: &impl Serialize) -> Vec<u8> {
-    const INFALLIBLE: &str = "our types have known lengths, and the buffer is measured for them";
+    const INFALLIBLE: &str = "our types have known lengths";
     // Measuring saves a large value from being copied, and is a second serializer for each type.
-    if !FULL {
-        return framed(&postcard::to_allocvec(value).expect(INFALLIBLE));
-    }
-    let size = postcard::serialize_with_flavor(value, Size::default()).expect(INFALLIBLE);
-    let mut bytes = vec![VERSION; 1 + size + size_of::<u32>()];
-    let (checked, sum) = bytes.split_at_mut(1 + size);
-    postcard::to_slice(value, &mut checked[1..]).expect(INFALLIBLE);
-    sum.copy_from_slice(&checksum(checked).to_le_bytes());
-    bytes
+    let size = FULL.then(|| serialize_with_flavor(value, Size::default()).expect(INFALLIBLE));
+    serialize_with_flavor(value, Framing::for_value_of(size.unwrap_or(0))).expect(INFALLIBLE)
 }
 
-fn framed(value: &[u8]) -> Vec<u8> {
-    let mut bytes = [&[VERSION], value, &[0; size_of::<u32>()]].concat();
-    let (checked, sum) = bytes.split_at_mut(1 + value.len());
-    sum.copy_from_slice(&checksum(checked).to_le_bytes());
-    bytes
+/// Puts the version before what postcard writes, and the checksum after.
+struct Framing(Vec<u8>);
+
+impl Framing {
+    fn for_value_of(size: usize) -> Self {
+        let mut bytes = Vec::with_capacity(1 + size + size_of::<u32>());
+        bytes.push(VERSION);
+        Self(bytes)
+    }
+}
+
+impl Flavor for Framing {
+    type Output = Vec<u8>;
+
+    #[inline]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    #[inline]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        match *bytes {
+            // Most numbers, which are not worth a call to copy.
+            [byte] if FULL => self.0.push(byte),
+            _ => self.0.extend_from_slice(bytes),
+        }
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<Vec<u8>> {
+        let Self(mut bytes) = self;
+        let sum = checksum(&bytes).to_le_bytes();
+        bytes.reserve_exact(sum.len());
+        bytes.extend_from_slice(&sum);
+        // A small host's has grown by doubling, and waits in a batch with others.
+        bytes.shrink_to_fit();
+        Ok(bytes)
+    }
 }
 
 /// Reads what [`encode`] wrote.

@@ -1,50 +1,46 @@
 use core::{cmp::Ordering, fmt, ops::RangeInclusive};
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use crate::FULL;
 
 /// Another courier. The host decides what the 32 bytes mean; a public key fits.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct PeerId(Words);
-
-// Every index compares these, and an array of bytes is compared by a call. But a pair of words is
-// passed by value, which on a microcontroller is eight loads and stores at every call.
-cfg_select! {
-    feature = "full" => {
-        type Words = (u128, u128);
-        const ZEROS: Words = (0, 0);
-
-        fn words_of(bytes: [u8; 32]) -> Words {
-            let (words, _) = bytes.as_chunks();
-            (u128::from_be_bytes(words[0]), u128::from_be_bytes(words[1]))
-        }
-
-        fn bytes_of((high, low): Words) -> [u8; 32] {
-            let words = [high, low].map(u128::to_be_bytes);
-            core::array::from_fn(|at| words[at / 16][at % 16])
-        }
-    }
-    _ => {
-        use core::convert::{identity as bytes_of, identity as words_of};
-
-        type Words = [u8; 32];
-        const ZEROS: Words = [0; 32];
-    }
-}
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct PeerId([u8; 32]);
 
 impl PeerId {
     /// What belongs to no peer is stored under this one.
-    pub const NOBODY: Self = Self(ZEROS);
+    pub const NOBODY: Self = Self([0; 32]);
 
     /// The peer that these bytes name.
-    pub fn from_bytes(bytes: [u8; 32]) -> Self {
-        Self(words_of(bytes))
+    pub const fn from_bytes(bytes: [u8; 32]) -> Self {
+        Self(bytes)
     }
 
     /// The bytes that name it.
-    pub fn to_bytes(self) -> [u8; 32] {
-        bytes_of(self.0)
+    pub const fn to_bytes(self) -> [u8; 32] {
+        self.0
+    }
+}
+
+/// The order of the bytes. Every index compares these, so it takes no call.
+impl Ord for PeerId {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        if !FULL {
+            return self.0.cmp(&other.0);
+        }
+        let mut words = self.0.as_chunks().0.iter().zip(other.0.as_chunks().0);
+        words.find(|(ours, theirs)| ours != theirs).map_or(Ordering::Equal, |(&ours, &theirs)| {
+            u64::from_be_bytes(ours).cmp(&u64::from_be_bytes(theirs))
+        })
+    }
+}
+
+impl PartialOrd for PeerId {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 
@@ -173,7 +169,7 @@ impl Number {
 
 /// Names a message, for good. Its peer is the other end: the recipient of a message that is sent,
 /// and the sender of one that is received.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct MessageId {
     pub(crate) peer: PeerId,
     pub(crate) number: Number,
@@ -238,19 +234,14 @@ impl MessageId {
     }
 }
 
-/// The order that would be derived, in a third of the instructions: every map of messages uses it.
+/// The order that would be derived. Most comparisons are within one stream.
 impl Ord for MessageId {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        let packed = |Number { stream: Stream { lane, epoch }, seq }: Number| {
-            u128::from(lane.0) << 96 | u128::from(epoch) << 64 | u128::from(seq)
-        };
-        if !FULL {
-            self.peer.cmp(&other.peer).then(self.number.cmp(&other.number))
-        } else if self.peer == other.peer {
-            packed(self.number).cmp(&packed(other.number))
+        if FULL && self.peer == other.peer && self.number.stream == other.number.stream {
+            self.number.seq.cmp(&other.number.seq)
         } else {
-            self.peer.cmp(&other.peer)
+            self.peer.cmp(&other.peer).then(self.number.cmp(&other.number))
         }
     }
 }
@@ -259,19 +250,6 @@ impl PartialOrd for MessageId {
     #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
-    }
-}
-
-impl Serialize for MessageId {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (self.peer.to_bytes(), self.number).serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for MessageId {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (peer, number) = Deserialize::deserialize(deserializer)?;
-        Ok(Self { peer: PeerId::from_bytes(peer), number })
     }
 }
 

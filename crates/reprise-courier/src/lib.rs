@@ -46,6 +46,7 @@ extern crate alloc;
 
 mod clock;
 pub mod codec;
+#[doc(hidden)]
 pub mod collections;
 mod config;
 mod engine;
@@ -62,7 +63,7 @@ pub use clock::Timestamp;
 pub use config::{Acknowledge, Capacity, Config, WhenFull};
 pub use engine::{
     CallResult, ChunkRequest, Courier, Deferral, Input, Leaving, LoadError, Notice, Opening,
-    Output, Stats,
+    Output, Stats, Unkept,
 };
 pub use id::{BlobId, Channel, MessageId, PeerId, Priority};
 pub use inbox::{Answer, AnswerError, Received};

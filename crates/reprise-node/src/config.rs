@@ -45,6 +45,12 @@ impl Default for Config {
 }
 
 impl Config {
+    /// Doubles a pause, from an ACK's timeout up to `most`, and returns it.
+    pub(crate) fn lengthen(&self, pause: &mut Duration, most: Duration) -> Duration {
+        *pause = pause.saturating_mul(2).min(most).max(self.delivery.ack_timeout);
+        *pause
+    }
+
     pub(crate) fn retention(&self) -> Retention {
         Retention { age: self.delivery.lifetime, epochs: self.old_epochs }
     }

@@ -32,3 +32,40 @@ fn a_sorted_vector_does_what_a_b_tree_does_and_has_its_bytes() {
         }
     }
 }
+
+#[cfg(feature = "full")]
+#[test]
+fn a_queue_does_what_a_b_tree_does_wherever_it_is_changed() {
+    use crate::{MessageId, PeerId, id::Stream};
+
+    let id = |at: u64| MessageId {
+        peer: PeerId::from_bytes([(at / 300) as u8; 32]),
+        number: Stream::ALL.start().at(at % 300),
+    };
+    for seed in 0..20 {
+        let (mut rng, mut end) = (fastrand::Rng::with_seed(seed), 1);
+        let (mut queue, mut tree) = (super::QueueMap::default(), BTreeMap::new());
+        for step in 0..1_000 {
+            end += rng.u64(1..3);
+            let anywhere = id(rng.u64(..end));
+            let (added, removed) = match rng.u64(..4 + 5 * seed) {
+                0 => (Some(anywhere), None),
+                1 => (None, Some(anywhere)),
+                2 => (None, tree.keys().next().copied()),
+                _ => (Some(id(end)), None),
+            };
+            if let Some(key) = added {
+                queue.insert(key, step);
+                tree.insert(key, step);
+            }
+            if let Some(key) = removed {
+                assert_eq!(queue.remove(&key), tree.remove(&key), "seed {seed}");
+            }
+            let key = id(rng.u64(..end + 2));
+            assert_eq!(queue.get(&key), tree.get(&key), "seed {seed}");
+            assert!(queue.range(key..).take(3).eq(tree.range(key..).take(3)), "seed {seed}");
+            assert_eq!(queue.first_key_value(), tree.first_key_value(), "seed {seed}");
+        }
+        assert!(queue.iter().eq(&tree), "seed {seed}");
+    }
+}

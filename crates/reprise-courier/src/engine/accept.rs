@@ -3,11 +3,11 @@
 use alloc::vec::Vec;
 use core::time::Duration;
 
-use super::{Courier, Opening, sealing::Open};
+use super::{Courier, Opening, Unkept, sealing::Open};
 use crate::{
     Answer, BlobId, Capacity, FULL, File, MessageId, PeerId, Received, codec,
     id::Stream,
-    inbox::{Entry, State, Window},
+    inbox::{Entry, KeptAnswer, State, Window},
     store::Subject,
     wire::{Chunks, Frame, Kind, Reply},
 };
@@ -25,13 +25,20 @@ impl Courier {
         kind: Kind,
         payload: &[u8],
         open: Open,
-    ) {
+    ) -> Option<Unkept> {
         self.raise_floor(id.with_seq(floor));
-        let reply = self.reply_to_duplicate(id).or_else(|| self.accept(id, kind, payload, open));
+        let (reply, unkept) = match self.reply_to_duplicate(id) {
+            Some(reply) => (Some(reply), None),
+            None => match self.accept(id, kind, payload, open) {
+                Ok(reply) => (reply, None),
+                Err(why) => (Some(Reply::Full), Some(why)),
+            },
+        };
         if let Some(reply) = reply.filter(|_| !matches!(kind, Kind::WantsNoAck)) {
             self.reply(id, reply);
         }
         self.release_in_order(id);
+        unkept
     }
 
     pub(super) fn reply(&mut self, id: MessageId, reply: Reply) {
@@ -53,8 +60,7 @@ impl Courier {
         let (inbox, seq) = (&self.state.inbox, id.number.seq);
         inbox.get(id).map(Entry::reply).or_else(|| {
             let window = inbox.window(id)?;
-            let answer =
-                window.answers.get(&seq).cloned().map(|kept| kept.map_or(Reply::Lost, Reply::from));
+            let answer = window.answers.get(&seq).map(KeptAnswer::reply);
             answer.or_else(|| window.has_seen(seq).then_some(Reply::DELIVERED))
         })
     }
@@ -66,40 +72,38 @@ impl Courier {
         kind: Kind,
         sealed: &[u8],
         open: Open,
-    ) -> Option<Reply<'static>> {
+    ) -> Result<Option<Reply<'static>>, Unkept> {
         let file_bytes = match kind {
-            Kind::Offer(_) if !FULL => return Some(Reply::TooLarge),
+            Kind::Offer(_) if !FULL => return Ok(Some(Reply::TooLarge)),
             Kind::Offer(offer) => offer.size,
             Kind::WantsAck | Kind::WantsNoAck => 0,
         };
         let size = Capacity::one(file_bytes.saturating_add(sealed.len() as u64));
         if sealed.len() > self.max_sealed_bytes() || !self.config.inbox_for(id.class()).holds(size)
         {
-            return Some(Reply::TooLarge);
+            return Ok(Some(Reply::TooLarge));
         }
         let (seq, window) = (id.number.seq, self.state.inbox.window(id));
         let early = id.lane().is_ordered() && seq != window.map_or(0, Window::next);
         let has_many_gaps = window.is_some_and(|window| !window.has_room_for(seq));
-        if self.is_cramped() || has_many_gaps || !self.make_inbox_room(id, size, early) {
-            if (early || has_many_gaps) && !self.is_cramped() {
-                self.out_of_turn += 1;
-            } else {
-                self.turned_away += 1;
-            }
-            return Some(Reply::Full);
+        if self.is_cramped() {
+            return Err(Unkept::NoRoom);
         }
-        Some(match open(id, sealed) {
+        if has_many_gaps || !self.make_inbox_room(id, size, early) {
+            return Err(if early || has_many_gaps { Unkept::OutOfTurn } else { Unkept::NoRoom });
+        }
+        Ok(Some(match open(id, sealed) {
             Opening::Opened(payload) if payload.len() > self.max_payload_bytes() => Reply::TooLarge,
             Opening::Opened(payload) => self.store_new(id, kind, payload, early),
             Opening::KeyGone => Reply::CannotOpen(codec::checksum(sealed)),
             Opening::Later => Reply::Full,
             Opening::Reject(why) => {
                 self.window_mut(id).mark_seen(seq);
-                self.keep_answer(id, Some(Answer::Reject(why.clone())));
+                self.keep_answer(id, KeptAnswer::Given(Answer::Reject(why.clone())));
                 Reply::Rejected(why.into())
             }
-            Opening::Ignore => return None,
-        })
+            Opening::Ignore => return Ok(None),
+        }))
     }
 
     fn store_new(
@@ -201,9 +205,5 @@ impl Courier {
                 journal.note(Subject::Answer(MessageId { peer, number: stream.at(seq) }));
             }
         }
-    }
-
-    pub(super) fn is_cramped(&self) -> bool {
-        self.clock.now() < self.cramped_until
     }
 }

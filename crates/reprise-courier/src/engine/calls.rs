@@ -116,7 +116,7 @@ impl Courier {
 
     /// The least tried goes first, so that one which always fails holds up no other.
     fn due_call(&self) -> Option<MessageId> {
-        if !CALLS {
+        if !CALLS || self.lines.is_empty() {
             return None;
         }
         let due = self.waiting_calls().filter(|&(at, ..)| at <= self.clock.now());

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::Courier;
 use crate::{
     Acknowledge, Answer, AnswerError, Channel, MessageId, Received,
-    inbox::{Entry, State},
+    inbox::{Entry, KeptAnswer, State},
     store::Subject,
     wire::{Frame, Reply},
 };
@@ -63,7 +63,7 @@ impl Courier {
         if let Some(answer) = answer {
             // A bare acceptance needs no record: it is what any duplicate is told.
             if answer != Answer::Accept(Vec::new()) {
-                self.keep_answer(id, Some(answer.clone()));
+                self.keep_answer(id, KeptAnswer::Given(answer.clone()));
             }
             self.reply(id, answer.into());
         }
@@ -77,7 +77,7 @@ impl Courier {
     }
 
     /// Keeps it for as long as the sender may ask.
-    pub(super) fn keep_answer(&mut self, id: MessageId, answer: Option<Answer>) {
+    pub(super) fn keep_answer(&mut self, id: MessageId, answer: KeptAnswer) {
         let window = self.state.inbox.windows.get_mut(&(id.peer, id.number.stream));
         if let Some(window) = window.filter(|window| id.number.seq >= window.floor()) {
             window.answers.insert(id.number.seq, answer);

@@ -136,8 +136,6 @@ pub struct Stats {
     pub malformed: u64,
     /// Messages and chunks that there was no room for, and that must be sent again.
     pub turned_away: u64,
-    /// Those that were not kept because something that goes before them is missing.
-    pub out_of_turn: u64,
     /// Records that were set aside.
     pub corrupt: u64,
 }

@@ -1,16 +1,16 @@
 //! From the store to memory, a peer at a time.
 
-use alloc::{string::String, vec::Vec};
+use alloc::{collections::BTreeSet, string::String, vec::Vec};
 
 use super::{Courier, LoadError, Notice};
 use crate::{
-    Answer, BlobId, Failure, MessageId, Outcome, PeerId, Settled,
+    BlobId, FULL, Failure, MessageId, Outcome, PeerId, Settled,
     clock::Clock,
     codec::{DecodeError, decode},
     id::{Lane, Number, Stream},
-    inbox::{Entry, State, Window},
+    inbox::{Entry, KeptAnswer, State, Window},
     outbox::{Record, Stored},
-    store::{Key, Subject},
+    store::{Engine, Key, Subject},
 };
 
 enum Loaded {
@@ -18,7 +18,7 @@ enum Loaded {
     Pending(MessageId, Record),
     Settled(u64, Settled),
     Incoming(Entry),
-    Answer(MessageId, Option<Answer>),
+    Answer(MessageId, KeptAnswer),
     Counter(Lane, Number),
     Window(Stream, Window),
 }
@@ -45,7 +45,7 @@ impl Courier {
             }
         }
         intact.into_iter().for_each(|record| self.adopt(peer, record));
-        self.take_back_used_reservations();
+        self.take_back_used_reservations(peer);
         if self.state.journal.is_empty() && self.state.committing.is_none() {
             self.state.visible_below = self.next_serial;
         }
@@ -69,18 +69,6 @@ impl Courier {
         outbox.counters.retain(|(peer, _), _| loaded.contains(peer));
         inbox.windows.retain(|(peer, _), _| loaded.contains(peer));
         pushed_back.iter_mut().for_each(|peers| peers.retain(|peer| loaded.contains(peer)));
-    }
-
-    /// The peers that have a link up.
-    pub fn linked_peers(&self) -> impl Iterator<Item = PeerId> {
-        self.links.peers()
-    }
-
-    /// The blobs that its records name.
-    pub fn blobs(&self) -> impl Iterator<Item = BlobId> {
-        let outgoing = self.state.outbox.records().filter_map(|(_, record)| Some(record.file?.0));
-        outgoing
-            .chain(self.state.inbox.entries().filter_map(|entry| Some(entry.message.file?.blob)))
     }
 
     fn adopt(&mut self, peer: PeerId, record: Loaded) {
@@ -131,10 +119,33 @@ impl Courier {
                 self.state.journal.note(subject);
             }
             Some(Subject::Incoming(id) | Subject::Answer(id)) if was_received(id) => {
-                self.keep_answer(id, None)
+                self.keep_answer(id, KeptAnswer::Lost)
             }
             _ => {}
         }
+    }
+}
+
+impl Engine for Courier {
+    fn load(&mut self, peer: PeerId, records: Vec<(Key, Vec<u8>)>) -> Result<(), LoadError> {
+        self.load(peer, records)
+    }
+
+    fn missing_for(&self, recipient: PeerId) -> Option<PeerId> {
+        (!self.is_loaded(recipient)).then_some(recipient)
+    }
+
+    fn linked_peers(&self) -> Vec<PeerId> {
+        self.links.peers().collect()
+    }
+
+    fn blobs(&self) -> BTreeSet<BlobId> {
+        if !FULL {
+            return BTreeSet::new();
+        }
+        let outgoing = self.state.outbox.records().filter_map(|(_, record)| Some(record.file?.0));
+        let incoming = self.state.inbox.entries().filter_map(|it| Some(it.message.file?.blob));
+        outgoing.chain(incoming).collect()
     }
 }
 

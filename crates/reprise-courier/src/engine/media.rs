@@ -3,7 +3,7 @@
 
 use alloc::vec::Vec;
 
-use super::{ChunkRequest, Courier, Notice, Output};
+use super::{ChunkRequest, Courier, Notice, Output, Unkept};
 use crate::{
     BlobId, FULL, Failure, LinkId, MessageId, PeerId,
     id::Class,
@@ -111,7 +111,7 @@ impl Courier {
         index: u64,
         bytes: &[u8],
         poured: bool,
-    ) -> Result<(), Malformed> {
+    ) -> Result<Option<Unkept>, Malformed> {
         let entry = self.state.inbox.get(id);
         let Some((entry, State::Arriving { offer, mut arrived, .. }, Some(file))) =
             entry.map(|entry| (entry, entry.state, entry.message.file))
@@ -121,21 +121,17 @@ impl Courier {
             match self.reply_to_duplicate(id) {
                 Some(reply) if poured => self.reply(id, reply),
                 Some(_) => {}
-                None => self.out_of_turn += 1,
+                None => return Ok(Some(Unkept::OutOfTurn)),
             }
-            return Ok(());
+            return Ok(None);
         };
         if index >= offer.chunks() || bytes.len() != offer.len(index) {
             return Err(Malformed);
         }
-        let reply = match (self.is_cramped(), arrived.wants(index)) {
-            (true, _) => {
-                self.turned_away += 1;
-                Reply::Full
-            }
+        let (reply, unkept) = match (self.is_cramped(), arrived.wants(index)) {
+            (true, _) => (Reply::Full, Some(Unkept::NoRoom)),
             (false, false) => {
-                self.out_of_turn += u64::from(index > arrived.missing);
-                entry.reply()
+                (entry.reply(), (index > arrived.missing).then_some(Unkept::OutOfTurn))
             }
             (false, true) => {
                 arrived.add(index);
@@ -143,8 +139,8 @@ impl Courier {
                 let (done, total) = (offer.offset(arrived.missing), offer.size);
                 self.notify(Notice::Receiving { id, done, total });
                 let state = State::Arriving { offer, arrived, last_chunk_at: self.clock.now() };
-                let Some(entry) = self.state.inbox.remove(id) else { return Ok(()) };
-                self.store_entry(Entry { state, ..entry })
+                let Some(entry) = self.state.inbox.remove(id) else { return Ok(None) };
+                (self.store_entry(Entry { state, ..entry }), None)
             }
         };
         // A reply to each poured chunk would only fill the sender's mailbox.
@@ -154,7 +150,7 @@ impl Courier {
             Reply::Have(_) | Reply::Full => self.reply(id, Reply::Gap(arrived.missing)),
             _ => {}
         }
-        Ok(())
+        Ok(unkept)
     }
 
     /// Whether a file is whole and waits for [its hash](super::Input::FileHashed).

@@ -8,6 +8,7 @@ mod io;
 mod load;
 mod media;
 mod persist;
+mod receive;
 mod replies;
 mod retry;
 mod sealing;
@@ -20,20 +21,19 @@ use alloc::{collections::VecDeque, vec::Vec};
 pub use calls::CallResult;
 pub(crate) use calls::Pause;
 pub use io::{ChunkRequest, Deferral, Input, LoadError, Notice, Output, Stats};
-use sealing::Open;
+pub use receive::Unkept;
 pub use sealing::{Leaving, Opening};
 
 use crate::{
-    CALLS, Config, FULL, LINKS, LinkId, MessageId, PeerId, Reservation, Timestamp,
+    CALLS, Config, FULL, LINKS, MessageId, PeerId, Reservation, Timestamp,
     clock::{Clock, Instant},
-    codec,
     collections::{Map, Set},
     id::Class,
     inbox::Inbox,
     links::Links,
     outbox::Outbox,
     store::Journal,
-    wire::{Arrival, Frame, MAX_FRAME_BYTES, Malformed, Reply},
+    wire::MAX_FRAME_BYTES,
 };
 
 /// The delivery engine.
@@ -61,7 +61,6 @@ pub struct Courier {
     timers_due: bool,
     malformed: u64,
     turned_away: u64,
-    out_of_turn: u64,
     corrupt: u64,
 }
 
@@ -80,8 +79,8 @@ struct State {
     visible_below: u64,
     /// What `visible_below` and `committed_reservations` become when the commit under way is done.
     committing: Option<(u64, Reservations)>,
-    /// Reservations that a failed commit gave back, though it may have landed and used them.
-    given_back: Set<Reservation>,
+    /// Reservations that were used since the last commit, and by what. It outlasts a failure.
+    spent: Vec<(Reservation, MessageId)>,
     /// Peers that may have a message due and room for it.
     to_dispatch: Set<PeerId>,
     /// Peers that were told that an inbox is full.
@@ -107,7 +106,6 @@ impl Courier {
             timers_due: false,
             malformed: 0,
             turned_away: 0,
-            out_of_turn: 0,
             corrupt: 0,
         }
     }
@@ -194,7 +192,6 @@ impl Courier {
             loaded_peers: loaded.len(),
             malformed: self.malformed,
             turned_away: self.turned_away,
-            out_of_turn: self.out_of_turn,
             corrupt: self.corrupt,
         }
     }
@@ -208,59 +205,6 @@ impl Courier {
         self.clock.tell(now);
         // Timers wait for `poll`, so that an ACK in the same round of inputs beats its timeout.
         self.timers_due = true;
-    }
-
-    fn on_packet(&mut self, id: LinkId, packet: &[u8]) -> Result<(), Malformed> {
-        let max_frame = self.max_frame_bytes();
-        let Some(link) = self.links.get_mut(id) else { return Ok(()) };
-        let peer = link.info.peer;
-        match link.reassembly.add(packet, max_frame)? {
-            Arrival::Frame(frame) => {
-                self.on_frame(id, &frame, &mut |_, payload| Opening::Opened(payload.into()))?;
-            }
-            Arrival::Incomplete => {}
-            Arrival::TooLarge(start) => {
-                let number = Frame::message_starting(&start).ok_or(Malformed)?;
-                self.reply(MessageId { peer, number }, Reply::TooLarge);
-            }
-        }
-        Ok(())
-    }
-
-    fn on_frame(&mut self, link: LinkId, bytes: &[u8], open: Open) -> Result<(), Malformed> {
-        let (frame, serial, now) = (Frame::decode(bytes)?, self.serial(), self.clock.now());
-        let Some(link) = self.links.get_mut(link) else { return Ok(()) };
-        let (peer, poured) = (link.info.peer, link.holder.is_some());
-        link.last_heard = Some(serial);
-        // Not for a settled message, or a recorded reply could keep a dead link in favour.
-        if let Frame::Reply { number, .. } = frame
-            && self.state.outbox.get(MessageId { peer, number }).is_some()
-        {
-            link.suspect_until = now;
-        }
-        if !self.is_loaded(peer) {
-            return Ok(());
-        }
-        let id = |number| MessageId { peer, number };
-        match frame {
-            Frame::Message { number, above_floor, kind, payload } => {
-                self.on_message(id(number), number.seq - above_floor, kind, payload, open);
-            }
-            Frame::Reply { number, reply } => self.on_reply(id(number), reply),
-            Frame::Chunk { .. } if !FULL => {}
-            Frame::Chunk { number, index, bytes } => {
-                self.on_chunk(id(number), index, bytes, poured)?
-            }
-            Frame::Room => self.on_room(peer),
-        }
-        Ok(())
-    }
-
-    /// The longest frame that is put together from fragments. A chunk always fits.
-    fn max_frame_bytes(&self) -> usize {
-        self.max_sealed_bytes().max(u16::MAX.into())
-            + codec::MAX_OVERHEAD
-            + codec::MAX_WRAP_OVERHEAD
     }
 
     fn max_payload_bytes(&self) -> usize {

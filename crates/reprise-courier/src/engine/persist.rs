@@ -4,11 +4,27 @@ use alloc::vec::Vec;
 
 use super::{Courier, Notice, Output, State};
 use crate::{
+    PeerId, Timestamp,
     codec::encode,
     store::{Batch, Subject},
 };
 
 impl Courier {
+    /// Whether it waits to hear how a [commit](Output::Commit) went.
+    pub fn is_committing(&self) -> bool {
+        self.state.committing.is_some()
+    }
+
+    /// For a while after a failed commit, the [steady time](Self::steady_time) until which it
+    /// writes no more than it must.
+    pub fn cramped_until(&self) -> Option<Timestamp> {
+        self.is_cramped().then(|| self.cramped_until.into())
+    }
+
+    pub(super) fn is_cramped(&self) -> bool {
+        self.clock.now() < self.cramped_until
+    }
+
     pub(super) fn begin_commit(&mut self) -> Option<Batch> {
         let State { journal, stored_clock, outbox, .. } = &mut self.state;
         // An idle courier writes nothing, unless a restart would take the jump for time to spare.
@@ -24,9 +40,11 @@ impl Courier {
             *stored_clock = self.clock;
             journal.note(Subject::Clock);
         }
-        let (changed, batch) = journal.take();
-        let records = changed.into_iter().map(|subject| (subject.key(), self.record(subject)));
-        let batch = Batch { records: records.collect(), ..batch };
+        let mut batch = core::mem::take(&mut journal.batch);
+        batch.records.reserve_exact(journal.len());
+        while let Some(subject) = self.state.journal.pop() {
+            batch.records.push((subject.key(), self.record(subject)));
+        }
         self.state.committing = Some((self.next_serial, self.reservations.clone()));
         Some(batch)
     }
@@ -34,26 +52,26 @@ impl Courier {
     pub(super) fn on_committed(&mut self) {
         if let Some(committed) = self.state.committing.take() {
             (self.state.visible_below, self.committed_reservations) = committed;
+            self.state.spent.retain(|(room, _)| self.committed_reservations.contains_key(room));
         }
     }
 
     /// Undoing a batch would be a second way to every state. Reloading is the way that crashes
     /// already test.
     pub(super) fn on_commit_failed(&mut self) {
-        self.state = State::default();
+        self.state = State { spent: core::mem::take(&mut self.state.spent), ..State::default() };
         self.links.drop_outgoing();
-        let used = |reservation: &_| !self.reservations.contains_key(reservation);
-        self.state.given_back = self.committed_reservations.keys().copied().filter(used).collect();
         self.reservations.clone_from(&self.committed_reservations);
         self.cramped_until = self.ack_deadline();
     }
 
-    /// Room that a loaded message turns out to fill was not given back after all.
-    pub(super) fn take_back_used_reservations(&mut self) {
-        while !self.config.outbox.holds(self.stats().outbox)
-            && let Some(reservation) = self.state.given_back.pop_last()
-        {
-            self.release(reservation);
+    /// A failed commit gives reservations back, but it may have landed and used them.
+    pub(super) fn take_back_used_reservations(&mut self, peer: PeerId) {
+        while let Some(at) = self.state.spent.iter().position(|(_, id)| id.peer == peer) {
+            let (reservation, id) = self.state.spent.swap_remove(at);
+            if self.state.outbox.stored(id).is_some() {
+                self.release(reservation);
+            }
         }
     }
 

@@ -23,7 +23,7 @@ impl Courier {
                 let window = self.config.window_for(class);
                 let mut in_window = self.state.outbox.index().in_window(peer, class);
                 while in_window < window {
-                    let Some(id) = self.state.outbox.queued(peer, due..=due).next() else {
+                    let Some(id) = self.state.outbox.first_in(peer, due) else {
                         break;
                     };
                     if let Some(link) = self.link_or_park(id, link) {

@@ -3,7 +3,7 @@
 
 use alloc::{borrow::Cow, vec::Vec};
 
-use super::{Courier, send::within};
+use super::{Courier, Unkept, send::within};
 use crate::{
     LinkId, MessageId, PeerId, Pending, SendError, Timestamp, codec,
     outbox::{Phase, Queue, Record, Sealing},
@@ -89,16 +89,19 @@ impl Courier {
     }
 
     /// Takes a frame that has been unwrapped. `open` is called only for a message that is new and
-    /// that there is room for, so a duplicate uses up no key.
+    /// that there is room for, so a duplicate uses up no key. Returns why the frame must come
+    /// again, if it must.
     pub fn handle_frame(
         &mut self,
         now: Timestamp,
         link: LinkId,
         frame: &[u8],
         open: &mut dyn FnMut(MessageId, &[u8]) -> Opening,
-    ) {
+    ) -> Option<Unkept> {
         self.tell_time(now);
-        self.malformed += u64::from(self.on_frame(link, frame, open).is_err());
+        let handled = self.on_frame(link, frame, open);
+        self.malformed += u64::from(handled.is_err());
+        handled.ok()?
     }
 
     /// Sends a short frame of the layer's own, as it is, ahead of any message.

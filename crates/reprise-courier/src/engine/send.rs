@@ -30,13 +30,15 @@ impl Courier {
         }
         let (lane, reservation) = (message.lane(), message.reservation);
         let record = self.new_record(message)?;
-        match reservation.filter(|_| lane.class() == Class::Messages) {
+        let reservation = reservation.filter(|_| lane.class() == Class::Messages);
+        match reservation {
             Some(reservation) => self.use_reservation(reservation, record.bytes())?,
             None if lane == Lane::CONTROL => {}
             None => self.make_room(lane.class(), record.bytes())?,
         }
 
         let id = self.next_id(to, lane);
+        self.state.spent.extend(reservation.map(|reservation| (reservation, id)));
         self.state.outbox.insert(id, record);
         self.state.journal.note(Subject::Outgoing(id));
         self.state.to_dispatch.insert(to);

@@ -88,8 +88,8 @@ impl Courier {
     }
 
     fn next_message_frame(&mut self, link: LinkId, peer: PeerId) -> Option<(MessageId, Vec<u8>)> {
-        let (outbox, queue) = (&mut self.state.outbox, Queue::Frames(link));
-        let id = outbox.queued(peer, queue..=queue).next()?;
+        let outbox = &mut self.state.outbox;
+        let id = outbox.first_in(peer, Queue::Frames(link))?;
         let (number, above_floor) = (id.number, id.number.seq - outbox.floor(id)?.number.seq);
         let frame = outbox.update(id, |record| {
             record.known_in_turn = above_floor == 0;

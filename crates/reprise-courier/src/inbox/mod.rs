@@ -8,25 +8,25 @@ use core::ops::RangeBounds;
 
 pub use entry::{Answer, AnswerError, Received};
 pub(crate) use entry::{Entry, State};
-pub(crate) use window::Window;
+pub(crate) use window::{KeptAnswer, Window};
 
 use crate::{
     Capacity, MessageId, PeerId,
-    collections::{Map, Set},
+    collections::{Map, QueueMap, QueueSet, Set},
     id::{Class, Stream},
 };
 
 #[derive(Debug, Default)]
 pub(crate) struct Inbox {
-    entries: Map<MessageId, Box<Entry>>,
+    entries: QueueMap<MessageId, Box<Entry>>,
     index: Index,
     pub windows: Map<(PeerId, Stream), Window>,
 }
 
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq)]
 struct Index {
     /// By priority, then in the order in which they became ready.
-    ready: Set<(u8, u64, MessageId)>,
+    ready: QueueSet<(u8, u64, MessageId)>,
     unready: [Set<MessageId>; 2],
     used: [Capacity; 2],
 }
@@ -83,7 +83,8 @@ impl Inbox {
     }
 
     pub fn has_work_for(&self, peer: PeerId) -> bool {
-        self.entries.range(MessageId::all_of(peer)).next().is_some()
+        let first = *MessageId::all_of(peer).start();
+        self.entries.range(first..).next().is_some_and(|(id, _)| id.peer == peer)
     }
 
     /// Builds the index afresh from the entries, and compares.
@@ -98,18 +99,20 @@ impl Index {
     fn add(&mut self, entry: &Entry) {
         let (id, class) = (entry.message.id, entry.message.id.class() as usize);
         self.used[class] = self.used[class] + Capacity::one(entry.bytes());
-        match entry.state {
-            State::Ready { serial, .. } => self.ready.insert((id.lane().rank(), serial, id)),
-            State::Held | State::Arriving { .. } => self.unready[class].insert(id),
-        };
+        if let State::Ready { serial, .. } = entry.state {
+            self.ready.insert((id.lane().rank(), serial, id));
+        } else {
+            self.unready[class].insert(id);
+        }
     }
 
     fn remove(&mut self, entry: &Entry) {
         let (id, class) = (entry.message.id, entry.message.id.class() as usize);
         self.used[class] = self.used[class] - Capacity::one(entry.bytes());
-        match entry.state {
-            State::Ready { serial, .. } => self.ready.remove(&(id.lane().rank(), serial, id)),
-            State::Held | State::Arriving { .. } => self.unready[class].remove(&id),
-        };
+        if let State::Ready { serial, .. } = entry.state {
+            self.ready.remove(&(id.lane().rank(), serial, id));
+        } else {
+            self.unready[class].remove(&id);
+        }
     }
 }

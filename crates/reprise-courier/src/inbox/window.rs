@@ -4,7 +4,7 @@ use core::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::Answer;
-use crate::collections::Map;
+use crate::{collections::Map, wire::Reply};
 
 /// Twice the gaps that a default outbox can leave. Past either, the sender is told to wait.
 const MAX_RANGES: usize = 512;
@@ -23,9 +23,24 @@ pub(crate) struct Window {
     /// What was received above `next`: in order, and none touching another.
     ahead: Vec<Range<u64>>,
     /// What duplicates are told, where it is more than "delivered". Each is a record of its own.
-    /// `None` stands for a message or an answer that was lost to damage.
     #[serde(skip)]
-    pub answers: Map<u64, Option<Answer>>,
+    pub answers: Map<u64, KeptAnswer>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum KeptAnswer {
+    /// The message or its answer was damaged.
+    Lost,
+    Given(Answer),
+}
+
+impl KeptAnswer {
+    pub fn reply(&self) -> Reply<'static> {
+        match self {
+            Self::Lost => Reply::Lost,
+            Self::Given(answer) => answer.clone().into(),
+        }
+    }
 }
 
 impl Window {

@@ -8,18 +8,19 @@ use core::ops::RangeInclusive;
 
 use super::{Queue, Record, Slot};
 use crate::{
-    Capacity, MessageId, PeerId,
+    Capacity, LinkId, MessageId, PeerId,
     clock::Instant,
-    collections::{Map, Set},
+    collections::{Map, QueueSet},
     id::{Class, Lane},
 };
 
 /// Where a record stands in each index.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Place {
-    queue: Queue,
+    queue: (usize, LinkId),
     serial: u64,
-    deadline: Instant,
+    expires_at: Instant,
+    timer: Option<Instant>,
     /// A pinned message has no turn to be evicted.
     eviction_turn: Option<u64>,
     bytes: u64,
@@ -28,28 +29,31 @@ pub(super) struct Place {
 impl Place {
     pub fn of(record: &Record) -> Self {
         Self {
-            queue: record.queue(),
+            queue: record.queue().kind_and_link(),
             serial: record.serial,
-            deadline: record.deadline(),
+            expires_at: record.expires_at,
+            timer: record.timer(),
             eviction_turn: (!record.pinned).then_some(record.last_sent),
             bytes: record.bytes(),
         }
     }
 }
 
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct Index {
     peers: Map<PeerId, PeerIndex>,
-    deadlines: Set<(Instant, u64, Slot)>,
-    eviction: [Set<(u64, Slot)>; 2],
+    expiries: QueueSet<(Instant, u64, Slot)>,
+    timers: QueueSet<(Instant, u64, Slot)>,
+    eviction: [QueueSet<(u64, Slot)>; 2],
     used: [Capacity; 2],
     pinned: [Capacity; 2],
 }
 
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq)]
 struct PeerIndex {
-    /// Each queue by priority, then by age.
-    queues: Set<(Queue, u8, u64, Slot)>,
+    /// Each kind of queue by link, by priority, then by age.
+    queues: [QueueSet<(LinkId, u8, u64, Slot)>; Queue::KINDS],
+    records: usize,
     in_window: [usize; 2],
 }
 
@@ -66,17 +70,15 @@ impl Index {
         }
         let class = id.class() as usize;
         let peer = self.peers.entry(id.peer).or_default();
-        let queue = |place: Place| Some((place.queue, id.lane().rank(), place.serial, slot));
-        replace(&mut peer.queues, from.and_then(queue), to.and_then(queue));
-        let in_window = |place: Option<Place>| place.is_some_and(|at| at.queue >= Queue::Waiting);
-        peer.in_window[class] += usize::from(in_window(to));
-        peer.in_window[class] -= usize::from(in_window(from));
-        if peer.queues.is_empty() {
+        peer.relocate(id, slot, from, to);
+        if peer.records == 0 {
             self.peers.remove(&id.peer);
         }
 
-        let deadline = |place: Place| Some((place.deadline, place.serial, slot));
-        replace(&mut self.deadlines, from.and_then(deadline), to.and_then(deadline));
+        let expiry = |place: Place| Some((place.expires_at, place.serial, slot));
+        replace(&mut self.expiries, from.and_then(expiry), to.and_then(expiry));
+        let timer = |place: Place| Some((place.timer?, place.serial, slot));
+        replace(&mut self.timers, from.and_then(timer), to.and_then(timer));
         let turn = |place: Place| Some((place.eviction_turn?, slot));
         replace(&mut self.eviction[class], from.and_then(turn), to.and_then(turn));
 
@@ -96,10 +98,19 @@ impl Index {
         peer: PeerId,
         queues: RangeInclusive<Queue>,
     ) -> impl Iterator<Item = Slot> {
-        let (first, last) = queues.into_inner();
-        let entries = self.peers.get(&peer).map(|index| index.queues.range((first, 0, 0, 0)..));
-        let entries = entries.into_iter().flatten().take_while(move |(queue, ..)| *queue <= last);
-        entries.map(|&(.., slot)| slot)
+        let (first, last) = (queues.start().kind_and_link(), queues.end().kind_and_link());
+        let queues = self.peers.get(&peer).map_or(&[][..], |index| &index.queues);
+        queues.iter().enumerate().skip(first.0).flat_map(move |(kind, queue)| {
+            let entries =
+                queue.range((if kind == first.0 { first.1 } else { LinkId(0) }, 0, 0, 0)..);
+            entries.take_while(move |&&(link, ..)| (kind, link) <= last).map(|&(.., slot)| slot)
+        })
+    }
+
+    pub(super) fn first_in(&self, peer: PeerId, queue: Queue) -> Option<Slot> {
+        let (kind, link) = queue.kind_and_link();
+        let mut entries = self.peers.get(&peer)?.queues[kind].range((link, 0, 0, 0)..);
+        entries.next().filter(|&&(on, ..)| on == link).map(|&(.., slot)| slot)
     }
 
     pub fn in_window(&self, peer: PeerId, class: Class) -> usize {
@@ -107,11 +118,13 @@ impl Index {
     }
 
     pub(super) fn first_deadline(&self) -> Option<(Instant, Slot)> {
-        self.deadlines.first().map(|&(deadline, _, slot)| (deadline, slot))
+        let expiry = self.expiries.first()?;
+        let &(deadline, _, slot) = self.timers.first().map_or(expiry, |timer| timer.min(expiry));
+        Some((deadline, slot))
     }
 
     pub fn scheduled(&self) -> usize {
-        self.deadlines.len()
+        self.expiries.len()
     }
 
     pub(super) fn least_recently_sent(&self, class: Class) -> Option<Slot> {
@@ -127,7 +140,25 @@ impl Index {
     }
 }
 
-fn replace<T: Ord>(set: &mut Set<T>, old: Option<T>, new: Option<T>) {
+impl PeerIndex {
+    fn relocate(&mut self, id: MessageId, slot: Slot, from: Option<Place>, to: Option<Place>) {
+        let (class, rank) = (id.class() as usize, id.lane().rank());
+        let in_window = |queue| usize::from(queue >= Queue::Waiting.kind_and_link());
+        if let Some(Place { queue: queue @ (kind, link), serial, .. }) = from {
+            self.queues[kind].remove(&(link, rank, serial, slot));
+            self.in_window[class] -= in_window(queue);
+            self.records -= 1;
+        }
+        if let Some(Place { queue: queue @ (kind, link), serial, .. }) = to {
+            self.queues[kind].insert((link, rank, serial, slot));
+            self.in_window[class] += in_window(queue);
+            self.records += 1;
+        }
+    }
+}
+
+#[inline]
+fn replace<T: Ord>(set: &mut QueueSet<T>, old: Option<T>, new: Option<T>) {
     if old != new {
         if let Some(old) = old {
             set.remove(&old);

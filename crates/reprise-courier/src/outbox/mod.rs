@@ -16,7 +16,7 @@ pub(crate) use record::{Custody, Phase, Queue, Record, Rest, Sealing, Step};
 use crate::{
     MessageId, Outcome, PeerId, Settled,
     clock::Instant,
-    collections::{Map, Set},
+    collections::{Map, QueueMap, QueueSet},
     id::{Class, Lane, Number},
 };
 
@@ -26,10 +26,10 @@ type Slot = usize;
 #[derive(Debug, Default)]
 pub(crate) struct Outbox {
     records: Slab<(MessageId, Record)>,
-    slots: Map<MessageId, Slot>,
+    slots: QueueMap<MessageId, Slot>,
     index: Index,
-    events: Map<MessageId, (u64, Box<Settled>)>,
-    event_order: Set<(u64, MessageId)>,
+    events: QueueMap<MessageId, (u64, Box<Settled>)>,
+    event_order: QueueSet<(u64, MessageId)>,
     /// Idempotency keys, of records and of events.
     keys: Map<(PeerId, String), MessageId>,
     /// The number that the next message of each lane will have.
@@ -69,6 +69,10 @@ impl Outbox {
         queues: RangeInclusive<Queue>,
     ) -> impl Iterator<Item = MessageId> {
         self.index.queued(peer, queues).map(|slot| self.records[slot].0)
+    }
+
+    pub fn first_in(&self, peer: PeerId, queue: Queue) -> Option<MessageId> {
+        self.index.first_in(peer, queue).map(|slot| self.records[slot].0)
     }
 
     pub fn first_deadline(&self) -> Option<(Instant, MessageId)> {
@@ -159,8 +163,9 @@ impl Outbox {
     }
 
     pub fn has_work_for(&self, peer: PeerId) -> bool {
-        let ids = || MessageId::all_of(peer);
-        self.slots.range(ids()).next().is_some() || self.events.range(ids()).next().is_some()
+        let first = *MessageId::all_of(peer).start();
+        self.slots.range(first..).next().is_some_and(|(id, _)| id.peer == peer)
+            || self.events.range(first..).next().is_some_and(|(id, _)| id.peer == peer)
     }
 
     /// Builds every index afresh from the records, and compares.
@@ -174,7 +179,7 @@ impl Outbox {
         for (serial, event) in self.events.values() {
             rebuilt.insert_event(*serial, Settled::clone(event));
         }
-        if self.events.keys().any(|id| self.slots.contains_key(id)) {
+        if self.events.iter().any(|(id, _)| self.slots.get(id).is_some()) {
             return Err("a settled message is still in the outbox");
         }
         let same = (&rebuilt.slots, &rebuilt.index, &rebuilt.event_order, &rebuilt.keys)

@@ -108,7 +108,7 @@ pub(crate) enum Step {
 }
 
 /// The list that a record is in, among those of its peer.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Queue {
     Unsealed,
     DueMessages,
@@ -127,6 +127,21 @@ impl Queue {
     pub const SEALED: RangeInclusive<Self> = Self::DueMessages..=Self::LAST;
     pub const TRIED: RangeInclusive<Self> = Self::Parked..=Self::LAST;
     pub const ACTIVE: RangeInclusive<Self> = Self::Waiting..=Self::LAST;
+    pub const KINDS: usize = Self::LAST.kind_and_link().0 + 1;
+
+    /// In the same order as the queues.
+    pub const fn kind_and_link(self) -> (usize, LinkId) {
+        match self {
+            Self::Unsealed => (0, LinkId(0)),
+            Self::DueMessages => (1, LinkId(0)),
+            Self::DueFiles => (2, LinkId(0)),
+            Self::Parked => (3, LinkId(0)),
+            Self::Resting => (4, LinkId(0)),
+            Self::Waiting => (5, LinkId(0)),
+            Self::Frames(link) => (6, link),
+            Self::Chunks(link) => (7, link),
+        }
+    }
 }
 
 impl Record {
@@ -177,12 +192,13 @@ impl Record {
         }
     }
 
-    pub fn deadline(&self) -> Instant {
+    /// When its present phase ends, unless it expires first.
+    pub fn timer(&self) -> Option<Instant> {
         match self.phase {
-            Phase::Due => self.expires_at,
+            Phase::Due => None,
             Phase::Active { until, .. }
             | Phase::Resting { until, .. }
-            | Phase::Parked { until } => until.min(self.expires_at),
+            | Phase::Parked { until } => Some(until),
         }
     }
 

@@ -29,13 +29,14 @@ impl Key {
 impl Ord for Key {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        let halves = |&[a, b, c, d, e, f, ref seq @ ..]: &[u8; 14]| {
-            (u64::from_be_bytes([a, b, c, d, e, f, 0, 0]), u64::from_be_bytes(*seq))
-        };
-        if self.peer == other.peer {
-            halves(&self.name).cmp(&halves(&other.name))
-        } else {
+        let (head, other_head) = (&self.name[..6], &other.name[..6]);
+        let seq = |[_, _, _, _, _, _, seq @ ..]: [u8; 14]| u64::from_be_bytes(seq);
+        if self.peer != other.peer {
             self.peer.cmp(&other.peer)
+        } else if head == other_head {
+            seq(self.name).cmp(&seq(other.name))
+        } else {
+            head.iter().cmp(other_head)
         }
     }
 }

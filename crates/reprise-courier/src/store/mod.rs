@@ -11,7 +11,7 @@ pub use key::Key;
 pub(crate) use key::Subject;
 pub use memory::{MemoryError, MemoryStore};
 
-use crate::{BlobId, Courier, FULL, LoadError, PeerId};
+use crate::{BlobId, FULL, LoadError, PeerId};
 
 /// Changes that must reach the disk together, in the order of these fields. Only `records` needs to
 /// be atomic: a blob that no record names is harmless, and [`Store::restore`] sweeps it up.
@@ -36,7 +36,7 @@ pub struct BlobWrite {
     pub bytes: Vec<u8>,
 }
 
-/// What a [`Store`] loads: a [`Courier`], or a layer around one that has records of its own.
+/// What a [`Store`] loads: a [`Courier`](crate::Courier), or a layer around one that has records of its own.
 pub trait Engine {
     /// Takes every record that the store has of a peer.
     fn load(&mut self, peer: PeerId, records: Vec<(Key, Vec<u8>)>) -> Result<(), LoadError>;
@@ -49,24 +49,6 @@ pub trait Engine {
 
     /// The blobs that its records name.
     fn blobs(&self) -> BTreeSet<BlobId>;
-}
-
-impl Engine for Courier {
-    fn load(&mut self, peer: PeerId, records: Vec<(Key, Vec<u8>)>) -> Result<(), LoadError> {
-        self.load(peer, records)
-    }
-
-    fn missing_for(&self, recipient: PeerId) -> Option<PeerId> {
-        (!self.is_loaded(recipient)).then_some(recipient)
-    }
-
-    fn linked_peers(&self) -> Vec<PeerId> {
-        self.linked_peers().collect()
-    }
-
-    fn blobs(&self) -> BTreeSet<BlobId> {
-        if FULL { self.blobs().collect() } else { BTreeSet::new() }
-    }
 }
 
 /// A store that answers at once. A host whose store does not, such as IndexedDB, makes the same

@@ -136,7 +136,7 @@ fn that_a_message_has_left_is_on_disk_before_it_does() {
 
 #[test]
 fn a_failed_commit_that_landed_has_used_its_reservation() {
-    let mut alice = Node::new(peer(2), |config| config.outbox.count = 1);
+    let mut alice = Node::new(peer(2), |_| {});
     let room = alice.call(|courier, now| courier.reserve(now, 5)).unwrap();
     let Node { courier, store, now, .. } = &mut alice;
     courier.send(*now, peer(2), Message::new("hello").into_room(room)).unwrap();

@@ -27,8 +27,10 @@ impl Node {
             _ => return,
         };
         let now = self.courier.steady_time();
-        let willing =
-            self.config.carry.filter(|_| now >= self.cramped_until && to != self.address());
+        let willing = self
+            .config
+            .carry
+            .filter(|_| self.courier.cramped_until().is_none() && to != self.address());
         let taken = willing.ok_or(NotHeld::Unavailable).and_then(|carry| {
             let parcel = Parcel {
                 from,
@@ -111,11 +113,9 @@ impl Node {
     }
 
     pub(super) fn on_offers_lost(&mut self, link: LinkId) {
-        let last = self.links.neighbours.get(&link).map_or(Duration::ZERO, |it| it.offer_pause);
-        let pause = self.next_pause(last, self.config.delivery.max_backoff);
         if let Some(neighbour) = self.links.neighbours.get_mut(&link) {
             (neighbour.offers, neighbour.next_parcel) = (Unanswered::default(), 0);
-            neighbour.offer_pause = pause;
+            self.config.lengthen(&mut neighbour.offer_pause, self.config.delivery.max_backoff);
             self.state.to_offer = true;
         }
     }
@@ -124,7 +124,7 @@ impl Node {
     /// first. Its senders still have it.
     pub(super) fn drop_expired_cargo(&mut self) {
         let now = self.courier.steady_time();
-        let keeps_any = self.config.carry.is_some() && now >= self.cramped_until;
+        let keeps_any = self.config.carry.is_some() && self.courier.cramped_until().is_none();
         let dropped =
             self.state.cargo.starting_at(0).filter(|(_, it)| !keeps_any || it.expires <= now);
         for serial in dropped.map(|(serial, _)| serial).collect::<Vec<_>>() {

@@ -41,6 +41,8 @@ impl Node {
         match (taken, handshake) {
             (Ok(()), Some((conversation, _))) => self.say_reached(from, link, conversation),
             (Err(why), Some((conversation, _))) => self.say_lost(from, link, conversation, why),
+            // A holder hands a packet over again until it hears that it was taken.
+            (Err(Refusal::Replayed), None) if FULL && self.links.routes.contains_key(&link) => {}
             (Err(why), None) => self.refuse(from, why),
             (Ok(()), None) => {}
         }
@@ -92,7 +94,11 @@ impl Node {
                     peer.conversation(conversation).is_some_and(|it| it.is_unjoined());
                 peer.conversation(conversation).into_iter().for_each(Conversation::on_lost);
                 if was_refused {
-                    self.put_off_restart(id);
+                    // The first time costs no wait. But a wrong clock has every Welcome refused,
+                    // and each new one has the whole outbox sealed again.
+                    let (pause, not_before) = &mut peer.restart;
+                    *not_before = self.courier.steady_time().after(*pause);
+                    self.config.lengthen(pause, MAX_RESTART_PAUSE);
                 }
                 self.courier.unseal(id, |sealed| is_sealed_in(sealed, conversation));
                 if !is_guest {
@@ -101,15 +107,6 @@ impl Node {
             }
         }
         Ok(())
-    }
-
-    /// The first time costs no wait. But a wrong clock has every Welcome refused, and each new one
-    /// has the whole outbox sealed again.
-    fn put_off_restart(&mut self, id: PeerId) -> Option<()> {
-        let (pause, _) = self.state.peers.get(&id)?.restart;
-        let next =
-            (self.next_pause(pause, MAX_RESTART_PAUSE), self.courier.steady_time().after(pause));
-        self.state.peers.get_mut(&id).map(|peer| peer.restart = next)
     }
 
     fn say_reached(&mut self, to: Address, link: LinkId, conversation: &[u8]) {

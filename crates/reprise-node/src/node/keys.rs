@@ -35,16 +35,16 @@ impl Node {
     }
 
     pub(super) fn seek(&mut self, id: PeerId) -> Option<()> {
-        let (address, last) = self.state.peers.get(&id).map(|it| (it.address, it.seek_pause))?;
         let most = if self.is_guest() { self.config.delivery.max_backoff } else { MAX_SEEK_PAUSE };
-        let pause = self.next_pause(last, most);
-        self.state.peers.get_mut(&id)?.seek_pause = pause;
+        let peer = self.state.peers.get_mut(&id)?;
+        let (address, is_repeat) = (peer.address, !peer.seek_pause.is_zero());
+        let pause = self.config.lengthen(&mut peer.seek_pause, most);
         self.set_timer(Timer::Seek(id), pause);
 
         let direct: Vec<_> = self.links.direct_to(address).collect();
         direct.iter().for_each(|&link| self.ask_for_keys(id, link));
         // A holder may have only the last-resort package, so a neighbour is first given its chance.
-        if !self.is_guest() && (direct.is_empty() || !last.is_zero()) {
+        if !self.is_guest() && (direct.is_empty() || is_repeat) {
             self.links.holders.clone().into_iter().for_each(|holder| self.claim_keys(id, holder));
         }
         Some(())

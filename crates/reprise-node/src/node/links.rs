@@ -151,21 +151,20 @@ impl Node {
 
     /// Says hello, and again later unless it is answered.
     pub(super) fn greet(&mut self, link: LinkId) {
-        let Some(&mut Some(last)) = self.greeting(link) else { return };
-        let pause = self.next_pause(last.pause, self.config.delivery.max_backoff);
-        if let Some(greeting) = self.greeting(link) {
-            *greeting = Some(Greeting { pause, ..last });
-        }
+        let end = self.links.neighbours.get_mut(&link).map(|neighbour| &mut neighbour.end);
+        let Some(End::Device { greeting: Some(greeting), .. }) = end else { return };
+        let pause = self.config.lengthen(&mut greeting.pause, self.config.delivery.max_backoff);
+        let challenge = greeting.challenge;
         self.set_timer(Timer::Greet(link), pause);
-        self.say_hello(link, false, last.challenge);
+        self.say_hello(link, false, challenge);
     }
 
     pub(super) fn on_hello(&mut self, link: LinkId, is_answer: bool, challenge: u64) {
         if !is_answer {
             return self.say_hello(link, true, challenge);
         }
-        let answered =
-            self.greeting(link).and_then(|it| it.take_if(|it| it.challenge == challenge));
+        let Some(End::Device { greeting, .. }) = self.end(link) else { return };
+        let answered = greeting.take_if(|it| it.challenge == challenge);
         if let Some(Greeting { cost, .. }) = answered {
             self.timers.set(Timer::Greet(link), None);
             self.pass(courier::Input::LinkCosts(link, cost));
@@ -188,10 +187,6 @@ impl Node {
             let (carries, last_resort) = (self.config.carry.is_some(), package.as_bytes());
             self.say(link, Hop::Hello { is_answer, challenge, carries, last_resort });
         }
-    }
-
-    fn greeting(&mut self, link: LinkId) -> Option<&mut Option<Greeting>> {
-        if let End::Device { greeting, .. } = self.end(link)? { Some(greeting) } else { None }
     }
 
     pub(super) fn end(&mut self, link: LinkId) -> Option<&mut End> {

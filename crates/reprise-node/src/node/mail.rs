@@ -3,7 +3,7 @@
 
 use core::{mem, time::Duration};
 
-use reprise_courier::LinkId;
+use reprise_courier::{LinkId, Unkept};
 use reprise_seal::Address;
 
 use super::{Node, receive::Way};
@@ -19,10 +19,8 @@ const MAX_REFETCH_PAUSE: Duration = Duration::from_hours(1);
 impl Node {
     pub(super) fn on_mail(&mut self, link: LinkId, tag: u64, from: Address, packet: &[u8]) {
         self.on_holder(link);
-        let before = self.courier.stats();
-        self.on_envelope(from, packet, Way::Through(link));
-        let after = self.courier.stats();
-        let had_no_room = after.turned_away > before.turned_away;
+        let unkept = self.on_envelope(from, packet, Way::Through(link));
+        let had_no_room = unkept == Some(Unkept::NoRoom);
 
         let Some(holder) = self.links.neighbours.get_mut(&link) else { return };
         let is_the_first = had_no_room && holder.left_with_it.is_empty();
@@ -30,7 +28,7 @@ impl Node {
         // What is out of turn stays only behind what it may be waiting for. Otherwise it could fill
         // the mailbox, and shut out the very packet that it needs.
         let is_behind =
-            after.out_of_turn > before.out_of_turn && holder.left_with_it.contains(&from.peer());
+            unkept == Some(Unkept::OutOfTurn) && holder.left_with_it.contains(&from.peer());
         // A carrier offers again what gets no answer. A relay needs one to go on to the next.
         let answer = match (had_no_room || is_behind, holder.device()) {
             (false, _) => Some(Hop::Took { tag }),
@@ -39,8 +37,8 @@ impl Node {
         };
         self.state.mail_answers.extend(answer.map(|answer| (link, answer)));
         if is_the_first {
-            self.links.refetch_pause = self.next_pause(self.links.refetch_pause, MAX_REFETCH_PAUSE);
-            self.set_timer(Timer::Refetch(link), self.links.refetch_pause);
+            let pause = self.config.lengthen(&mut self.links.refetch_pause, MAX_REFETCH_PAUSE);
+            self.set_timer(Timer::Refetch(link), pause);
         }
     }
 

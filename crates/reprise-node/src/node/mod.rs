@@ -7,6 +7,7 @@ mod guest;
 mod keys;
 mod links;
 mod mail;
+mod opening;
 mod pairing;
 mod persist;
 mod receive;
@@ -50,8 +51,6 @@ pub struct Node {
     now: Timestamp,
     /// The time of day, if the host tells that apart from `now`.
     date: Option<Time>,
-    /// A commit has failed, so until then nothing is carried for others, and little is sealed.
-    cramped_until: Timestamp,
     pub(crate) sealed: u64,
     refused: u64,
 }
@@ -66,7 +65,6 @@ pub(crate) struct State {
     cargo: Cargo,
     pub changed: Set<Record>,
     damaged: Vec<courier::store::Key>,
-    committing: bool,
     /// Peers that may have something to seal, or need a route.
     pub to_tend: Set<PeerId>,
     /// Paired peers that have messages which may not be sealed yet.
@@ -94,7 +92,6 @@ impl Node {
             timers: Timers::default(),
             now: Timestamp::default(),
             date: None,
-            cramped_until: Timestamp::default(),
             sealed: 0,
             refused: 0,
         }
@@ -146,7 +143,7 @@ impl Node {
 
     /// The next thing for the host to do.
     pub fn poll(&mut self) -> Option<Output> {
-        while !self.state.committing && self.finish_starting() {
+        while !self.courier.is_committing() && self.finish_starting() {
             self.do_pending_work();
             if self.has_changes() {
                 self.courier.ask_for_commit();
@@ -266,11 +263,6 @@ impl Node {
     fn set_timer(&mut self, timer: Timer, wait: Duration) {
         let at = self.courier.steady_time().after(wait.max(Duration::from_millis(1)));
         self.timers.set(timer, Some(at));
-    }
-
-    /// The wait after one of `last`: twice that, from an ACK's timeout up to `most`.
-    fn next_pause(&self, last: Duration, most: Duration) -> Duration {
-        last.saturating_mul(2).min(most).max(self.config.delivery.ack_timeout)
     }
 
     pub(crate) fn notify(&mut self, notice: Notice) {

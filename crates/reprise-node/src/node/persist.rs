@@ -77,11 +77,13 @@ impl Engine for Node {
     }
 
     fn linked_peers(&self) -> Vec<PeerId> {
-        self.courier.linked_peers().chain([PeerId::NOBODY]).collect()
+        let mut peers = self.courier.linked_peers();
+        peers.push(PeerId::NOBODY);
+        peers
     }
 
     fn blobs(&self) -> BTreeSet<BlobId> {
-        Engine::blobs(&self.courier)
+        self.courier.blobs()
     }
 }
 
@@ -89,7 +91,7 @@ impl Node {
     /// Frees the memory of every peer that has no direct link, message or event. It does nothing
     /// while anything is uncommitted.
     pub fn unload_idle_peers(&mut self) {
-        if !self.has_changes() && !self.state.committing {
+        if !self.has_changes() && !self.courier.is_committing() {
             if FULL {
                 self.close_idle_routes();
             }
@@ -134,12 +136,10 @@ impl Node {
             .records
             .extend(packages.map(|(id, it)| (Record::KeyPackage(id).key(), it.map(encode))));
         batch.set_aside.append(&mut self.state.damaged);
-        self.state.committing = true;
         batch
     }
 
     pub(super) fn on_committed(&mut self) {
-        self.state.committing = false;
         self.pass(courier::Input::Committed);
         self.state.groups.has_news = true;
     }
@@ -149,7 +149,6 @@ impl Node {
         let hang_ups =
             self.state.after_commit.drain(..).filter(|it| matches!(it, Output::HangUp(_)));
         self.state = State { after_commit: hang_ups.collect(), ..State::default() };
-        self.cramped_until = self.courier.steady_time().after(self.config.delivery.ack_timeout);
         if FULL {
             self.start_links_afresh();
         }

@@ -1,6 +1,6 @@
 //! From a packet to whatever it concerns. Nothing is believed until its envelope has been opened.
 
-use reprise_courier::{LinkId, PeerId};
+use reprise_courier::{LinkId, PeerId, Unkept};
 use reprise_seal::{Address, Refusal};
 
 use super::Node;
@@ -40,15 +40,24 @@ impl Node {
         }
     }
 
-    pub(super) fn on_envelope(&mut self, from: Address, envelope: &[u8], way: Way) {
-        let Some(peer) = self.state.peers.get(&from.peer()) else { return };
-        let opened = peer.envelope.open(envelope);
-        if let Err(why) = opened.and_then(|letter| self.on_letter(from, decode(&letter)?, way)) {
-            self.refuse(from, why);
-        }
+    /// Returns why the frame in it must come again, if it must.
+    pub(super) fn on_envelope(
+        &mut self,
+        from: Address,
+        envelope: &[u8],
+        way: Way,
+    ) -> Option<Unkept> {
+        let opened = self.state.peers.get(&from.peer())?.envelope.open(envelope);
+        let read = opened.and_then(|letter| self.on_letter(from, decode(&letter)?, way));
+        read.inspect_err(|&why| self.refuse(from, why)).ok()?
     }
 
-    fn on_letter(&mut self, from: Address, letter: Letter, way: Way) -> Result<(), Refusal> {
+    fn on_letter(
+        &mut self,
+        from: Address,
+        letter: Letter,
+        way: Way,
+    ) -> Result<Option<Unkept>, Refusal> {
         let is_too_long = letter.controls.iter().any(|it| it.body.len() > MAX_CONTROL_BYTES);
         if letter.controls.len() > MAX_CONTROLS || is_too_long {
             return Err(Refusal::Malformed);
@@ -57,18 +66,19 @@ impl Node {
             Way::Direct(link) => Some(link),
             Way::Through(holder) => FULL.then(|| self.open_route(holder, from.peer())).flatten(),
         };
-        let Some(link) = link else { return Ok(()) };
+        let Some(link) = link else { return Ok(None) };
         letter.controls.iter().for_each(|control| self.on_control(from, link, control));
+        let mut unkept = None;
         match (letter.body, way) {
             (Body::Courier(frame), _) => {
-                self.on_frame(from, link, frame);
+                unkept = self.on_frame(from, link, frame);
                 self.read_notes();
             }
             (Body::Hop(hop), Way::Direct(_)) => self.on_hop(link, hop),
             (Body::Hop(_), Way::Through(_)) | (Body::Nothing, _) => {}
         }
         self.state.to_tend.insert(from.peer());
-        Ok(())
+        Ok(unkept)
     }
 
     fn on_hop(&mut self, link: LinkId, hop: Hop) {

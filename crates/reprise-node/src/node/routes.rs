@@ -147,12 +147,10 @@ impl Node {
 
     /// What was on its way goes by another link, or starts again, having used up no attempt.
     fn pause_route(&mut self, holder: LinkId, peer: PeerId) {
-        let Some(last) = self.route(holder, peer).map(|route| route.pause) else { return };
-        let pause = self.next_pause(last, MAX_PAUSE);
-        let link = self.route(holder, peer).and_then(|route| {
-            (route.pause, route.deposits) = (pause, Unanswered::default());
-            route.link.take()
-        });
+        let neighbour = self.links.neighbours.get_mut(&holder);
+        let Some(route) = neighbour.and_then(|it| it.routes.get_mut(&peer)) else { return };
+        route.deposits = Unanswered::default();
+        let (link, pause) = (route.link.take(), self.config.lengthen(&mut route.pause, MAX_PAUSE));
         link.into_iter().for_each(|link| self.take_down(link));
         self.set_timer(Timer::Route(holder, peer), pause);
     }

@@ -1,51 +1,16 @@
-//! Sealing the payloads that wait in the outbox, and opening those that arrive.
+//! Sealing the payloads that wait in the outbox.
 
-use alloc::vec::Vec;
-use core::mem;
+use reprise_courier::PeerId;
 
-use reprise_courier::{Channel, LinkId, MessageId, Opening, PeerId};
-use reprise_seal::{Address, Heading, Refusal, Time};
-
-use super::{Node, State};
+use super::Node;
 use crate::{
-    FULL, Named,
-    group::{Standing, split_copy},
+    Named,
+    group::split_copy,
     peer::Conversation,
     records::Record,
     timers::Timer,
-    wire::{Sealed, decode, encode},
+    wire::{Sealed, encode},
 };
-
-/// Why a message was not opened, which decides what its sender is told.
-enum Unopened {
-    /// Nothing: it makes no sense.
-    Senseless(Refusal),
-    /// To seal it again.
-    KeyGone(Refusal),
-    /// To start another conversation, in place of the one with this id.
-    Lost(Vec<u8>, Refusal),
-    /// To wait until its group is known here as it is there.
-    Early,
-    /// That it is not in the group.
-    Outsider,
-}
-
-impl Unopened {
-    fn opening(&self) -> Opening {
-        match self {
-            Self::Senseless(_) | Self::Lost(..) => Opening::Ignore,
-            Self::KeyGone(_) => Opening::KeyGone,
-            Self::Early => Opening::Later,
-            Self::Outsider => Opening::Reject(b"not a member of the group".into()),
-        }
-    }
-}
-
-impl From<Refusal> for Unopened {
-    fn from(why: Refusal) -> Self {
-        Self::Senseless(why)
-    }
-}
 
 impl Node {
     pub(super) fn seal_for(&mut self, peer: PeerId) {
@@ -69,12 +34,12 @@ impl Node {
     /// Sealing doubles a record. A store that is full of messages could never take that for all of
     /// them, so after a failed commit each waits for the one before to settle and make room.
     fn has_room_to_seal(&mut self, peer: PeerId) -> bool {
-        let must_wait = self.courier.steady_time() < self.cramped_until
-            && self.courier.sealed(peer).next().is_some();
-        if must_wait {
-            self.timers.set(Timer::Seal(peer), Some(self.cramped_until));
+        let until = self.courier.cramped_until();
+        let until = until.filter(|_| self.courier.sealed(peer).next().is_some());
+        if until.is_some() {
+            self.timers.set(Timer::Seal(peer), until);
         }
-        !must_wait
+        until.is_none()
     }
 
     fn start_conversation(&mut self, id: PeerId) -> Option<()> {
@@ -114,7 +79,8 @@ impl Node {
         self.courier.seal(id, sealed).ok().map(drop)
     }
 
-    fn renew_keys(&mut self, id: PeerId) {
+    /// Also after a message is opened, or an end that only receives would never take its turn.
+    pub(super) fn renew_keys(&mut self, id: PeerId) {
         let (now, is_guest) = (self.time(), self.is_guest());
         if is_guest {
             self.seek_invitation(id);
@@ -126,94 +92,5 @@ impl Node {
         }
         peer.forget_old_keys(&self.config, now);
         self.state.changed.insert(Record::Peer(id));
-    }
-
-    pub(super) fn on_frame(&mut self, from: Address, link: LinkId, frame: &[u8]) {
-        let (now, mut attempt) = (self.time(), None);
-        let unsettled = self.unsettled_at_small(from.peer());
-        self.courier.handle_frame(self.now, link, frame, &mut |id, sealed| {
-            let opened = match id.channel() {
-                Some(Channel::Side) if !self.config.joins_groups => Err(Unopened::Outsider),
-                _ => self.state.open(id, from, sealed, now),
-            };
-            match attempt.insert(opened) {
-                Ok(payload) => Opening::Opened(mem::take(payload)),
-                Err(unopened) => unopened.opening(),
-            }
-        });
-        let answered = unsettled.saturating_sub(self.unsettled_at_small(from.peer()));
-        if let Some(count) = self.unanswered_by(from.peer()) {
-            *count = count.saturating_sub(answered);
-        }
-        match attempt {
-            Some(Ok(_)) => self.renew_keys(from.peer()),
-            Some(Err(Unopened::Senseless(why) | Unopened::KeyGone(why))) => self.refuse(from, why),
-            Some(Err(Unopened::Lost(id, why))) => self.say_lost(from, link, &id, why),
-            Some(Err(Unopened::Outsider)) => self.refuse(from, Refusal::NotAMember),
-            Some(Err(Unopened::Early)) | None => {}
-        }
-    }
-}
-
-impl State {
-    /// What is stored of a message to a group starts with the group's id.
-    fn open(
-        &mut self,
-        id: MessageId,
-        from: Address,
-        sealed: &[u8],
-        now: Time,
-    ) -> Result<Vec<u8>, Unopened> {
-        let (group, payload) = match (decode(sealed)?, id.channel()) {
-            (_, Some(_)) if !FULL => return Err(Unopened::Outsider),
-            (Sealed::Pair(mls), None | Some(Channel::Control)) => {
-                return self.open_in_conversation(from, mls, now);
-            }
-            (Sealed::PairForGroup { group, epoch, mls }, Some(Channel::Side)) => {
-                self.check_member(group.peer(), epoch, from)?;
-                (group.peer(), self.open_in_conversation(from, mls, now)?)
-            }
-            (Sealed::Group(mls), Some(Channel::Side)) => {
-                let Heading { group, epoch } = Heading::of(mls)?;
-                let group = PeerId::from_bytes(group.try_into().map_err(|_| Refusal::Malformed)?);
-                self.check_member(group, epoch, from)?;
-                (
-                    group,
-                    self.open_in_group((group, epoch), from, mls, now)
-                        .map_err(Unopened::KeyGone)?,
-                )
-            }
-            _ => return Err(Refusal::Malformed.into()),
-        };
-        Ok([&group.to_bytes()[..], &payload].concat())
-    }
-
-    fn open_in_conversation(
-        &mut self,
-        from: Address,
-        mls: &[u8],
-        now: Time,
-    ) -> Result<Vec<u8>, Unopened> {
-        let Heading { group: id, epoch } = Heading::of(mls)?;
-        let unknown = || Unopened::Lost(id.clone(), Refusal::OutOfStep);
-        let peer = self.peers.get_mut(&from.peer()).ok_or_else(unknown)?;
-        let conversation = peer.conversation(&id).ok_or_else(unknown)?;
-        self.changed.insert(Record::Peer(from.peer()));
-        match conversation.open(from, mls, now) {
-            Ok(payload) => {
-                peer.on_reached(&id, epoch, now);
-                Ok(payload)
-            }
-            Err(why @ Refusal::KeyGone) => Err(Unopened::KeyGone(why)),
-            Err(why) => Err(Unopened::Lost(id, why)),
-        }
-    }
-
-    fn check_member(&self, group: PeerId, epoch: u64, sender: Address) -> Result<(), Unopened> {
-        match self.groups.standing(group, epoch, sender) {
-            Standing::Member => Ok(()),
-            Standing::NotKnownYet => Err(Unopened::Early),
-            Standing::Outsider => Err(Unopened::Outsider),
-        }
     }
 }

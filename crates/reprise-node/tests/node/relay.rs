@@ -147,3 +147,20 @@ fn mail_that_waits_for_a_lost_packet_does_not_clog_the_mailbox() {
     net.go_online(BOB);
     assert!(net.relay.mail.values().all(|&(_, to, _)| to == net[ALICE].address));
 }
+
+#[test]
+fn a_control_frame_that_a_relay_hands_over_twice_is_answered_once_and_is_no_refusal() {
+    let mut net = Net::new();
+    net.go_online(ALICE);
+    net.say(ALICE, BOB, "hello");
+    net.run();
+    net.go_offline(ALICE);
+    let request_for_keys = net.relay.mail.clone();
+    assert_eq!(request_for_keys.len(), 1);
+    net.visit_relay(BOB);
+    let answers = net.relay.mail.clone();
+
+    net.relay.mail.extend(request_for_keys);
+    net.visit_relay(BOB);
+    assert_eq!((net[BOB].refusals(), &net.relay.mail), (vec![], &answers));
+}
