@@ -43,6 +43,10 @@ use crate::{
 
 /// Bounds how long the first caller of a round waits for its commit.
 const MAX_EVENTS_PER_ROUND: usize = 256;
+/// Half a default window, so that a sender seals the next messages while the rest are opened here.
+const MAX_PACKETS_PER_ROUND: usize = 64;
+/// A round ends between two events.
+pub(crate) const MAX_PACKETS_PER_EVENT: usize = 16;
 /// Bounds what a round's packets add to memory before they are on disk.
 const MAX_PACKET_BYTES_PER_ROUND: usize = 4 << 20;
 /// An idle peer costs a few hundred bytes, and loading it again costs one query.
@@ -206,11 +210,14 @@ impl Host {
 
     /// Returns whether it was told to stop.
     fn take(&mut self, events: impl Iterator<Item = Event>) -> bool {
-        let mut packet_bytes = 0;
+        let (mut packet_count, mut packet_bytes) = (0, 0);
         for event in events.take(MAX_EVENTS_PER_ROUND) {
             match event {
                 Event::Call(call) => call(self),
-                Event::Packets(link, packets) => packet_bytes += self.on_packets(link, &packets),
+                Event::Packets(link, packets) => {
+                    packet_count += packets.len();
+                    packet_bytes += self.on_packets(link, &packets);
+                }
                 Event::LinkReady(link) => self.handle(Input::LinkReady(link)),
                 Event::LinkDown(link) => self.detach(link),
                 Event::Hashed(blob, sha256) => {
@@ -219,7 +226,7 @@ impl Host {
                 }
                 Event::Stop => return true,
             }
-            if packet_bytes >= MAX_PACKET_BYTES_PER_ROUND {
+            if packet_count >= MAX_PACKETS_PER_ROUND || packet_bytes >= MAX_PACKET_BYTES_PER_ROUND {
                 break;
             }
         }

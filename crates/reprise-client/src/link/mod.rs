@@ -27,7 +27,7 @@ pub use tcp::{Listener, Tcp};
 
 use crate::{
     Result,
-    host::{Event, Host, Remote},
+    host::{Event, Host, MAX_PACKETS_PER_EVENT, Remote},
 };
 
 /// A message may find a link's buffer full of a file, so it holds this many packets at most,
@@ -96,8 +96,10 @@ impl Link {
     /// while the client is behind with this link's earlier ones.
     pub fn deliver(&self, packets: Vec<Packet>) -> Result<(), LinkClosed> {
         self.0.pipe.admit(&packets)?;
-        if !packets.is_empty() {
-            self.0.host.tell(Event::Packets(self.0.id, packets));
+        let mut packets = packets.into_iter();
+        while packets.len() > 0 {
+            let some = packets.by_ref().take(MAX_PACKETS_PER_EVENT).collect();
+            self.0.host.tell(Event::Packets(self.0.id, some));
         }
         Ok(())
     }
