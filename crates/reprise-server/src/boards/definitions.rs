@@ -125,7 +125,7 @@ pub(crate) fn forget_former(sql: &Sql, before: Millis) -> StoreResult<()> {
 }
 
 /// The boards that a run's verdict speaks of, by name: the current ones, and its own season's.
-pub(super) fn offered(sql: &Sql, run: &AcceptedRun) -> StoreResult<Vec<StoredBoard>> {
+pub(crate) fn offered(sql: &Sql, run: &AcceptedRun) -> StoreResult<Vec<StoredBoard>> {
     let query =
         boards_where!("game = $1 AND b.season IN (0, g.season, $2) ORDER BY b.name, b.season DESC");
     sql.all(query, &[&run.game, &run.season.0], StoredBoard::take)

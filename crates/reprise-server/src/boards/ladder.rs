@@ -13,7 +13,7 @@ use super::{
 use crate::{
     config::Millis,
     players::PlayerId,
-    store::{Sql, StoreError, StoreResult},
+    store::{Sql, StoreResult},
 };
 
 /// Which ladder is meant, whether or not it has been made.
@@ -50,65 +50,61 @@ impl LadderKey {
         )
     }
 
-    pub fn entry_of(
+    /// The ladder's tally, with the player's entry if they have one.
+    pub fn tally_with_entry(
         self,
         sql: &Sql,
         player: PlayerId,
-    ) -> StoreResult<Option<(Ladder, StoredEntry)>> {
+    ) -> StoreResult<Option<(Tally, Option<StoredEntry>)>> {
         sql.optional(
-            "SELECT l.id, e.position, e.run, e.level, e.sums
-             FROM ladders l JOIN entries e ON e.player_id = $4 AND e.ladder_id = l.id
+            "SELECT l.id, l.root, e.position IS NOT NULL, e.position, e.run, e.level, e.sums
+             FROM ladders l LEFT JOIN entries e ON e.player_id = $4 AND e.ladder_id = l.id
              WHERE l.board_id = $1 AND l.min_level = $2 AND l.period = $3",
             &[&self.board, &self.min_level, &self.period, &player.0],
-            |row| Ok((Ladder(row.take()?), StoredEntry::take(row)?)),
+            |row| {
+                let (tally, has_entry) = (Tally::take(row)?, row.take::<bool>()?);
+                Ok((tally, has_entry.then(|| StoredEntry::take(row)).transpose()?))
+            },
         )
     }
 
-    pub fn find_or_make(self, sql: &Sql, board: &StoredBoard) -> StoreResult<Ladder> {
-        loop {
-            if let Some((id, _)) = self.stamp(sql)? {
-                return Ok(Ladder(id));
-            }
-            let root = Node::first_root(Position::width(&board.definition), board.fan_out);
-            sql.run(
-                "INSERT INTO ladders (board_id, min_level, period, root) VALUES ($1, $2, $3, $4)
-                 ON CONFLICT DO NOTHING",
-                &[&self.board, &self.min_level, &self.period, &root.bytes()],
-            )?;
-        }
+    pub fn make(self, sql: &Sql, board: &StoredBoard) -> StoreResult<Tally> {
+        let root = Node::first_root(Position::width(&board.definition), board.fan_out);
+        let id = sql.value(
+            "INSERT INTO ladders (board_id, min_level, period, root) VALUES ($1, $2, $3, $4)
+             RETURNING id",
+            &[&self.board, &self.min_level, &self.period, &root.bytes()],
+        )?;
+        Ok(Tally::new(Ladder(id), root))
     }
 }
 
-impl Ladder {
-    /// Changes a player's entry and the tally together. It fails if `old` is no longer the entry,
-    /// as it may not be where two servers write for one player at once.
+impl Tally {
+    /// Changes a player's entry and the counts together.
     pub fn replace(
-        self,
+        &mut self,
         sql: &Sql,
         player: PlayerId,
         old: Option<&StoredEntry>,
         new: Option<&StoredEntry>,
-    ) -> StoreResult<Tally> {
-        let mut tally = Tally::lock(sql, self)?;
+    ) -> StoreResult<()> {
         if let Some(old) = old {
-            self.delete(sql, old)?;
-            tally.count(sql, &old.position, -1)?;
+            self.ladder.delete(sql, old)?;
+            self.count(sql, &old.position, -1)?;
         }
         if let Some(new) = new {
-            self.insert(sql, player, new)?;
-            tally.count(sql, &new.position, 1)?;
+            self.ladder.insert(sql, player, new)?;
+            self.count(sql, &new.position, 1)?;
         }
-        tally.save(sql)?;
-        Ok(tally)
+        self.save(sql)
     }
+}
 
+impl Ladder {
     /// Leaves the tally to the caller.
     pub fn delete(self, sql: &Sql, entry: &StoredEntry) -> StoreResult<()> {
         let query = "DELETE FROM entries WHERE ladder_id = $1 AND position = $2";
-        match sql.execute(query, &[&self.0, &entry.position.0])? {
-            0 => Err(StoreError::new("an entry was changed by another transaction")),
-            _ => Ok(()),
-        }
+        sql.run(query, &[&self.0, &entry.position.0])
     }
 
     fn insert(self, sql: &Sql, player: PlayerId, entry: &StoredEntry) -> StoreResult<()> {

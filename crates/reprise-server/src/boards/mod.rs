@@ -22,7 +22,7 @@ mod wipes;
 
 pub use config::BoardConfig;
 pub(crate) use definitions::{
-    StoredBoard, define, find, forget_former, past, strictest_allowance, superseded,
+    StoredBoard, define, find, forget_former, offered, past, strictest_allowance, superseded,
 };
 pub(crate) use placing::{held_runs, rank, would_hold};
 pub(crate) use read::{

@@ -4,14 +4,8 @@ use reprise_protocol::{Placing, Standing};
 use reprise_replay::manifest::{Exclusion, Period};
 
 use super::{
-    StoredBoard,
-    definitions::offered,
-    entry::StoredEntry,
-    fit::Fit,
-    ladder::{Ladder, LadderKey},
-    position::Position,
-    tally::Tally,
-    wipes::Wipes,
+    StoredBoard, definitions::offered, entry::StoredEntry, fit::Fit, ladder::LadderKey,
+    position::Position, tally::Tally, wipes::Wipes,
 };
 use crate::{
     config::Millis,
@@ -21,13 +15,18 @@ use crate::{
 };
 
 /// Where a player stands on a ladder that was offered their run.
-pub(super) enum Offered {
-    Moved(Tally, Position),
-    Stayed(Ladder, Position),
+pub(super) struct Offered {
+    tally: Tally,
+    position: Position,
+    improved: bool,
 }
 
-/// Offers a new run to each of its game's boards, and says what each made of it, by name.
-pub(crate) fn rank(sql: &Sql, run: &AcceptedRun) -> StoreResult<Vec<Placing>> {
+/// Offers a new run to each of its `boards`, and says what each made of it, by name.
+pub(crate) fn rank(
+    sql: &Sql,
+    boards: Vec<StoredBoard>,
+    run: &AcceptedRun,
+) -> StoreResult<Vec<Placing>> {
     let place = |board: StoredBoard| {
         let (standing, reason) = match offer(sql, &board, run)? {
             Ok(offered) => (Some(offered.standing(sql)?), None),
@@ -35,19 +34,23 @@ pub(crate) fn rank(sql: &Sql, run: &AcceptedRun) -> StoreResult<Vec<Placing>> {
         };
         Ok(Placing { board: board.definition.name, standing, reason })
     };
-    offered(sql, run)?.into_iter().map(place).collect()
+    boards.into_iter().map(place).collect()
 }
 
 /// Whether a run that is not ranked yet would change its player's entry, to one within some
 /// board's `hold_flagged_top` on a ladder of any level.
-pub(crate) fn would_hold(sql: &Sql, run: &AcceptedRun) -> StoreResult<bool> {
-    for board in offered(sql, run)? {
+pub(crate) fn would_hold(
+    sql: &Sql,
+    boards: &[StoredBoard],
+    run: &AcceptedRun,
+) -> StoreResult<bool> {
+    for board in boards {
         let Some(top) = board.definition.hold_flagged_top else { continue };
-        let Ok(fit) = Fit::counting(&board, run) else { continue };
+        let Ok(fit) = Fit::counting(board, run) else { continue };
         let alone = StoredEntry::of(&board.definition, run, &fit);
         for level in board.levels_up_to(fit.level) {
-            let key = LadderKey::new(&board, &fit.period, level);
-            let rank = prospect(sql, &board, key, run.player, &alone)?;
+            let key = LadderKey::new(board, &fit.period, level);
+            let rank = prospect(sql, board, key, run.player, &alone)?;
             if rank.is_some_and(|rank| rank <= top.into()) {
                 return Ok(true);
             }
@@ -92,15 +95,16 @@ fn offer_to_ladder(
     player: PlayerId,
     alone: &StoredEntry,
 ) -> StoreResult<Offered> {
-    let Some((ladder, old)) = key.entry_of(sql, player)? else {
-        let tally = key.find_or_make(sql, board)?.replace(sql, player, None, Some(alone))?;
-        return Ok(Offered::Moved(tally, alone.position.clone()));
+    let (mut tally, old) = match key.tally_with_entry(sql, player)? {
+        Some(found) => found,
+        None => (key.make(sql, board)?, None),
     };
-    let new = old.with(alone, &board.definition);
-    if new == old {
-        return Ok(Offered::Stayed(ladder, old.position));
+    let new = old.as_ref().map_or_else(|| alone.clone(), |old| old.with(alone, &board.definition));
+    let improved = old.as_ref() != Some(&new);
+    if improved {
+        tally.replace(sql, player, old.as_ref(), Some(&new))?;
     }
-    Ok(Offered::Moved(ladder.replace(sql, player, Some(&old), Some(&new))?, new.position))
+    Ok(Offered { tally, position: new.position, improved })
 }
 
 /// The rank that a run would give its player, if it changed their entry.
@@ -111,10 +115,8 @@ fn prospect(
     player: PlayerId,
     alone: &StoredEntry,
 ) -> StoreResult<Option<u64>> {
-    let Some(tally) = key.tally(sql)? else { return Ok(Some(1)) };
-    let Some((_, old)) = key.entry_of(sql, player)? else {
-        return tally.rank_of(sql, &alone.position).map(Some);
-    };
+    let Some((tally, old)) = key.tally_with_entry(sql, player)? else { return Ok(Some(1)) };
+    let Some(old) = old else { return tally.rank_of(sql, &alone.position).map(Some) };
     let new = old.with(alone, &board.definition);
     let behind_itself = u64::from(old.position.keys() < new.position.keys());
     let rank = tally.rank_of(sql, &new.position)?.saturating_sub(behind_itself);
@@ -123,10 +125,7 @@ fn prospect(
 
 impl Offered {
     fn standing(self, sql: &Sql) -> StoreResult<Standing> {
-        let (tally, position, improved) = match self {
-            Self::Moved(tally, position) => (tally, position, true),
-            Self::Stayed(ladder, position) => (Tally::read(sql, ladder)?, position, false),
-        };
+        let Self { tally, position, improved } = self;
         Ok(Standing { rank: tally.rank_of(sql, &position)?, improved })
     }
 }

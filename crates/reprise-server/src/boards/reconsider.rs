@@ -8,6 +8,7 @@ use super::{
     entry::StoredEntry,
     fit::Fit,
     ladder::{Ladder, LadderKey},
+    tally::Tally,
     wipes::Wipes,
 };
 use crate::{
@@ -28,12 +29,13 @@ pub(crate) fn reconsider(sql: &Sql, player: PlayerId) -> StoreResult<()> {
         };
         let new = entries.remove(&key);
         if new.as_ref() != Some(&old) {
-            ladder.replace(sql, player, Some(&old), new.as_ref())?;
+            Tally::read(sql, ladder)?.replace(sql, player, Some(&old), new.as_ref())?;
         }
     }
     for (board, _) in boards.values().flatten() {
         for (key, new) in entries.iter().filter(|(key, _)| key.board == board.id) {
-            key.find_or_make(sql, board)?.replace(sql, player, None, Some(new))?;
+            let mut tally = key.tally(sql)?.map_or_else(|| key.make(sql, board), Ok)?;
+            tally.replace(sql, player, None, Some(new))?;
         }
     }
     Ok(())

@@ -23,7 +23,7 @@ impl Ladders {
         let recount = self.store.write(|sql| {
             let query = "SELECT id FROM ladders WHERE board_id IS NOT NULL";
             let ladders = sql.all(query, &[], |row| row.take().map(Ladder))?;
-            ladders.into_iter().try_for_each(|ladder| Tally::lock(sql, ladder)?.recount(sql))
+            ladders.into_iter().try_for_each(|ladder| Tally::read(sql, ladder)?.recount(sql))
         });
         recount.await
     }

@@ -4,7 +4,7 @@ use reprise_integrity::signals::{self, Flag, Sketch, Thresholds, TicketUse};
 
 use super::{copies, draws};
 use crate::{
-    boards,
+    boards::{self, StoredBoard},
     runs::{self, AcceptedRun, RunStatus},
     store::{Json, Sql, StoreResult},
 };
@@ -18,7 +18,12 @@ pub(crate) struct Findings {
 }
 
 /// Flags a run that is stored and not ranked yet, and holds it if one of its boards wants that.
-pub(crate) fn review(sql: &Sql, run: &mut AcceptedRun, findings: Findings) -> StoreResult<()> {
+pub(crate) fn review(
+    sql: &Sql,
+    boards: &[StoredBoard],
+    run: &mut AcceptedRun,
+    findings: Findings,
+) -> StoreResult<()> {
     let flags = all_flags(sql, run, findings)?;
     for flag in &flags {
         sql.run(
@@ -27,7 +32,7 @@ pub(crate) fn review(sql: &Sql, run: &mut AcceptedRun, findings: Findings) -> St
             &[&run.id.0, &flag.signal(), &Json(flag), &run.received_at, &run.banned],
         )?;
     }
-    if !flags.is_empty() && boards::would_hold(sql, run)? {
+    if !flags.is_empty() && boards::would_hold(sql, boards, run)? {
         run.status = RunStatus::Held;
         runs::set_status(sql, run.id, run.status)?;
     }

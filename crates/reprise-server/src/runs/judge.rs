@@ -194,8 +194,9 @@ fn accept(sql: &Sql, arrival: Arrival, signed: Signed) -> StoreResult<Accepted> 
     let id = queries::insert(sql, arrival, &Finding::Accepted(proved), Some(&evidence))?;
 
     let mut run = accepted(sql, id)?;
-    integrity::review(sql, &mut run, findings)?;
-    let placings = boards::rank(sql, &run)?;
+    let offered = boards::offered(sql, &run)?;
+    integrity::review(sql, &offered, &mut run, findings)?;
+    let placings = boards::rank(sql, offered, &run)?;
     queries::insert_placings(sql, id, &placings)?;
     Ok(record::accepted(receipt, not_witnessed, key, &evidence.signature, placings))
 }

@@ -19,6 +19,10 @@ pub(super) struct Tally {
 }
 
 impl Tally {
+    pub fn new(ladder: Ladder, root: Node) -> Self {
+        Self { ladder, root }
+    }
+
     /// Reads a ladder's `id, root`.
     pub fn take(row: &mut Row) -> StoreResult<Self> {
         Ok(Self { ladder: Ladder(row.take()?), root: Node::parse(row.take()?)? })
@@ -29,15 +33,9 @@ impl Tally {
         Ok(Self { ladder, root: Node::parse(root)? })
     }
 
-    /// Notes a change in the ladder's row, and so holds off other writers until the commit.
-    pub fn lock(sql: &Sql, ladder: Ladder) -> StoreResult<Self> {
-        sql.run("UPDATE ladders SET changes = changes + 1 WHERE id = $1", &[&ladder.0])?;
-        Self::read(sql, ladder)
-    }
-
     /// Writes the root, which [`count`](Self::count) leaves in memory.
     pub fn save(&self, sql: &Sql) -> StoreResult<()> {
-        let query = "UPDATE ladders SET total = $2, root = $3 WHERE id = $1";
+        let query = "UPDATE ladders SET changes = changes + 1, total = $2, root = $3 WHERE id = $1";
         sql.run(query, &[&self.ladder.0, &self.root.total(), &self.root.bytes()])
     }
 
