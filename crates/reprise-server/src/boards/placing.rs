@@ -4,8 +4,8 @@ use reprise_protocol::{Placing, Standing};
 use reprise_replay::manifest::{Exclusion, Period};
 
 use super::{
-    StoredBoard, definitions::offered, entry::StoredEntry, fit::Fit, ladder::LadderKey,
-    position::Position, tally::Tally, wipes::Wipes,
+    StoredBoard, entry::StoredEntry, fit::Fit, ladder::LadderKey, position::Position, tally::Tally,
+    wipes::Wipes,
 };
 use crate::{
     config::Millis,

@@ -24,7 +24,10 @@ fn story(version: u32) -> Story {
 }
 
 #[tokio::test]
-async fn each_releases_database_opens_whole() {
+async fn each_releases_database_opens_and_its_backup_restores() {
+    if let Ok(version) = env::var("MAKE_FIXTURE") {
+        make(version.parse().unwrap()).await;
+    }
     for version in VERSIONS {
         let scratch = Scratch::new();
         if scratch.database.is_postgres() {
@@ -34,12 +37,7 @@ async fn each_releases_database_opens_whole() {
             fs::write(&scratch.url, unpacked(version, "sqlite.zst")).unwrap();
         }
         story(version).goes_on(scratch).await;
-    }
-}
 
-#[tokio::test]
-async fn each_releases_backup_restores_whole() {
-    for version in VERSIONS {
         let (folder, scratch) = (TempDir::new().unwrap(), Scratch::new());
         let file = folder.path().join("backup");
         fs::write(&file, unpacked(version, "sqlite.zst")).unwrap();
@@ -48,10 +46,7 @@ async fn each_releases_backup_restores_whole() {
     }
 }
 
-#[tokio::test]
-#[ignore = "it writes the fixture of a new version"]
-async fn make_the_fixture() {
-    let version = VERSIONS.into_iter().max().unwrap();
+async fn make(version: u32) {
     assert!(!path(version, "json").exists(), "a fixture is never changed");
     let (app, story) = Story::on(Scratch::on(None)).await;
     let (folder, postgres) = (TempDir::new().unwrap(), Postgres::start("").unwrap());
