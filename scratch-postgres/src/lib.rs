@@ -3,12 +3,14 @@
 use std::{
     env,
     fs::{self, File},
+    hash::{BuildHasher, RandomState},
     net::{Ipv4Addr, TcpListener},
+    ops::Range,
     os::unix::{self, fs::MetadataExt, process::CommandExt},
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, bail, ensure};
@@ -17,6 +19,9 @@ use tempfile::TempDir;
 /// PostgreSQL refuses to run as root.
 const NOBODY: u32 = 65534;
 const POLL: Duration = Duration::from_millis(20);
+const START_TIMEOUT: Duration = Duration::from_secs(300);
+/// Below those that the system hands out, one of which could be taken while the server is stopped.
+const PORTS: Range<u16> = 15_000..32_000;
 
 /// It is stopped and deleted when dropped.
 pub struct Postgres {
@@ -43,7 +48,7 @@ impl Postgres {
         let folder = TempDir::new_in(parent)?;
         let user = (fs::metadata(&folder)?.uid() == 0).then_some(NOBODY);
         unix::fs::chown(&folder, user, user)?;
-        let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port();
+        let port = free_port()?;
         let postgres = Self { programs: programs.into(), folder, user, port, process: None };
         let options = "--username=reprise --auth=trust --encoding=UTF8 --locale=C --no-sync";
         run(postgres.command("initdb").args(options.split(' ')))?;
@@ -67,7 +72,9 @@ impl Postgres {
         let server = self.command("postgres").stdout(Stdio::null()).stderr(output).spawn()?;
         let mut probe = self.command("pg_isready");
         let server = self.process.insert(server);
+        let deadline = Instant::now() + START_TIMEOUT;
         while run(&mut probe).is_err() {
+            ensure!(Instant::now() < deadline, "PostgreSQL is still not ready");
             if server.try_wait()?.is_some() {
                 self.process = None;
                 bail!("PostgreSQL did not start:\n{}", fs::read_to_string(log)?);
@@ -133,6 +140,14 @@ impl Drop for Postgres {
     fn drop(&mut self) {
         let _ = self.crash();
     }
+}
+
+fn free_port() -> Result<u16> {
+    let first = RandomState::new().hash_one(()) as usize % PORTS.len();
+    let mut ports = PORTS.cycle().skip(first).take(PORTS.len());
+    ports
+        .find(|&port| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok())
+        .context("no port is free")
 }
 
 fn run(command: &mut Command) -> Result<()> {

@@ -77,7 +77,7 @@ CREATE TABLE tickets (
     cooling_until BIGINT  NOT NULL DEFAULT 0
 );
 
-CREATE INDEX tickets_by_player ON tickets (player_id);
+CREATE INDEX tickets_by_player ON tickets (player_id, id);
 CREATE INDEX unspent_tickets ON tickets (player_id, expires_at, version_id, book) WHERE NOT spent;
 CREATE INDEX stocked_tickets_by_book ON tickets (player_id, book) WHERE book IS NOT NULL;
 CREATE INDEX stocked_tickets_by_age ON tickets (player_id, issued_at) WHERE book IS NOT NULL;
@@ -99,7 +99,7 @@ CREATE TABLE runs (
     tape        BYTEA
 );
 
-CREATE INDEX runs_by_player ON runs (player_id);
+CREATE INDEX runs_by_player ON runs (player_id, id);
 
 CREATE TABLE verdict_counts (
     version_id BIGINT  PRIMARY KEY REFERENCES versions,

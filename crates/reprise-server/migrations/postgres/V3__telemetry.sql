@@ -20,7 +20,7 @@ CREATE TABLE telemetry_batches (
     PRIMARY KEY (app_id, id)
 );
 
-CREATE INDEX telemetry_batches_by_day ON telemetry_batches (day);
+CREATE INDEX telemetry_batches_by_day ON telemetry_batches (app_id, day);
 
 CREATE TABLE telemetry_meter (
     app_id          BIGINT  NOT NULL REFERENCES telemetry_apps ON DELETE CASCADE,

@@ -3,9 +3,6 @@
 CREATE INDEX unspent_tickets_by_expiry ON tickets (expires_at) WHERE NOT spent;
 CREATE INDEX tapeless_runs_by_age ON runs (received_at) WHERE tape IS NULL;
 
-DROP INDEX runs_by_player;
-CREATE INDEX runs_by_player ON runs (player_id, id);
-
 ALTER TABLE sketches ADD COLUMN was_copied BIGINT NOT NULL DEFAULT 0;
 
 CREATE TABLE tape_sweep (

@@ -82,7 +82,7 @@ CREATE TABLE tickets (
     cooling_until INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
-CREATE INDEX tickets_by_player ON tickets (player_id);
+CREATE INDEX tickets_by_player ON tickets (player_id, id);
 CREATE INDEX unspent_tickets ON tickets (player_id, expires_at, version_id, book) WHERE NOT spent;
 CREATE INDEX stocked_tickets_by_book ON tickets (player_id, book) WHERE book IS NOT NULL;
 CREATE INDEX stocked_tickets_by_age ON tickets (player_id, issued_at) WHERE book IS NOT NULL;
@@ -105,7 +105,7 @@ CREATE TABLE runs (
     tape        BLOB              -- Zstandard
 ) STRICT;
 
-CREATE INDEX runs_by_player ON runs (player_id);
+CREATE INDEX runs_by_player ON runs (player_id, id);
 
 -- Apart from `versions`, whose rows are too large to write with every run.
 CREATE TABLE verdict_counts (

@@ -1,10 +1,6 @@
 CREATE INDEX unspent_tickets_by_expiry ON tickets (expires_at) WHERE NOT spent;
 CREATE INDEX tapeless_runs_by_age ON runs (received_at) WHERE tape IS NULL;
 
--- The sweep asks for a player's next run, and PostgreSQL keeps no order that an index does not name.
-DROP INDEX runs_by_player;
-CREATE INDEX runs_by_player ON runs (player_id, id);
-
 -- Whether another run's flag points to this one, whose tape is then evidence.
 ALTER TABLE sketches ADD COLUMN was_copied INTEGER NOT NULL DEFAULT 0; -- 0 or 1
 

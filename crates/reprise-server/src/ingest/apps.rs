@@ -112,6 +112,11 @@ impl TelemetryApps {
 
     /// Deletes an app, and all that it uploaded.
     pub async fn remove(&self, name: String) -> Result<(), TelemetryError> {
+        let sought = name.clone();
+        if let Some(app) = self.store.lookup(move |sql| named(sql, &sought)).await? {
+            // In steps, since a cascade over millions of rows would hold up every other write.
+            super::sweep::forget(&self.store, app.id, i64::MAX, i64::MAX).await?;
+        }
         let query = "DELETE FROM telemetry_apps WHERE name = $1";
         let action = Action::RemoveApp { app: name.clone() };
         self.change(action, TelemetryError::Unknown, move |sql| sql.execute(query, &[&name])).await

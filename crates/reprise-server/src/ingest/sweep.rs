@@ -6,32 +6,30 @@ use super::{DAY, retention};
 use crate::{
     app::App,
     config::Millis,
-    store::{Store, StoreResult},
+    store::{Sql, Store, StoreResult},
 };
 
 const INTERVAL: Duration = Duration::from_hours(1);
 /// A device that lost its answer may send the batch again after a year in a drawer.
 pub(super) const MEMORY: Millis = 400 * DAY;
 
-/// Each deletes up to 5,000 records from before `$1`.
-const COUNTS_AND_ROWS: [&str; 3] = [
+/// Each deletes up to 5,000 records of the series `$1` from before `$2`.
+const OF_SERIES: [&str; 3] = [
     "DELETE FROM telemetry_rows WHERE id IN (
-         SELECT id FROM telemetry_rows
-         WHERE series_id IN (SELECT id FROM telemetry_series) AND at < $1 LIMIT 5000)",
-    "DELETE FROM telemetry_latency WHERE (series_id, hour, bin) IN (
-         SELECT series_id, hour, bin FROM telemetry_latency
-         WHERE series_id IN (SELECT id FROM telemetry_series) AND hour < $1 LIMIT 5000)",
-    "DELETE FROM telemetry_totals WHERE (series_id, hour) IN (
-         SELECT series_id, hour FROM telemetry_totals
-         WHERE series_id IN (SELECT id FROM telemetry_series) AND hour < $1 LIMIT 5000)",
+         SELECT id FROM telemetry_rows WHERE series_id = $1 AND at < $2 LIMIT 5000)",
+    "DELETE FROM telemetry_latency WHERE series_id = $1 AND (hour, bin) IN (
+         SELECT hour, bin FROM telemetry_latency WHERE series_id = $1 AND hour < $2 LIMIT 5000)",
+    "DELETE FROM telemetry_totals WHERE series_id = $1 AND hour IN (
+         SELECT hour FROM telemetry_totals WHERE series_id = $1 AND hour < $2 LIMIT 5000)",
 ];
-const BATCHES_AND_METER: [&str; 2] = [
-    "DELETE FROM telemetry_batches WHERE (app_id, id) IN (
-         SELECT app_id, id FROM telemetry_batches WHERE day < $1 LIMIT 5000)",
-    "DELETE FROM telemetry_meter WHERE day < $1",
+/// Likewise, of the app `$1`.
+const OF_APP: [&str; 2] = [
+    "DELETE FROM telemetry_batches WHERE app_id = $1 AND id IN (
+         SELECT id FROM telemetry_batches WHERE app_id = $1 AND day < $2 LIMIT 5000)",
+    "DELETE FROM telemetry_meter WHERE app_id = $1 AND day < $2",
 ];
 const UNUSED_SERIES: &str = "DELETE FROM telemetry_series AS s
-    WHERE NOT EXISTS (SELECT 1 FROM telemetry_totals WHERE series_id = s.id)";
+    WHERE app_id = $1 AND NOT EXISTS (SELECT 1 FROM telemetry_totals WHERE series_id = s.id)";
 
 pub(crate) async fn sweep_forever(app: &App) -> Infallible {
     loop {
@@ -44,18 +42,36 @@ pub(crate) async fn sweep_forever(app: &App) -> Infallible {
 
 async fn sweep(app: &App) -> StoreResult<()> {
     let (store, now) = (&app.store, app.config.clock.now());
-    let in_use = "SELECT count(*) > 0 FROM telemetry_apps";
-    if !store.lookup(move |sql| sql.value::<bool>(in_use, &[])).await? {
-        return Ok(());
+    let apps = |sql: &Sql| sql.all("SELECT id FROM telemetry_apps", &[], |row| row.take());
+    for id in store.lookup(apps).await? {
+        forget(store, id, now - MEMORY, now - retention(&app.config)).await?;
     }
-    delete(store, &BATCHES_AND_METER, now - MEMORY).await?;
-    delete(store, &COUNTS_AND_ROWS, now - retention(&app.config)).await?;
-    store.write(|sql| sql.execute(UNUSED_SERIES, &[])).await.map(drop)
+    Ok(())
 }
 
-async fn delete(store: &Store, queries: &[&'static str], before: Millis) -> StoreResult<()> {
+/// Deletes an app's batches from before one instant, and its counts from before another.
+pub(super) async fn forget(
+    store: &Store,
+    app: i64,
+    batches: Millis,
+    counts: Millis,
+) -> StoreResult<()> {
+    delete(store, &OF_APP, app, batches).await?;
+    let query = "SELECT id FROM telemetry_series WHERE app_id = $1";
+    for series in store.lookup(move |sql| sql.all(query, &[&app], |row| row.take())).await? {
+        delete(store, &OF_SERIES, series, counts).await?;
+    }
+    store.write(move |sql| sql.run(UNUSED_SERIES, &[&app])).await
+}
+
+async fn delete(
+    store: &Store,
+    queries: &[&'static str],
+    id: i64,
+    before: Millis,
+) -> StoreResult<()> {
     for &query in queries {
-        while store.write(move |sql| sql.execute(query, &[&before])).await? > 0 {}
+        while store.write(move |sql| sql.execute(query, &[&id, &before])).await? > 0 {}
     }
     Ok(())
 }

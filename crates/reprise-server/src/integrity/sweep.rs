@@ -12,11 +12,11 @@ const IS_DUE: &str = "SELECT EXISTS (SELECT 1 FROM address_days WHERE day < $1)"
 /// anything is left, that has something too.
 const DELETIONS: [&str; 3] = [
     "DELETE FROM ticket_days WHERE (player_id, day, game) IN (
-         SELECT player_id, day, game FROM ticket_days WHERE day < $1 LIMIT 5000)",
+         SELECT player_id, day, game FROM ticket_days WHERE day < $1 ORDER BY day LIMIT 5000)",
     "DELETE FROM address_players WHERE (player_id, day, hash) IN (
-         SELECT player_id, day, hash FROM address_players WHERE day < $1 LIMIT 5000)",
+         SELECT player_id, day, hash FROM address_players WHERE day < $1 ORDER BY day LIMIT 5000)",
     "DELETE FROM address_days WHERE (day, hash) IN (
-         SELECT day, hash FROM address_days WHERE day < $1 LIMIT 5000)",
+         SELECT day, hash FROM address_days WHERE day < $1 ORDER BY day LIMIT 5000)",
 ];
 
 pub(crate) async fn sweep_forever(app: &App) -> Infallible {

@@ -12,6 +12,9 @@ pub(super) enum Database {
 impl Database {
     pub fn parse(text: &str) -> StoreResult<Self> {
         let Some((scheme, rest)) = text.split_once("://") else {
+            if ["host=", "dbname=", "password="].iter().any(|keyword| text.contains(keyword)) {
+                return Err(StoreError::new("give PostgreSQL's address as a postgres:// URL"));
+            }
             return Ok(Self::Sqlite(text.strip_prefix("sqlite:").unwrap_or(text).into()));
         };
         match scheme.to_ascii_lowercase().as_str() {

@@ -45,8 +45,13 @@ pub(super) trait Driver: Send {
 
     fn has_table(&self, name: &str) -> StoreResult<bool>;
 
-    /// Whether no server has the database open.
-    fn is_alone(&self) -> StoreResult<bool>;
+    /// For a copy, whose statements take as long as its tables are large.
+    fn lift_time_limits(&self) -> StoreResult<()> {
+        Ok(())
+    }
+
+    /// Keeps all others from writing until it is closed. False if a server has the database open.
+    fn take_for_itself(&self) -> StoreResult<bool>;
 
     /// The highest id that a table has ever given, if that is kept apart from its rows; or 0.
     fn last_id(&self, table: &str) -> StoreResult<i64>;

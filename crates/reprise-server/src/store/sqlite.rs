@@ -1,5 +1,7 @@
 //! SQLite, behind [`Driver`].
 
+#[cfg(unix)]
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::{fs::OpenOptions, path::Path};
 
 use refinery::Runner;
@@ -20,6 +22,8 @@ mod schema {
     refinery::embed_migrations!("migrations/sqlite");
 }
 
+#[cfg(unix)]
+const OWNER_ONLY: u32 = 0o600;
 /// More than there are queries.
 const PREPARED_STATEMENTS: usize = 384;
 /// For each connection: the inner pages of all that a rank among millions reads.
@@ -33,13 +37,6 @@ pub(super) fn empty_schema() -> StoreResult<Connection> {
     let mut connection = Connection::open_in_memory()?;
     migrations().run(&mut connection).map_err(StoreError::new)?;
     Ok(connection)
-}
-
-/// Whether commits may be in a write-ahead log beside the file, and not in it.
-pub(super) fn has_log(path: &Path) -> bool {
-    let mut log = path.as_os_str().to_owned();
-    log.push("-wal");
-    Path::new(&log).metadata().is_ok_and(|log| log.len() > 0)
 }
 
 pub(super) fn migrate(path: &Path) -> StoreResult<()> {
@@ -61,12 +58,16 @@ pub(super) fn connect(path: &Path, role: Role) -> StoreResult<Connection> {
 }
 
 /// The file holds the server's secret keys, and SQLite gives its log the same permissions. If this
-/// fails, the file either exists or is about to be refused with a better message.
+/// fails, the file is about to be refused with a better message.
 fn create_private(path: &Path) {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let _ = options.write(true).create_new(true).open(path);
+    if path.metadata().map_or(true, |it| it.is_file() && it.len() == 0) {
+        let mut options = OpenOptions::new();
+        #[cfg(unix)]
+        options.mode(OWNER_ONLY);
+        let _ = options.write(true).create_new(true).open(path);
+        #[cfg(unix)]
+        let _ = std::fs::set_permissions(path, PermissionsExt::from_mode(OWNER_ONLY));
+    }
 }
 
 fn open(path: &Path, flags: OpenFlags) -> StoreResult<Connection> {
@@ -140,8 +141,8 @@ impl Driver for Connection {
         Ok(self.table_exists(None, name)?)
     }
 
-    /// If so, it keeps the file to itself. Every connection to a write-ahead log has a shared lock.
-    fn is_alone(&self) -> StoreResult<bool> {
+    /// Every connection to a write-ahead log has a shared lock.
+    fn take_for_itself(&self) -> StoreResult<bool> {
         let take =
             "PRAGMA query_only = OFF; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT";
         match self.execute_batch(take) {

@@ -1,12 +1,12 @@
 //! The few types that both databases store alike.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, fmt};
 
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{StoreError, StoreResult};
 
-#[derive(Debug, Clone, Hash)]
+#[derive(Clone, Hash)]
 pub(crate) enum Value<'a> {
     Null,
     /// Also a boolean, as 0 or 1.
@@ -31,6 +31,13 @@ impl Value<'_> {
             Self::Text(text) => Value::Text(text.into_owned().into()),
             Self::Blob(bytes) => Value::Blob(bytes.into_owned().into()),
         }
+    }
+}
+
+/// PostgreSQL's driver logs every parameter at the level `debug`, and some are secret keys.
+impl fmt::Debug for Value<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} bytes", self.size())
     }
 }
 

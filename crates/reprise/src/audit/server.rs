@@ -57,6 +57,8 @@ impl Server {
             .timeout_connect(Some(STALL))
             .timeout_per_read(Some(STALL))
             .timeout_global(Some(REQUEST_TIMEOUT));
+        // A proxy's loopback is not this machine's.
+        let config = if url.starts_with("http://127.0.0.1:") { config.proxy(None) } else { config };
         Ok(Self {
             agent: config.build().new_agent(),
             url: url.trim_end_matches('/').into(),

@@ -13,7 +13,7 @@ use axum::{
 use futures_util::{StreamExt, stream};
 use reprise_replay::manifest::Period;
 use tokio::{
-    sync::watch,
+    sync::{Semaphore, watch},
     time::{sleep, timeout},
 };
 
@@ -28,9 +28,13 @@ use crate::{
     store::{Bell, Doorbell, Sql, StoreResult},
 };
 
+/// Thousands of streams look once a second, and must leave the store's connections to requests.
+const LOOKS_AT_ONCE: usize = 2;
+
 /// This server's open streams.
 pub(crate) struct Live {
     seats: Quota<Peer>,
+    looks: Semaphore,
     stopping: watch::Sender<bool>,
 }
 
@@ -38,7 +42,11 @@ impl Live {
     pub fn new(config: &Config) -> Self {
         let total = config.boards.live_streams;
         let share = if config.rate_limits { config.boards.live_streams_per_address } else { total };
-        Self { seats: Quota::new(total.into(), share.into()), stopping: watch::Sender::new(false) }
+        Self {
+            seats: Quota::new(total.into(), share.into()),
+            looks: Semaphore::new(LOOKS_AT_ONCE),
+            stopping: watch::Sender::new(false),
+        }
     }
 
     /// Ends every stream.
@@ -120,6 +128,7 @@ impl Watcher {
 }
 
 async fn stamp(app: &App, named: &Named) -> Result<Stamp, Problem> {
+    let _turn = app.live.looks.acquire().await;
     let named = Named { now: app.config.clock.now(), ..named.clone() };
     let lookup = app.store.lookup_together(move |sql| {
         named.read(sql, |Chosen { board, period, level, now, .. }| {

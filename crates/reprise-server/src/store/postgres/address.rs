@@ -18,13 +18,14 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 use crate::store::{StoreError, StoreResult};
 
 /// For each host, unless the URL has `connect_timeout`.
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const DEFAULT_PORT: u16 = 5432;
 
 pub(super) type Stream = <MakeRustlsConnect as MakeTlsConnect<Socket>>::Stream;
 
 pub(in crate::store) struct Address {
-    config: Config,
+    /// One for each host, in the order of trying.
+    configs: Vec<Config>,
     tls: MakeRustlsConnect,
 }
 
@@ -33,6 +34,10 @@ impl Address {
     pub fn parse(url: &str) -> StoreResult<Self> {
         // The driver knows neither `sslrootcert` nor the modes that verify.
         let (place, query) = url.split_once('?').unwrap_or((url, ""));
+        if place.matches('@').count() > 1 || query.contains('@') {
+            // The driver would take part of a password for the host, which messages show.
+            return Err(StoreError::new("in a name or a password, write @ as %40 and ? as %3F"));
+        }
         let (mut mode, mut root_file, mut others) = (None, None, Vec::new());
         for pair in query.split('&').filter(|pair| !pair.is_empty()) {
             match pair.split_once('=') {
@@ -41,9 +46,9 @@ impl Address {
                 _ => others.push(pair),
             }
         }
-        let mut config: Config = format!("postgres://{place}?{}", others.join("&")).parse()?;
+        let mut configs = one_for_each_host(place, &others.join("&"))?;
         let is_secured = match mode {
-            None => root_file.is_some() || !is_local(&config),
+            None => root_file.is_some() || !configs.iter().all(is_local),
             Some("disable") => false,
             Some("require" | "verify-ca" | "verify-full") => true,
             Some(_) => return Err(StoreError::new("sslmode must be verify-full or disable")),
@@ -53,23 +58,38 @@ impl Address {
             None | Some("system") => trusting(rustls_native_certs::load_native_certs().certs),
             Some(file) => trusting(certificates_in(file)?),
         };
-        config.ssl_mode(if is_secured { SslMode::Require } else { SslMode::Disable });
-        // A standby would give old ranks, and deny tickets that it has yet to hear of.
-        config.target_session_attrs(TargetSessionAttrs::ReadWrite);
-        config.connect_timeout(*config.get_connect_timeout().unwrap_or(&CONNECT_TIMEOUT));
-        config.application_name("reprise");
-        Ok(Self { config, tls: connector(roots)? })
+        for config in &mut configs {
+            config.ssl_mode(if is_secured { SslMode::Require } else { SslMode::Disable });
+            // A standby would give old ranks, and deny tickets that it has yet to hear of.
+            config.target_session_attrs(TargetSessionAttrs::ReadWrite);
+            config.application_name("reprise");
+        }
+        Ok(Self { configs, tls: connector(roots)? })
     }
 
     pub(super) async fn connect(
         &self,
     ) -> StoreResult<(Client, tokio_postgres::Connection<Socket, Stream>)> {
-        // The driver's own limit ends once TCP has connected.
-        let each = *self.config.get_connect_timeout().unwrap_or(&CONNECT_TIMEOUT);
-        let patience = each.saturating_mul(self.config.get_hosts().len() as u32 + 1);
-        let connected = timeout(patience, self.config.connect(self.tls.clone())).await;
-        Ok(connected.map_err(|_| StoreError::new("it does not answer"))??)
+        let mut failure = StoreError::new("it does not answer");
+        for config in &self.configs {
+            // The driver's own limit ends once TCP has connected.
+            let patience = *config.get_connect_timeout().unwrap_or(&CONNECT_TIMEOUT);
+            match timeout(patience, config.connect(self.tls.clone())).await {
+                Ok(Ok(connected)) => return Ok(connected),
+                Ok(Err(refused)) => failure = refused.into(),
+                Err(_silent) => {}
+            }
+        }
+        Err(failure)
     }
+}
+
+/// Given several hosts, the driver would wait for ever on one that is frozen.
+fn one_for_each_host(place: &str, query: &str) -> StoreResult<Vec<Config>> {
+    let (user, rest) = place.split_at(place.find('@').map_or(0, |at| at + 1));
+    let (hosts, name) = rest.split_once('/').unwrap_or((rest, ""));
+    let parse = |host| Ok(format!("postgres://{user}{host}/{name}?{query}").parse()?);
+    hosts.split(',').map(parse).collect()
 }
 
 fn is_local(config: &Config) -> bool {
@@ -107,11 +127,12 @@ fn connector(roots: RootCertStore) -> StoreResult<MakeRustlsConnect> {
 /// The first host and the database's name.
 impl fmt::Display for Address {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let host = match self.config.get_hosts().first() {
+        let config = &self.configs[0];
+        let host = match config.get_hosts().first() {
             Some(Host::Tcp(name)) => name,
             _ => "",
         };
-        let port = self.config.get_ports().first().unwrap_or(&DEFAULT_PORT);
-        write!(formatter, "postgres://{host}:{port}/{}", self.config.get_dbname().unwrap_or(""))
+        let port = config.get_ports().first().unwrap_or(&DEFAULT_PORT);
+        write!(formatter, "postgres://{host}:{port}/{}", config.get_dbname().unwrap_or(""))
     }
 }

@@ -25,22 +25,25 @@ use crate::store::{
 
 /// After this long the database is taken to be out of reach.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(60);
+/// Enough to make a round trip cheap, and few enough to hold in memory.
 const MAX_QUEUED: usize = 64;
+const ROWS_IN_HAND: usize = 64;
 /// Each size of insert is a statement to prepare, so there are few.
 const ROWS_AT_ONCE: [usize; 3] = [256, 16, 1];
 
 /// Each query is written for an index, and planned once. Left to itself, the planner would choose
-/// a scan while a table is small, and keep that plan as it grows.
+/// a scan while a table is small, and keep that plan as it grows. A statement is
+/// ended before we stop waiting for it, or it would keep the writers' lock.
 const EVERY_SESSION: &str = "
     SET plan_cache_mode = force_generic_plan; SET jit = off;
     SET enable_seqscan = off; SET enable_bitmapscan = off;
-    SET enable_hashjoin = off; SET enable_mergejoin = off";
+    SET enable_hashjoin = off; SET enable_mergejoin = off;
+    SET statement_timeout = '50s'";
 
-/// A commit is on disk whatever the database's default. A server that freezes or is cut off while
+/// A commit is on disk whatever the database's default is, or becomes. A server that freezes or is cut off while
 /// it has the writers' lock loses it after ten seconds.
 const WRITING_SESSION: &str = "
-    SELECT set_config('synchronous_commit', 'on', false)
-    WHERE current_setting('synchronous_commit') = 'off';
+    SELECT set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), false);
     SET idle_in_transaction_session_timeout = '10s'; SET tcp_user_timeout = '10s';
     SET lock_timeout = '15s'";
 
@@ -49,6 +52,7 @@ pub(in crate::store) struct Connection {
     runtime: OwnRuntime,
     statements: RefCell<HashMap<String, Statement>>,
     queued: RefCell<Vec<(Statement, Vec<Value<'static>>)>>,
+    patience: Cell<Duration>,
     timed_out: Cell<bool>,
 }
 
@@ -77,7 +81,8 @@ impl Connection {
             StoreResult::Ok(client)
         })?;
         let (statements, queued, timed_out) = Default::default();
-        let connection = Self { client, runtime, statements, queued, timed_out };
+        let patience = Cell::new(ANSWER_TIMEOUT);
+        let connection = Self { client, runtime, statements, queued, patience, timed_out };
         connection.wait(connection.client.batch_execute(EVERY_SESSION))?;
         if role == Role::Writer {
             connection.wait(connection.client.batch_execute(WRITING_SESSION))?;
@@ -118,7 +123,7 @@ impl Connection {
             }
             Ok(last.await?)
         };
-        self.runtime.block_on(async { timeout(ANSWER_TIMEOUT, answers).await }).unwrap_or_else(
+        self.runtime.block_on(async { timeout(self.patience.get(), answers).await }).unwrap_or_else(
             |_| {
                 self.timed_out.set(true);
                 Err(silent())
@@ -154,7 +159,7 @@ impl Driver for Connection {
     fn stream(&self, query: &str, each: EachRow) -> StoreResult<()> {
         let statement = self.prepare(query)?;
         let rows = self.wait(self.client.query_raw(&statement, &[] as &[Value]))?;
-        let mut rows = pin!(rows.ready_chunks(MAX_QUEUED));
+        let mut rows = pin!(rows.ready_chunks(ROWS_IN_HAND));
         while let Some(arrived) = self.wait(rows.next().map(Ok))? {
             arrived.into_iter().try_for_each(|row| each(&row?))?;
         }
@@ -216,7 +221,13 @@ impl Driver for Connection {
         Ok(self.execute(query, &[Value::Text(name.into())])? > 0)
     }
 
-    fn is_alone(&self) -> StoreResult<bool> {
+    fn lift_time_limits(&self) -> StoreResult<()> {
+        let lift = "SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0";
+        self.wait(self.client.batch_execute(lift)).map(|()| self.patience.set(Duration::MAX))
+    }
+
+    fn take_for_itself(&self) -> StoreResult<bool> {
+        self.queue("SELECT pg_advisory_lock($1)", vec![Value::Integer(WRITERS_LOCK)])?;
         let query = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database()
                      AND application_name = 'reprise' AND pid <> pg_backend_pid()";
         Ok(self.execute(query, &[])? == 0)

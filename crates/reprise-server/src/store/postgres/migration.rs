@@ -17,7 +17,7 @@ pub(in crate::store) fn migrate(address: &Address) -> StoreResult<()> {
 
     // The lock is the session's, since the runner has transactions of its own.
     let lock = format!(
-        "SET lock_timeout = 0; SET idle_session_timeout = '10s';
+        "SET lock_timeout = 0; SET statement_timeout = 0; SET idle_session_timeout = '10s';
          SELECT pg_advisory_lock({WRITERS_LOCK})"
     );
     Connection::open(address, Role::Writer)?.with_client(async |client| {

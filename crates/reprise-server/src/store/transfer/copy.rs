@@ -26,6 +26,8 @@ struct Total {
 /// the same. Returns the number of rows.
 pub(super) fn copy(from: &Sql, to: &Sql, report: &mut dyn FnMut(Progress)) -> StoreResult<u64> {
     let tables = tables::all()?;
+    from.0.lift_time_limits()?;
+    to.0.lift_time_limits()?;
     let copied = from.in_snapshot(|from| {
         let of = tables.iter().map(|table| table.count(from)).sum::<StoreResult<_>>()?;
         let mut progress = Progress { stage: Stage::Copying, rows: 0, of };
@@ -50,7 +52,13 @@ pub(super) fn copy(from: &Sql, to: &Sql, report: &mut dyn FnMut(Progress)) -> St
                 )));
             }
         }
-        Ok(progress.rows)
+        if progress.rows != of {
+            return Err(StoreError::new(format!(
+                "only {} of {of} rows could be read",
+                progress.rows
+            )));
+        }
+        Ok(of)
     })?;
     to.execute("COMMIT", &[]).map(|_| copied)
 }

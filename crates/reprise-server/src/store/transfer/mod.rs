@@ -1,6 +1,7 @@
 //! Backing up, restoring and moving are one copy between two databases, since a backup is itself a
 //! SQLite database. Each call blocks, and must not be made from an async task.
 
+mod checksum;
 mod copy;
 mod tables;
 
@@ -47,6 +48,7 @@ pub fn back_up(database: &str, file: &Path, mut report: impl FnMut(Progress)) ->
     target.value::<String>("PRAGMA journal_mode = DELETE", &[])?;
     let rows = copy(&source, &target, &mut report)?;
     drop(target);
+    checksum::append(partial.as_file()).map_err(failed)?;
     partial.persist_noclobber(file).map_err(|refused| failed(refused.error))?;
     #[cfg(unix)]
     File::open(folder).and_then(|folder| folder.sync_all()).map_err(failed)?;
@@ -58,17 +60,13 @@ pub fn back_up(database: &str, file: &Path, mut report: impl FnMut(Progress)) ->
 pub fn restore(file: &Path, database: &str, mut report: impl FnMut(Progress)) -> StoreResult<u64> {
     let failed =
         |cause: String| StoreError::new(format!("cannot restore {}: {cause}", file.display()));
-    if sqlite::has_log(file) {
-        return Err(failed(
-            "it is a server's own file, with more in a log; use `reprise move`".into(),
-        ));
-    }
     // Migrations work on a copy, so that a backup never changes.
     let working = NamedTempFile::new().map_err(|error| failed(error.to_string()))?;
     let copied = File::open(file).and_then(|mut it| io::copy(&mut it, &mut working.as_file()));
-    copied.map_err(|error| failed(error.to_string()))?;
+    copied
+        .and_then(|_| checksum::remove(working.as_file()))
+        .map_err(|error| failed(error.to_string()))?;
     let backup = Database::Sqlite(working.path().into());
-    backup.open_existing().map_err(|_| failed("it is not a whole backup of Reprise".into()))?;
     sqlite::migrate(working.path()).map_err(|error| failed(error.to_string()))?;
     copy(&backup.open_existing()?, &open_empty(database)?, &mut report)
 }
@@ -78,7 +76,7 @@ pub fn restore(file: &Path, database: &str, mut report: impl FnMut(Progress)) ->
 pub fn move_database(from: &str, to: &str, mut report: impl FnMut(Progress)) -> StoreResult<u64> {
     let from = Database::parse(from)?;
     let source = open_unchanged(&from)?;
-    if !source.0.is_alone()? {
+    if !source.0.take_for_itself()? {
         let why = "what it acknowledged from now on would be left behind";
         return Err(StoreError::new(format!("stop every server that uses {from} first: {why}")));
     }

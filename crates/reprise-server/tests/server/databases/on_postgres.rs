@@ -1,8 +1,8 @@
 //! What only PostgreSQL has. Each test starts its own.
 
-use std::{collections::BTreeSet, fs, sync::Arc, thread, time::Duration};
+use std::{collections::BTreeSet, fs, net::TcpListener, sync::Arc, thread, time::Duration};
 
-use reprise_server::{Config, Server};
+use reprise_server::{Config, Registry, Server};
 use reqwest::Method;
 use scratch_postgres::Postgres;
 use tempfile::TempDir;
@@ -141,6 +141,8 @@ async fn tls_checks_the_certificate_and_the_name_and_no_message_shows_the_passwo
         (stranger, "invalid peer certificate"),
         (format!("{url}?sslmode=require"), "invalid peer certificate"),
         (misnamed, "not valid for name"),
+        (url.replace(":hunter2", ":a@hunter2"), "write @ as %40"),
+        ("host=127.0.0.1 password=hunter2".into(), "as a postgres:// URL"),
         (format!("{url}?sslmode=prefer"), "sslmode must be"),
         (format!("{url}?sslrootcert=missing.pem"), "sslrootcert missing.pem"),
     ] {
@@ -151,6 +153,15 @@ async fn tls_checks_the_certificate_and_the_name_and_no_message_shows_the_passwo
     }
     let (app, ada) = serve(Scratch::at(trusted)).await;
     ada.play(&app, &[5]).await.expect(201);
+}
+
+#[tokio::test]
+async fn a_host_that_is_frozen_is_passed_over() {
+    let (postgres, frozen) = (start("").0, TcpListener::bind("127.0.0.1:0").unwrap());
+    let first = format!("@{},", frozen.local_addr().unwrap());
+    let database = postgres.url("postgres?connect_timeout=3").replace('@', &first);
+    let said = Registry::open(&Config { database, ..Config::default() }).err().unwrap();
+    assert!(said.to_string().contains("there is no database at"), "{said}");
 }
 
 #[tokio::test]

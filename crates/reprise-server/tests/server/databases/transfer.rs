@@ -29,7 +29,11 @@ async fn everything_survives_a_backup_a_restore_and_a_move_there_and_back() {
     let [restored, there, back] = [Scratch::new(), Scratch::on(None), Scratch::new()];
     aside(|| restore(&file, &restored.url, |_| {})).unwrap();
     // PostgreSQL takes a moment to see that a connection has gone.
-    until(async || aside(|| move_database(&restored.url, &there.url, |_| {})).is_ok()).await;
+    until(async || match aside(|| move_database(&restored.url, &there.url, |_| {})) {
+        Err(error) if error.to_string().contains("stop every server") => false,
+        moved => moved.unwrap() > 0,
+    })
+    .await;
     let rows = aside(|| move_database(&there.url, &back.url, |_| {})).unwrap();
 
     assert!(fs::read(&file).unwrap() == bytes);
@@ -96,7 +100,9 @@ async fn nothing_is_overwritten_and_nothing_is_left_behind() {
     let ((folder, file), new) = (backed_up(&app), Scratch::new());
     let (used, before) = (app.config.database.as_str(), app.dump());
     let (cut, text) = (folder.path().join("cut"), folder.path().join("text"));
-    let bytes = fs::read(&file).unwrap();
+    let (bytes, changed) = (fs::read(&file).unwrap(), folder.path().join("changed"));
+    let name = bytes.windows(3).position(|it| it == b"Ada").unwrap();
+    fs::write(&changed, [&bytes[..name], b"O", &bytes[name + 1..]].concat()).unwrap();
     fs::write(&cut, &bytes[..bytes.len() / 2]).unwrap();
     fs::write(&text, "scores").unwrap();
 
@@ -105,8 +111,9 @@ async fn nothing_is_overwritten_and_nothing_is_left_behind() {
             (back_up(used, &file, |_| {}), "already exists"),
             (back_up(&new.url, &folder.path().join("none"), |_| {}), "there is no database"),
             (restore(&file, used, |_| {}), "give a new database"),
-            (restore(&cut, &new.url, |_| {}), "not a whole backup"),
-            (restore(&text, &new.url, |_| {}), "not a whole backup"),
+            (restore(&cut, &new.url, |_| {}), "cut short"),
+            (restore(&changed, &new.url, |_| {}), "it is damaged"),
+            (restore(&text, &new.url, |_| {}), "is not what `reprise backup` writes"),
             (move_database(used, &new.url, |_| {}), "stop every server"),
         ]
     });
