@@ -35,15 +35,15 @@ pub fn agent(roots: RootCerts) -> ConfigBuilder<AgentScope> {
         .max_redirects(0)
 }
 
-/// A date is measured from the answer's own, since the device's clock may be wrong.
+/// A date is measured from the answer's own, since the device's clock may be wrong. The wait may be
+/// of any length, so a caller must bound it.
 pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let text = |name| headers.get(name)?.to_str().ok();
     let date = |name| httpdate::parse_http_date(text(name)?).ok();
-    match text(header::RETRY_AFTER)?.parse() {
-        Ok(seconds) => Some(Duration::from_secs(seconds)),
-        Err(_) => {
-            let sent = date(header::DATE).unwrap_or_else(SystemTime::now);
-            date(header::RETRY_AFTER)?.duration_since(sent).ok()
-        }
+    let value = text(header::RETRY_AFTER).filter(|value| !value.is_empty())?;
+    if value.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Some(Duration::from_secs(value.parse().unwrap_or(u64::MAX)));
     }
+    let sent = date(header::DATE).unwrap_or_else(SystemTime::now);
+    date(header::RETRY_AFTER)?.duration_since(sent).ok()
 }

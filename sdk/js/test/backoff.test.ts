@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
+import { retryAfterMs } from "../src/api/backoff.ts";
 import {
   accepted,
   json,
@@ -38,6 +39,24 @@ test.each(sequences)("the waits after %s", async (_, reply, random, expected) =>
   await expect(client.submit(RUN)).rejects.toMatchObject({ transient: true });
   expect(waits).toEqual(expected);
   expect(requests).toHaveLength(expected.length + 1);
+});
+
+afterEach(() => void vi.unstubAllEnvs());
+
+test.each([
+  ["Sun, 06 Nov 1994 08:51:37 GMT", 120_000],
+  ["Sunday, 06-Nov-94 08:51:37 GMT", 120_000],
+  ["Sun Nov  6 08:51:37 1994", 120_000],
+  ["86401", DAY],
+  ["9".repeat(400), DAY],
+  ["Fri, 31 Dec 9999 23:59:59 GMT", DAY],
+  ["-1", undefined],
+  ["1.5", undefined],
+  ["in 2099", undefined],
+])("Retry-After: %s is read as RFC 9110 has it, in any time zone", (value, ms) => {
+  vi.stubEnv("TZ", "America/New_York");
+  const headers = new Headers({ "retry-after": value, date: "Sun, 06 Nov 1994 08:49:37 GMT" });
+  expect(retryAfterMs(headers, NOW)).toBe(ms);
 });
 
 test("each wait draws its own jitter, and is announced with its cause", async () => {

@@ -42,3 +42,13 @@ test("following a board backs off, obeys Retry-After, and outlasts a silent stre
   await vi.advanceTimersByTimeAsync(600_000);
   expect(requests).toHaveLength(5);
 });
+
+test("a Retry-After that no timer could hold is obeyed for an hour", async () => {
+  const { client, requests } = scripted([problem(503, "busy", { "retry-after": "4000000" })]);
+  const stop = client.follow("walker", "main", { onChange() {} });
+  await vi.advanceTimersByTimeAsync(3_600_000 - 1);
+  expect(requests).toHaveLength(1);
+  await vi.advanceTimersByTimeAsync(1);
+  expect(requests).toHaveLength(2);
+  stop();
+});

@@ -1,3 +1,4 @@
+import { DAY, HOUR, SECOND } from "../waiting.ts";
 import { ApiError, ConnectionError, type RequestError } from "./errors.ts";
 
 const FIRST_WAIT_MS = 1_000;
@@ -62,12 +63,28 @@ export async function withBackoff<T>(
   }
 }
 
-/** A date is measured from the answer's own `Date` if it has one: this device's clock may be off. */
+/**
+ * At most a day. A date is measured from the answer's own `Date` if it has one: this device's clock
+ * may be off.
+ */
 export function retryAfterMs(headers: Headers, now: number): number | undefined {
   const value = headers.get("retry-after") ?? "";
-  if (/^\d+$/.test(value)) return Number(value) * 1_000;
-  const ms = Date.parse(value) - (Date.parse(headers.get("date") ?? "") || now);
-  return Number.isNaN(ms) ? undefined : Math.max(ms, 0);
+  const sent = parseHttpDate(headers.get("date") ?? "") || now;
+  const ms = /^\d+$/.test(value) ? Number(value) * SECOND : parseHttpDate(value) - sent;
+  return Number.isNaN(ms) ? undefined : Math.min(Math.max(ms, 0), DAY);
+}
+
+/** What a run or a live board waits of it, so that one mistaken header cannot silence them. */
+export function obeyedMs(error: unknown): number {
+  return Math.min((error as Partial<RequestError>).retryAfterMs ?? 0, HOUR);
+}
+
+/** `Date.parse` alone finds a date in almost any text, and takes one with no zone for local time. */
+function parseHttpDate(text: string): number {
+  if (/^[A-Z][a-z]+, .+ GMT$/.test(text)) return Date.parse(text);
+  return /^[A-Z][a-z]{2} [A-Z][a-z]{2} .+ \d{4}$/.test(text)
+    ? Date.parse(`${text} GMT`)
+    : Number.NaN;
 }
 
 function isTransient(error: unknown): error is RequestError {

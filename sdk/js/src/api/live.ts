@@ -2,7 +2,7 @@
 
 import { isVisible, onChanceOfNetwork } from "../tabs/chances.ts";
 import { SECOND } from "../waiting.ts";
-import type { RequestError } from "./errors.ts";
+import { obeyedMs } from "./backoff.ts";
 
 const FIRST_WAIT_MS = SECOND;
 const LONGEST_WAIT_MS = 30 * SECOND;
@@ -52,7 +52,7 @@ export function follow(connect: Connect, follower: Follower, random: () => numbe
         queueMicrotask(() => signal.aborted || follower.onChange());
       }
     } catch (error) {
-      asked = (error as RequestError).retryAfterMs ?? 0;
+      asked = obeyedMs(error);
     }
     if (signal.aborted) return;
     const nominal = Math.min(FIRST_WAIT_MS * 2 ** failures++, LONGEST_WAIT_MS);

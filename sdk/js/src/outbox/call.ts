@@ -1,5 +1,5 @@
 import { base64 } from "@scure/base";
-import { QUICK_BACKOFF_MS, type Retrying, withBackoff } from "../api/backoff.ts";
+import { obeyedMs, QUICK_BACKOFF_MS, type Retrying, withBackoff } from "../api/backoff.ts";
 import type { Client } from "../api/client.ts";
 import { ApiError } from "../api/errors.ts";
 import { stringifyJson } from "../api/json.ts";
@@ -69,7 +69,7 @@ function checkEncoding(tape: string): void {
 }
 
 function resultOf(error: unknown): CallResult {
-  const waitMs = (error as { retryAfterMs?: number }).retryAfterMs;
+  const waitMs = obeyedMs(error);
   if (!(error instanceof ApiError)) return { is: "unreachable", waitMs };
   if (error.final) return { is: "rejected", answer: stringifyJson(problemOf(error)) };
   if (error.status === 429 || error.code === "busy") return { is: "busy", waitMs };

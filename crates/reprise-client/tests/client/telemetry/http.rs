@@ -41,11 +41,16 @@ fn a_request_has_the_key_and_nothing_about_the_device() {
 #[test]
 fn retry_after_is_read_in_both_forms_and_no_redirect_is_followed() {
     let after = |code, secs| Answer::Status { code, retry_after: Some(Duration::from_secs(secs)) };
-    let dated = "HTTP/1.1 503 Busy\r\ndate: Sun, 06 Nov 1994 08:49:37 GMT\r\n\
-                 retry-after: Sun, 06 Nov 1994 08:51:37 GMT";
+    let dated = |until: &str| {
+        format!("HTTP/1.1 503 Busy\r\ndate: Sun, 06 Nov 1994 08:49:37 GMT\r\nretry-after: {until}")
+    };
     for (sent, understood) in [
         ("HTTP/1.1 429 Slow\r\nretry-after: 7", after(429, 7)),
-        (dated, after(503, 120)),
+        ("HTTP/1.1 429 Slow\r\nretry-after: 99999999999999999999", after(429, u64::MAX)),
+        ("HTTP/1.1 429 Slow\r\nretry-after: +7", Answer::status(429)),
+        (&dated("Sun, 06 Nov 1994 08:51:37 GMT"), after(503, 120)),
+        (&dated("Sunday, 06-Nov-94 08:51:37 GMT"), after(503, 120)),
+        (&dated("Sun Nov  6 08:51:37 1994"), after(503, 120)),
         ("HTTP/1.1 429 Slow\r\nretry-after: soon", Answer::status(429)),
         ("HTTP/1.1 302 Found\r\nlocation: /portal", Answer::status(302)),
         ("not HTTP", Answer::Lost),

@@ -1,4 +1,5 @@
 use std::{
+    future::ready,
     sync::{
         Arc, OnceLock,
         atomic::{AtomicU8, Ordering::SeqCst},
@@ -106,6 +107,24 @@ async fn it_asks_nothing_until_retry_after_has_passed() {
 }
 
 #[tokio::test]
+async fn it_gives_up_on_too_long_a_wait_too_many_failures_and_too_large_an_answer() {
+    let (world, failures) = (World::new().await, Arc::new(AtomicU8::new(0)));
+    for wait in ["901", "99999999999999999999"] {
+        let slow = world.api.behind(move |_, _| {
+            ready((StatusCode::TOO_MANY_REQUESTS, [("retry-after", wait)]).into_response())
+        });
+        world.audit_at(&slow.await, "main", &[]).await.could_not("wait for over 900s");
+    }
+    let counted = failures.clone();
+    let large = world.api.behind(move |_, _| {
+        counted.fetch_add(1, SeqCst);
+        ready(vec![b' '; (17 << 20) + 1].into_response())
+    });
+    world.audit_at(&large.await, "main", &[]).await.could_not("larger than");
+    assert_eq!(failures.load(SeqCst), 4);
+}
+
+#[tokio::test]
 async fn what_keeps_it_from_auditing_is_not_held_against_the_board() {
     let world = World::new().await;
     world.audit("nothing").await.could_not("no board named \"nothing\"");
@@ -117,9 +136,8 @@ async fn what_keeps_it_from_auditing_is_not_held_against_the_board() {
     world.audit_at(&broken.await, "main", &[]).await.could_not("403 Forbidden");
 
     let loud = json!({ "code": "x", "detail": "\x1b[2J" }).to_string();
-    let loud = world.api.behind(move |_, _| {
-        std::future::ready((StatusCode::NOT_FOUND, loud.clone()).into_response())
-    });
+    let loud =
+        world.api.behind(move |_, _| ready((StatusCode::NOT_FOUND, loud.clone()).into_response()));
     world.audit_at(&loud.await, "main", &[]).await.could_not(r"\u{1b}[2J (x)");
 }
 
