@@ -128,7 +128,15 @@ impl<F: NorFlash> asynchronous::NorFlash for Pages<F> {
     }
 
     async fn write(&mut self, offset: u32, bytes: &[u8]) -> Result<()> {
-        self.flash.write(self.on_chip(offset), bytes).map_err(kind)
+        // A bit that has decayed in free space would spoil a write that seemed to succeed.
+        let (start, mut word) = (self.on_chip(offset), Word([ERASED; _]));
+        for at in (start..start + bytes.len() as u32).step_by(Self::WORD) {
+            self.flash.read(at, &mut word.0[..Self::WORD]).map_err(kind)?;
+            if word.0 != [ERASED; MAX_WORD] {
+                return Err(NorFlashErrorKind::Other);
+            }
+        }
+        self.flash.write(start, bytes).map_err(kind)
     }
 }
 

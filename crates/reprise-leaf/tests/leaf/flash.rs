@@ -253,3 +253,19 @@ fn a_store_stays_in_its_range_which_must_be_whole_pages() {
     FlashStore::open_in(flash.clone(), 4096..5 * 4096).unwrap().scrub().unwrap();
     assert_eq!(flash.erases(), [0, 2, 2, 2, 2, 0]);
 }
+
+#[test]
+fn a_bit_that_decays_in_free_space_fails_one_commit_and_spoils_no_record() {
+    for at in 100..300 {
+        let chip = SimulatedFlash::new(4);
+        let mut store = FlashStore::open(chip.clone()).unwrap();
+        store.commit(put(key(STATE, 0), b"first")).unwrap();
+        let end = chip.contents()[..2_048].iter().rposition(|&byte| byte != 0xff).unwrap();
+        chip.alter(|bytes| bytes[end + at] ^= 1);
+
+        let write = || put(key(MESSAGE, 0), &[7; 400]);
+        store.commit(write()).or_else(|_| store.commit(write())).unwrap();
+        let records = read_all(&mut FlashStore::open(chip).unwrap());
+        assert_eq!(Vec::from_iter(records.into_values()), [vec![7; 400], b"first".into()], "{at}");
+    }
+}
