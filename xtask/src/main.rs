@@ -5,9 +5,11 @@ mod bindings;
 mod c_api;
 mod check;
 mod firmware;
+mod fuzz;
 mod generate;
 mod packages;
 mod process;
+mod schemathesis;
 mod server;
 mod sim;
 mod tools;
@@ -30,6 +32,8 @@ cargo xtask packages --check    only check that each crate's archive has all tha
 cargo xtask leaf                boot the handheld in QEMU, with a phone and a server, until it is ranked
 cargo xtask test-firmware       the same through cuts of its power and its link, and check the board
 cargo xtask footprint           measure the leaf's flash and RAM, in QEMU
+cargo xtask fuzz [SECS [NAME]]  fuzz each parser, the courier and the node, for 20 s unless told
+cargo xtask schemathesis [SEED] try the API against its OpenAPI document, on SQLite and PostgreSQL
 cargo xtask bench NAME          run a benchmark
 cargo xtask chaos               put real servers through faults under load; see --help for more
 cargo xtask sim --seeds N       run the courier through seeded faults; see --help for more";
@@ -55,6 +59,8 @@ fn main() -> Result<()> {
         ["leaf"] => firmware::show(&sh),
         ["test-firmware"] => firmware::test(&sh),
         ["footprint"] => firmware::footprint(&sh),
+        ["fuzz", ref options @ ..] => fuzz::run(&sh, options),
+        ["schemathesis", ref options @ ..] => schemathesis::run(&sh, options),
         ["bench", name] => bench::run(&sh, name),
         ["chaos", ref options @ ..] => bench::chaos(&sh, options),
         ["sim", ref options @ ..] => sim::run(&sh, options),

@@ -161,15 +161,20 @@ pub fn postgres(sh: &Shell) -> Result<PathBuf> {
 
 /// A Python of our own, with the tools that build, lint and test the wheel.
 pub fn python(sh: &Shell) -> Result<PathBuf> {
-    let home = cache(sh)?.join("python");
+    python_with(sh, "python", "sdk/python/tools.txt")
+}
+
+/// A Python of our own under this name, with the packages that a file lists.
+pub fn python_with(sh: &Shell, name: &str, requirements: &str) -> Result<PathBuf> {
+    let home = cache(sh)?.join(name);
     let python = home.join("bin/python");
     if !home.join("bin/pip").exists() && cmd!(sh, "python3 -m venv {home}").run().is_err() {
         sh.remove_path(&home)?;
-        conda(sh, "python", &["python=3.11".into(), "pip".into()])
+        conda(sh, name, &["python=3.11".into(), "pip".into()])
             .context("install Python 3.10 or later, with its venv module")?;
     }
     let pip = "-m pip install --quiet --disable-pip-version-check".split(' ');
-    cmd!(sh, "{python} {pip...} --requirement sdk/python/tools.txt").run()?;
+    cmd!(sh, "{python} {pip...} --requirement {requirements}").run()?;
     Ok(python)
 }
 

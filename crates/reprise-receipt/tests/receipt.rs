@@ -80,3 +80,16 @@ fn what_is_no_key_is_named() {
         assert!(error.contains(words), "{error}");
     }
 }
+
+#[test]
+fn mutations_of_a_receipt_or_of_its_keys_open_nothing_else() {
+    let key = keys(PUBLIC);
+    for text in mutants::of_text(SIGNED, 300) {
+        assert_eq!(key.open(&text).is_ok(), text == SIGNED, "{text}");
+    }
+    let listed = json!({ "receipt_keys": [{ "kty": "OKP", "crv": "Ed25519", "x": PUBLIC }] });
+    for json in mutants::of_text(&listed.to_string(), 300) {
+        let opens = PublicKeys::from_json(&json).is_ok_and(|keys| keys.open(SIGNED).is_ok());
+        assert!(!opens || json.contains(PUBLIC), "{json}");
+    }
+}

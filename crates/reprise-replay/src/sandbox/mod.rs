@@ -2,12 +2,17 @@
 
 mod calls;
 mod driver;
+mod exits;
 mod fuel;
 mod game;
 mod interface;
 mod limiter;
 mod play;
 pub mod probe;
+mod rewriting;
+mod weight;
+
+use std::borrow::Cow;
 
 use wasmtime::{Config, Engine, Linker, Module, PoolingAllocationConfig, WasmFeatures};
 
@@ -59,6 +64,16 @@ pub enum ModuleError {
         "the module starts with {needs_mib} MiB of memory, and limits.memory_mib is {limit_mib}"
     )]
     Memory { needs_mib: u64, limit_mib: u32 },
+    #[error(
+        "the module would cost too much to compile: the weight of {part} passes the limit of {limit}"
+    )]
+    Heavy { part: String, limit: u64 },
+}
+
+impl From<wasmparser::BinaryReaderError> for ModuleError {
+    fn from(error: wasmparser::BinaryReaderError) -> Self {
+        Self::Invalid(error.into())
+    }
 }
 
 impl Sandbox {
@@ -72,12 +87,22 @@ impl Sandbox {
 
     /// Checks a module against the contract and compiles it. This is slow: keep the result.
     pub fn compile(&self, manifest: &Manifest, module: &[u8]) -> Result<Game, ModuleError> {
-        let module = Module::new(&self.engine, module).map_err(ModuleError::Invalid)?;
+        let module = Module::new(&self.engine, prepare(module)?).map_err(ModuleError::Invalid)?;
         interface::check(&module, manifest)?;
         let mut linker = Linker::new(&self.engine);
         linker.define_unknown_imports_as_traps(&module).map_err(ModuleError::Invalid)?;
         let linked = linker.instantiate_pre(&module).map_err(ModuleError::Invalid)?;
         Ok(Game::new(manifest.clone(), linked, self.driver.clone()))
+    }
+}
+
+/// What is compiled for a module, if it may be.
+fn prepare(module: &[u8]) -> Result<Cow<'_, [u8]>, ModuleError> {
+    // First as it was given, so that an error has its offset in the maker's own file.
+    weight::check(module)?;
+    match exits::add_checks(module).map_err(ModuleError::Invalid)? {
+        Some(checked) => weight::check(&checked).map(|()| checked.into()),
+        None => Ok(module.into()),
     }
 }
 

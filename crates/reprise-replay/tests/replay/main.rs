@@ -2,8 +2,10 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod hostile;
 mod limits;
 mod manifest;
+mod mutations;
 mod periods;
 mod play;
 mod publishing;

@@ -15,6 +15,7 @@ mod games;
 mod ingest;
 mod levels;
 mod metrics;
+mod mutations;
 mod nodes;
 mod players;
 mod receipts;

@@ -62,6 +62,15 @@ mod tests {
     }
 
     #[test]
+    fn a_url_that_is_taken_names_the_same_place_when_it_is_read_again() {
+        for given in mutants::of_text("https://Example.org:8080/games/v1/relay", 2_000) {
+            let Ok(location) = Location::parse(&given, "/v1/relay") else { continue };
+            let again = Location::parse(&location.url, "/v1/relay").map(|again| again.name);
+            assert_eq!(again.ok(), Some(location.name), "{given}");
+        }
+    }
+
+    #[test]
     fn what_could_never_work_is_refused_with_its_cause() {
         for (given, cause) in [
             ("", "not a URL"),

@@ -93,3 +93,24 @@ impl Read for Timed<'_> {
         self.stream.read(buffer)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_stream_gives_only_packets_within_the_limit_and_in_its_own_order() -> io::Result<()> {
+        let valid = encode(&[vec![1], vec![], vec![2; 20], vec![3; 300]])?;
+        for stream in mutants::of(valid, 2_000) {
+            let (mut reader, mut rest) = (BufReader::with_capacity(64, &stream[..]), &stream[..]);
+            for packet in std::iter::from_fn(|| read_packets(&mut reader).ok()).flatten() {
+                assert!((1..=MTU.get()).contains(&packet.len()));
+                while let Some(after) = rest.strip_prefix(&KEEPALIVE) {
+                    rest = after;
+                }
+                rest = rest.strip_prefix(&encode(&[packet])?[..]).expect("it was sent next");
+            }
+        }
+        Ok(())
+    }
+}

@@ -9,7 +9,7 @@ use std::num::NonZeroUsize;
 
 use wasmtime::{ExternType, InstancePre, Module};
 
-use super::{ModuleError, SandboxError, calls::moves_the_game, config, interface};
+use super::{ModuleError, SandboxError, calls::moves_the_game, config, interface, prepare};
 use crate::Manifest;
 pub use fault::{Cause, Fault};
 use host::Host;
@@ -53,6 +53,7 @@ impl Probe {
 
     /// A module as the server runs it, with room for `players` at a time.
     pub fn new(manifest: &Manifest, module: &[u8], players: u16) -> Result<Self, ProbeError> {
+        prepare(module)?;
         Self::compile(manifest, module, players, false)
     }
 
@@ -63,6 +64,7 @@ impl Probe {
         players: u16,
         nans: Nans,
     ) -> Result<Option<Self>, ProbeError> {
+        prepare(module)?;
         let rewritten = nan::rewrite(module, nans).map_err(ModuleError::Invalid)?;
         rewritten.map(|module| Self::compile(manifest, &module, players, true)).transpose()
     }

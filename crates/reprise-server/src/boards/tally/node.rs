@@ -149,3 +149,23 @@ impl Node {
         HEAD_BYTES + at * self.stride()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn whatever_is_taken_for_a_node_can_be_searched() {
+        let mut valid = Node::first_root(24, 4);
+        valid.push(Child { from: &[7; 24], count: 3, row: 9 });
+        let taken: Vec<_> = mutants::of(valid.bytes(), 5_000).flat_map(Node::parse).collect();
+        assert!(!taken.is_empty());
+        for node in taken {
+            for position in [&[][..], &[7; 24], &[u8::MAX; 300]] {
+                let at = node.find(position);
+                assert!(at == 0 || node.child(at).from <= position);
+                assert_eq!(node.child(at).from.len(), node.width());
+            }
+        }
+    }
+}
