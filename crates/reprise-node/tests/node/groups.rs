@@ -290,3 +290,13 @@ fn a_device_that_joins_no_groups_keeps_nothing_of_one_and_rejects_its_messages()
     assert_eq!((net[BOB].node.groups().count(), net[BOB].read().len()), (0, 0));
     net.exchange(ALICE, BOB);
 }
+
+#[test]
+fn a_thirty_third_member_is_refused() {
+    let mut net = Net::new();
+    let address = |number| reprise_seal::Identity::from_secret([number; 32]).address();
+    let others: Vec<_> = (100..132).map(address).collect();
+    let mut create = |others: &[_]| net[ALICE].call(|node, now| node.create_group(now, others));
+    assert_eq!(create(&others), Err(GroupError::TooManyMembers));
+    create(&others[1..]).unwrap();
+}

@@ -51,9 +51,9 @@ enum ChallengeState {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub(super) struct PeriodQuery {
-    /// Any instant in the period. Unless given, it is the current one, or the nearest.
+    /// Any instant in the period, in RFC 3339. If absent or empty, the current one or the nearest.
     #[serde(default)]
-    #[param(value_type = Option<String>, format = DateTime)]
+    #[param(value_type = Option<String>)]
     period: String,
 }
 

@@ -68,7 +68,9 @@ impl Listener {
             .header_read_timeout(self.read_timeout)
             // Otherwise an answer may be copied into a buffer that nothing counts.
             .writev(true)
-            .max_buf_size(MAX_BUFFER_BYTES);
+            .max_buf_size(MAX_BUFFER_BYTES)
+            // One read may take more than the buffer's limit.
+            .max_header_size(MAX_BUFFER_BYTES);
         let room = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
         let (write_timeout, proxies) = (self.write_timeout, self.proxies.clone());
         let connection =

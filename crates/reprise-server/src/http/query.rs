@@ -12,7 +12,7 @@ use utoipa::IntoParams;
 use super::{Code, Problem};
 
 const DEFAULT_LIMIT: u32 = 25;
-const MAX_LIMIT: u64 = 1_000;
+const MAX_LIMIT: i64 = 1_000;
 
 /// Part of a query string. It fails late, so that an unknown board is a 404 whatever follows it.
 pub(crate) struct Asked<T>(pub Result<T, Problem>);
@@ -31,14 +31,14 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Asked<T> {
 #[serde(default)]
 pub(crate) struct LimitQuery {
     /// How many to give: 25 unless given, and never more than 1,000.
-    #[param(value_type = Option<u32>, minimum = 1)]
+    #[param(value_type = Option<i64>, minimum = 1)]
     limit: String,
 }
 
 impl Asked<LimitQuery> {
     pub fn get(self) -> Result<u32, Problem> {
         let LimitQuery { limit } = self.0?;
-        match limit.parse::<u64>() {
+        match limit.parse::<i64>() {
             _ if limit.is_empty() => Ok(DEFAULT_LIMIT),
             Ok(limit @ 1..) => Ok(limit.min(MAX_LIMIT) as u32),
             _ => Err(Code::InvalidInput.because("limit must be a positive whole number")),

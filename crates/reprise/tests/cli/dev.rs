@@ -8,7 +8,7 @@ use std::{
 
 use tempfile::TempDir;
 
-use crate::util::{Serving, assert_fails_saying, reprise};
+use crate::util::{Serving, assert_fails_saying, reprise, vector};
 
 #[test]
 fn a_stop_ends_the_build_under_way_and_leaves_no_file() {
@@ -61,4 +61,17 @@ fn a_build_is_over_when_its_command_is_though_a_daemon_holds_its_output() {
 fn a_folder_with_no_game_is_refused() {
     let folder = TempDir::new().unwrap();
     assert_fails_saying(&mut reprise(folder.path(), &["game", "dev"]), "`reprise game new`");
+}
+
+#[test]
+fn a_folder_of_too_many_files_is_refused() {
+    let folder = TempDir::new().unwrap();
+    let manifest = fs::read_to_string(vector("walker.toml")).unwrap();
+    fs::write(folder.path().join("game.toml"), format!("build = ['/bin/true']\n{manifest}"))
+        .unwrap();
+    for number in 0..20_000 {
+        fs::File::create(folder.path().join(format!("{number}.c"))).unwrap();
+    }
+    let mut dev = reprise(folder.path(), &["game", "dev", "--listen=127.0.0.1:0"]);
+    assert_fails_saying(&mut dev, "more than 20000 files");
 }

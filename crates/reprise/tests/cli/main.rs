@@ -11,6 +11,8 @@ mod completions;
 mod dev;
 mod leaf;
 #[cfg(target_os = "linux")]
+mod limits;
+#[cfg(target_os = "linux")]
 mod proxy;
 mod publish;
 mod receipts;

@@ -20,8 +20,8 @@ pub(crate) struct LadderQuery {
     /// Reads as if only runs of at least this level had been played.
     #[param(value_type = Option<Level>)]
     level: String,
-    /// A period's start, or any other instant in it. Unless given, it is the current one.
-    #[param(value_type = Option<String>, format = DateTime)]
+    /// A period's start, or any instant in it, in RFC 3339. If absent or empty, it is the current one.
+    #[param(value_type = Option<String>)]
     period: String,
 }
 
