@@ -156,7 +156,10 @@ pub fn postgres(sh: &Shell) -> Result<PathBuf> {
         on_path(sh, "initdb").into_iter().chain(debian).find(|initdb| initdb.is_file())
     };
     let initdb = find_or_apt(sh, "postgresql", find);
-    Ok(initdb.context("install PostgreSQL, and put initdb on the PATH")?.with_file_name(""))
+    // The PATH may have links to only some of the programs.
+    let initdb =
+        initdb.context("install PostgreSQL, and put initdb on the PATH")?.canonicalize()?;
+    Ok(initdb.with_file_name(""))
 }
 
 /// A Python of our own, with the tools that build, lint and test the wheel.
