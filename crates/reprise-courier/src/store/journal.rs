@@ -29,11 +29,13 @@ impl Journal {
 
     /// Takes out one of the subjects.
     pub fn pop(&mut self) -> Option<Subject> {
-        let mut message = || {
-            let outgoing = self.outgoing.pop_first().map(Subject::Outgoing);
-            outgoing.or_else(|| self.incoming.pop_first().map(Subject::Incoming))
-        };
-        FULL.then(&mut message).flatten().or_else(|| self.others.pop_first())
+        if FULL && let Some(id) = self.outgoing.pop_first() {
+            return Some(Subject::Outgoing(id));
+        }
+        if FULL && let Some(id) = self.incoming.pop_first() {
+            return Some(Subject::Incoming(id));
+        }
+        self.others.pop_first()
     }
 
     pub fn len(&self) -> usize {
