@@ -17,6 +17,8 @@ use crate::{
 
 /// Shorter than some freezes, so that a request is sent again while a node still holds the first.
 pub const PATIENCE: Duration = Duration::from_secs(3);
+/// The SDK's own. Later tries work up to it, or a slow machine would see only repeats.
+const MOST_PATIENCE: Duration = Duration::from_secs(30);
 /// The mean number of requests on one connection.
 const STAY: u8 = 20;
 
@@ -54,7 +56,7 @@ impl<'a> Caller<'a> {
     pub fn call(&mut self, request: &[u8]) -> Result<Answer> {
         let mut backoff = Backoff::new();
         loop {
-            let asked = match self.try_once(request, PATIENCE) {
+            let asked = match self.try_once(request, backoff.patience()) {
                 Ok(answer) if answer.status == 503 => {
                     self.note_refusal(&answer);
                     answer.retry_after
@@ -138,6 +140,11 @@ impl Answer {
 impl Backoff {
     pub fn new() -> Self {
         Self { tries: 0, began: Instant::now() }
+    }
+
+    /// How long the next try waits for its answer.
+    pub fn patience(&self) -> Duration {
+        MOST_PATIENCE.min(PATIENCE * (1 << self.tries.min(4)))
     }
 
     pub fn wait(&mut self, scene: &Scene, rng: &mut Rng, asked: Option<Duration>) -> Result<()> {

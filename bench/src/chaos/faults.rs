@@ -15,7 +15,9 @@ use super::{
 
 const OUTAGE_MILLIS: Range<u64> = 100..1_000;
 /// The longer ones outlast a client's patience.
-const FREEZE_MILLIS: Range<u64> = 1_000..6_000;
+const FREEZE_MILLIS: Range<u64> = 1_000..5_000;
+/// One in three is so long that the database takes the writers' lock from the node.
+const LONG_FREEZE_MILLIS: u64 = 12_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fault {
@@ -86,8 +88,9 @@ fn kill(cluster: &mut Cluster, nodes: Range<usize>, outage: Duration) -> Result<
 }
 
 fn freeze(cluster: &Cluster, node: usize, rng: &mut Rng) -> Result<()> {
+    let millis = if rng.u8(..3) == 0 { LONG_FREEZE_MILLIS } else { rng.u64(FREEZE_MILLIS) };
     cluster.signal(node, Signal::SIGSTOP)?;
-    pause(Duration::from_millis(rng.u64(FREEZE_MILLIS)))?;
+    pause(Duration::from_millis(millis))?;
     cluster.signal(node, Signal::SIGCONT)
 }
 

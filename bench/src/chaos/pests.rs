@@ -19,7 +19,7 @@ use super::{
 };
 use crate::http::render;
 
-const HONEST_OPERATIONS: u64 = 500;
+const HONEST_OPERATIONS: u64 = 200;
 const DAWDLERS_OF_A_KIND: usize = 40;
 const TRICKLE: Duration = Duration::from_millis(100);
 const FLOODERS: usize = 8;

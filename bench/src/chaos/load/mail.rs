@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
     mem,
+    time::Duration,
 };
 
 use anyhow::{Context, Result, bail};
@@ -13,10 +14,7 @@ use sha2::{Digest, Sha256};
 use tungstenite::Message;
 
 use crate::{
-    chaos::{
-        caller::{Backoff, PATIENCE},
-        scene::Scene,
-    },
+    chaos::{caller::Backoff, scene::Scene},
     relay::{self, ASK_FOR_STOCK, Socket},
 };
 
@@ -45,7 +43,9 @@ pub fn send(scene: &Scene, pair: u32, mut rng: Rng) -> Result<Sent> {
         let mut backoff = Backoff::new();
         while !waiting.is_empty() {
             let node = pair as usize + rng.usize(1..scene.nodes().max(2));
-            let connected = socket.take().map_or_else(|| log_in(scene, node, &sender(pair)), Ok);
+            let connected = socket
+                .take()
+                .map_or_else(|| log_in(scene, node, &sender(pair), backoff.patience()), Ok);
             let offered = connected.and_then(|mut socket| {
                 waiting.iter().for_each(|&serial| offers[serial as usize] += 1);
                 deposit(scene, &mut socket, pair, &mut waiting).map(|()| socket)
@@ -116,7 +116,8 @@ impl Recipient {
         let mut backoff = Backoff::new();
         while !is_done(0) {
             let mut session = || -> Result<()> {
-                let mut socket = log_in(scene, self.pair as usize, &recipient(self.pair))?;
+                let (node, me) = (self.pair as usize, recipient(self.pair));
+                let mut socket = log_in(scene, node, &me, backoff.patience())?;
                 let (mut tags, mut empty_rounds) = (Vec::new(), 0);
                 while !is_done(empty_rounds) {
                     // While the load lasts, it waits to be told of mail, as a device does.
@@ -173,9 +174,9 @@ fn packet(pair: u32, serial: u64) -> Vec<u8> {
     [&serial.to_le_bytes()[..], &digest.repeat(1 + usize::from(digest[0] % 16))].concat()
 }
 
-fn log_in(scene: &Scene, node: usize, me: &Identity) -> Result<Socket> {
+fn log_in(scene: &Scene, node: usize, me: &Identity, patience: Duration) -> Result<Socket> {
     let address = scene.address(node % scene.nodes()).context("the node is down")?;
-    relay::log_in(&address.to_string(), me, PATIENCE)
+    relay::log_in(&address.to_string(), me, patience)
 }
 
 fn sender(pair: u32) -> Identity {

@@ -42,24 +42,34 @@ pub fn during<T>(
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for _ in 0..PLAYING_THREADS {
             let caller = Caller::new(scene, rng.fork());
-            playing.push(scope.spawn(move || players::play(caller)));
+            playing.push(scope.spawn(move || or_abandon(players::play(caller))));
         }
         for pair in 0..PAIRS {
             let (senders, recipients) = (rng.fork(), rng.fork());
-            sending.push(scope.spawn(move || mail::send(scene, pair, senders)));
-            receiving.push(scope.spawn(move || Recipient::listen(scene, pair, recipients)));
+            sending.push(scope.spawn(move || or_abandon(mail::send(scene, pair, senders))));
+            receiving
+                .push(scope.spawn(move || or_abandon(Recipient::listen(scene, pair, recipients))));
         }
         for device in 0..UPLOADERS {
             let caller = Caller::new(scene, rng.fork());
-            uploading.push(scope.spawn(move || Uploader::upload(caller, key, device)));
+            uploading.push(scope.spawn(move || or_abandon(Uploader::upload(caller, key, device))));
         }
 
-        let done = work().inspect_err(|_| ABANDONED.store(true, Ordering::Relaxed));
+        let done = or_abandon(work());
         scene.end();
         let done = done?;
         let players = join(playing)?.into_iter().flatten().collect();
         let pairs = join(sending)?.into_iter().zip(join(receiving)?).collect();
         Ok((Told { players, pairs, uploaders: join(uploading)? }, done))
+    })
+}
+
+/// The first failure is the cause of all that follow.
+fn or_abandon<T>(result: Result<T>) -> Result<T> {
+    result.inspect_err(|error| {
+        if !ABANDONED.swap(true, Ordering::Relaxed) {
+            eprintln!("giving up: {error:#}");
+        }
     })
 }
 
