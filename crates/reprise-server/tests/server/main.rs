@@ -12,6 +12,7 @@ mod challenges;
 mod connections;
 mod databases;
 mod games;
+mod health;
 mod ingest;
 mod levels;
 mod metrics;

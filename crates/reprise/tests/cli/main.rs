@@ -7,6 +7,7 @@ mod audit;
 mod challenges;
 mod chat;
 mod check;
+mod cluster;
 mod completions;
 mod dev;
 mod leaf;

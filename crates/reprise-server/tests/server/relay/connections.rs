@@ -115,6 +115,25 @@ async fn shutting_down_tells_every_device_and_waits_for_none() {
 }
 
 #[tokio::test]
+async fn shutting_down_first_answers_the_deposits_that_were_read() {
+    let mut app = relay().await;
+    let (mut alice, mut idle) =
+        (Device::log_in(&app, ALICE).await, Device::log_in(&app, BOB).await);
+    let lock = app.database().lock();
+    let deposit = Hop::Deposit { tag: 1, to: address(CAROL), lifetime_s: HOUR, packet: b"hello" };
+    // In one write, so that the pong shows that the deposit has been read.
+    alice.socket.feed(Message::binary(deposit.encode())).await.unwrap();
+    alice.socket.send(Message::Ping(Default::default())).await.unwrap();
+    assert!(alice.socket.next().await.unwrap().unwrap().is_pong());
+
+    app.begin_shutdown();
+    assert_eq!(idle.closed().await, "stopping");
+    drop(lock);
+    alice.answer(1).await.unwrap();
+    assert_eq!(alice.closed().await, "stopping");
+}
+
+#[tokio::test]
 async fn the_manual_names_every_metric_and_label() {
     let manual = include_str!("../../../../../docs/relay.md");
     let metrics = relay().await.metrics().await;
