@@ -59,10 +59,14 @@ impl<K: Ord, V> QueueMap<K, V> {
             }
             Err(_) => return self.tree.remove(key),
         };
+        self.shrink_if_empty();
+        removed.map(|(_, value)| value)
+    }
+
+    fn shrink_if_empty(&mut self) {
         if self.ring.is_empty() {
             self.ring.shrink_to(MAX_SHIFT);
         }
-        removed.map(|(_, value)| value)
     }
 
     #[inline(never)]
@@ -163,7 +167,9 @@ impl<T: Ord> QueueSet<T> {
 
     pub fn pop_first(&mut self) -> Option<T> {
         let QueueMap { tree, ring } = &mut self.0;
-        if tree.is_empty() { ring.pop_front() } else { tree.pop_first() }.map(|(item, ())| item)
+        let first = if tree.is_empty() { ring.pop_front() } else { tree.pop_first() };
+        self.0.shrink_if_empty();
+        first.map(|(item, ())| item)
     }
 
     pub fn insert(&mut self, item: T) {

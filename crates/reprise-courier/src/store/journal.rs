@@ -17,9 +17,9 @@ impl Journal {
     #[inline]
     pub fn note(&mut self, subject: Subject) {
         match subject {
-            Subject::Outgoing(id) if FULL => _ = self.outgoing.insert(id),
-            Subject::Incoming(id) if FULL => _ = self.incoming.insert(id),
-            _ => _ = self.others.insert(subject),
+            Subject::Outgoing(id) if FULL => self.outgoing.insert(id),
+            Subject::Incoming(id) if FULL => self.incoming.insert(id),
+            _ => self.others.insert(subject),
         }
     }
 

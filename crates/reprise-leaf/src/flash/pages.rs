@@ -128,9 +128,11 @@ impl<F: NorFlash> asynchronous::NorFlash for Pages<F> {
     }
 
     async fn write(&mut self, offset: u32, bytes: &[u8]) -> Result<()> {
-        // A bit that has decayed in free space would spoil a write that seemed to succeed.
+        // A bit that has decayed in free space would spoil a write that seemed to succeed. It cannot
+        // spoil zeros, which are how the library marks a page, and it has no way past that.
+        let at_risk = if bytes.iter().all(|&byte| byte == 0) { 0 } else { bytes.len() };
         let (start, mut word) = (self.on_chip(offset), Word([ERASED; _]));
-        for at in (start..start + bytes.len() as u32).step_by(Self::WORD) {
+        for at in (start..start + at_risk as u32).step_by(Self::WORD) {
             self.flash.read(at, &mut word.0[..Self::WORD]).map_err(kind)?;
             if word.0 != [ERASED; MAX_WORD] {
                 return Err(NorFlashErrorKind::Other);

@@ -175,7 +175,9 @@ impl<const PAGE: usize, const WORD: usize> NorFlash for SimulatedFlash<PAGE, WOR
         check_write(self, offset, bytes.len())?;
         let (chip, start) = (&mut *self.0.borrow_mut(), offset as usize);
         chip.check_power()?;
-        let is_erased = chip.bytes[start..][..bytes.len()].iter().all(|&byte| byte == ERASED);
+        let zeros: u32 = chip.bytes[start..][..bytes.len()].iter().map(|it| it.count_zeros()).sum();
+        // Zeros may go over a bit that has decayed.
+        let is_erased = zeros <= u32::from(bytes.iter().all(|&byte| byte == 0));
         assert!(is_erased, "{} bytes at {offset} were written without an erase", bytes.len());
         chip.change(start, bytes)
     }

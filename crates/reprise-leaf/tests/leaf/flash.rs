@@ -269,3 +269,16 @@ fn a_bit_that_decays_in_free_space_fails_one_commit_and_spoils_no_record() {
         assert_eq!(Vec::from_iter(records.into_values()), [vec![7; 400], b"first".into()], "{at}");
     }
 }
+
+#[test]
+fn a_bit_that_decays_where_a_page_will_be_marked_stops_nothing() {
+    for marker in [4_096 + 16, 2 * 4_096 - 1] {
+        let chip = SimulatedFlash::new(4);
+        let mut store = FlashStore::open(chip.clone()).unwrap();
+        chip.alter(|bytes| bytes[marker] ^= 1);
+        for round in 1..40 {
+            store.commit(put(key(STATE, 0), &[round; 400])).unwrap();
+        }
+        assert_eq!(read_all(&mut FlashStore::open(chip).unwrap())[&key(STATE, 0)], [39; 400]);
+    }
+}

@@ -60,7 +60,8 @@ macro_rules! params {
 }
 
 params! {
-    bool, u32, i64 => |number| Value::Integer((*number).into());
+    i64 => |number| Value::Integer(*number);
+    bool, u32 => |number| Value::Integer((*number).into());
     &str, String => |text| Value::Text(text[..].into());
     &[u8], Vec<u8>, [u8; 32] => |bytes| Value::Blob(bytes[..].into());
 }
