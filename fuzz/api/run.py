@@ -45,7 +45,9 @@ def passes(token: str, settings: str, *options: str) -> bool:
     command += ["run", f"{URL}/openapi.json", "--seed", SEED, "--max-examples", "20"]
     command += ["--phases", "coverage,fuzzing", "--no-shrink", "--warnings", "off"]
     command += ["--suppress-health-check", "all", "--request-timeout", "120", *options]
-    return subprocess.run(command, env=os.environ | {"PLAYER_TOKEN": token}).returncode == 0
+    more = {"PLAYER_TOKEN": token, "SCHEMATHESIS_HOOKS": str(Path(__file__).with_name("hooks.py"))}
+    more["PYTHONDONTWRITEBYTECODE"] = "1"
+    return subprocess.run(command, env=os.environ | more).returncode == 0
 
 
 player = call("POST", "players")["token"]
