@@ -21,7 +21,8 @@ use crate::{
 };
 
 /// Those that arrived `before` then, and on no ladder are the entry, one of its `runners_up`, or
-/// part of a sum. A board that was dropped since then still counts.
+/// part of a sum. A board that was dropped since then still counts, and a run that arrived since
+/// then does not: it may yet be found to be a cheat's.
 pub(crate) fn spare_runs(
     sql: &Sql,
     player: PlayerId,
@@ -34,10 +35,10 @@ pub(crate) fn spare_runs(
         let runs = runs::accepted_of_player(sql, player, below)?;
         let Some(oldest) = runs.last() else { break };
         below = oldest.id;
-        for run in runs {
+        for run in runs.into_iter().filter(|run| run.received_at < before) {
             // A ban can be lifted.
             let run = AcceptedRun { banned: false, ..run };
-            if !needs.add(sql, &run)? && run.received_at < before {
+            if !needs.add(sql, &run)? {
                 old.push(run.id);
             }
         }

@@ -100,6 +100,19 @@ async fn an_old_entry_goes_once_the_run_that_beat_it_is_old_too() {
 }
 
 #[tokio::test]
+async fn runs_that_are_hidden_while_they_are_young_cost_their_player_no_older_one() {
+    let (app, ada) = with("", |_| {}).await;
+    play_each(&app, &ada, &[10]).await;
+    app.wait(29 * DAY);
+    let cheated = play_each(&app, &ada, &[97, 98, 99]).await;
+    pass(&app, 29 * DAY).await;
+    for run in cheated {
+        operate(&app, &format!("runs/{run}/hide")).await.expect(200);
+    }
+    assert_eq!(app.board("main").await, ["1 Ada 10"]);
+}
+
+#[tokio::test]
 async fn a_ban_can_be_lifted_and_a_hidden_run_restored_however_late() {
     let (app, ada) = with("", no_runners_up).await;
     let runs = play_each(&app, &ada, &[30, 20, 10]).await;
