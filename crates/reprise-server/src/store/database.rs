@@ -2,7 +2,7 @@
 
 use std::{fmt, path::PathBuf};
 
-use super::{Sql, StoreError, StoreResult, driver::Role, postgres, release, sqlite};
+use super::{Sql, StoreError, StoreResult, driver::Role, postgres, release, sqlite, transfer};
 
 pub(super) enum Database {
     Sqlite(PathBuf),
@@ -39,6 +39,7 @@ impl Database {
 
     /// Connects a reader if a server has made it, for commands that must not make one by a slip.
     pub fn open_existing(&self) -> StoreResult<Sql> {
+        self.refuse_backup()?;
         if !matches!(self, Self::Sqlite(path) if !path.exists()) {
             let sql = self.connect(Role::Reader)?;
             if release::migration_of(&sql).map_err(|error| self.cannot_open(error))?.is_some() {
@@ -51,6 +52,7 @@ impl Database {
 
     /// Makes it or brings it up to date, and connects a writer.
     pub fn migrate(&self) -> StoreResult<Sql> {
+        self.refuse_backup()?;
         let migrate = || match self {
             Self::Sqlite(path) => sqlite::migrate(path),
             Self::Postgres(address) => postgres::migrate(address),
@@ -59,6 +61,17 @@ impl Database {
         let writer = self.connect(Role::Writer)?;
         release::sign(&writer)?;
         Ok(writer)
+    }
+
+    /// SQLite would open it, and the first write would spoil its checksum.
+    fn refuse_backup(&self) -> StoreResult<()> {
+        match self {
+            Self::Sqlite(path) if transfer::is_backup(path) => {
+                let why = "it is a backup; `reprise restore` makes a database of it";
+                Err(self.cannot_open(StoreError::new(why)))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn cannot_open(&self, error: StoreError) -> StoreError {

@@ -1,3 +1,7 @@
+use std::{error::Error, iter};
+
+use tokio_postgres::error::{DbError, SqlState};
+
 use super::{Address, Connection, WRITERS_LOCK};
 use crate::store::{Sql, StoreError, StoreResult, driver::Role, release};
 
@@ -22,9 +26,20 @@ pub(in crate::store) fn migrate(address: &Address) -> StoreResult<()> {
     );
     Connection::open(address, Role::Writer)?.with_client(async |client| {
         client.batch_execute(&lock).await?;
-        migrations.run_async(client).await.map_err(|error| StoreError::with_sources(&error))?;
+        migrations.run_async(client).await.map_err(|error| explained(&error))?;
         Ok(client.batch_execute("SELECT pg_advisory_unlock_all()").await?)
     })
+}
+
+fn explained(error: &(dyn Error + 'static)) -> StoreError {
+    let mut causes = iter::successors(Some(error), |&error| error.source());
+    match causes.find_map(|cause| cause.downcast_ref::<DbError>()) {
+        Some(refusal) if *refusal.code() == SqlState::INSUFFICIENT_PRIVILEGE => {
+            let remedy = "the role must own the database and its tables";
+            StoreError::new(format!("{}; {remedy}", refusal.message()))
+        }
+        _ => StoreError::with_sources(error),
+    }
 }
 
 fn check_settings(sql: &Sql) -> StoreResult<()> {

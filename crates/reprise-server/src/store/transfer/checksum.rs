@@ -3,7 +3,8 @@
 
 use std::{
     fs::File,
-    io::{self, BufRead, BufReader, Read, Seek, Write},
+    io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write},
+    path::Path,
 };
 
 use sha2::{Digest, Sha256};
@@ -11,6 +12,19 @@ use sha2::{Digest, Sha256};
 /// Its last character is the format's version.
 const MARK: &[u8; 16] = b"Reprise backup 1";
 const TRAILER_BYTES: u64 = 32 + MARK.len() as u64;
+/// The length of a SQLite database is a multiple of this.
+const SMALLEST_PAGE: u64 = 512;
+
+/// It opens no file that may be a database, since closing one would drop this process's locks on it.
+pub(in crate::store) fn is_backup(path: &Path) -> bool {
+    let has_mark = || -> io::Result<bool> {
+        let (mut file, mut end) = (File::open(path)?, [0; MARK.len()]);
+        file.seek(SeekFrom::End(-(MARK.len() as i64)))?;
+        file.read_exact(&mut end).map(|()| &end == MARK)
+    };
+    path.metadata().is_ok_and(|it| it.len() % SMALLEST_PAGE == TRAILER_BYTES)
+        && has_mark().unwrap_or(false)
+}
 
 pub(super) fn append(mut file: &File) -> io::Result<()> {
     let trailer = trailer(file, file.metadata()?.len())?;

@@ -10,6 +10,7 @@ use std::{fs::File, io, path::Path};
 use tempfile::{Builder, NamedTempFile};
 
 use super::{Sql, StoreError, StoreResult, database::Database, release, sqlite};
+pub(super) use checksum::is_backup;
 use copy::copy;
 
 /// How far a copy has come.
@@ -38,7 +39,7 @@ pub enum Stage {
 pub fn back_up(database: &str, file: &Path, mut report: impl FnMut(Progress)) -> StoreResult<u64> {
     let failed = |error| StoreError::new(format!("cannot write {}: {error}", file.display()));
     if file.exists() {
-        return Err(failed(io::ErrorKind::AlreadyExists.into()));
+        return Err(failed(io::Error::other("it already exists, and a backup replaces nothing")));
     }
     let source = open_unchanged(&Database::parse(database)?)?;
     let folder = Path::new(".").join(file).with_file_name("");

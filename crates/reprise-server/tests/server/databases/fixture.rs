@@ -10,6 +10,8 @@ use super::{aside, story::Story};
 use crate::util::Scratch;
 
 const VERSIONS: [u32; 1] = [1];
+/// A backup is a SQLite database, and then these.
+const CHECKSUM_BYTES: usize = 48;
 
 fn path(version: u32, kind: &str) -> PathBuf {
     format!("{}/../../fixtures/server/{version}.{kind}", env!("CARGO_MANIFEST_DIR")).into()
@@ -34,7 +36,8 @@ async fn each_releases_database_opens_and_its_backup_restores() {
             let dump = String::from_utf8(unpacked(version, "postgres.zst")).unwrap();
             scratch.database.execute(&format!("{dump}; RESET ALL"));
         } else {
-            fs::write(&scratch.url, unpacked(version, "sqlite.zst")).unwrap();
+            let backup = unpacked(version, "sqlite.zst");
+            fs::write(&scratch.url, &backup[..backup.len() - CHECKSUM_BYTES]).unwrap();
         }
         story(version).goes_on(scratch).await;
 

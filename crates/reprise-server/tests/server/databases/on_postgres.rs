@@ -156,6 +156,19 @@ async fn tls_checks_the_certificate_and_the_name_and_no_message_shows_the_passwo
 }
 
 #[tokio::test]
+async fn a_role_needs_to_own_the_database_and_no_more() {
+    let (postgres, scratch) = start("");
+    scratch.database.execute("CREATE ROLE plain LOGIN; REVOKE CREATE ON SCHEMA public FROM PUBLIC");
+    let url = |database| postgres.url(database).replace("reprise@", "plain@");
+    let said = refusal(&url("postgres")).await;
+    assert!(said.contains("the role must own the database"), "{said}");
+
+    scratch.database.execute("CREATE DATABASE owned OWNER plain");
+    let (app, ada) = serve(Scratch::at(url("owned"))).await;
+    ada.play(&app, &[5]).await.expect(201);
+}
+
+#[tokio::test]
 async fn a_host_that_is_frozen_is_passed_over() {
     let (postgres, frozen) = (start("").0, TcpListener::bind("127.0.0.1:0").unwrap());
     let first = format!("@{},", frozen.local_addr().unwrap());

@@ -1,10 +1,13 @@
 use std::{fs, path::PathBuf};
 
-use reprise_server::transfer::{Stage, back_up, move_database, restore};
+use reprise_server::{
+    Config, ReceiptKeys,
+    transfer::{Stage, back_up, move_database, restore},
+};
 use reqwest::Method;
 use tempfile::TempDir;
 
-use super::{aside, story::Story};
+use super::{aside, refusal, story::Story};
 use crate::util::{Reply, Scratch, TestApp, until};
 
 fn backed_up(app: &TestApp) -> (TempDir, PathBuf) {
@@ -122,6 +125,17 @@ async fn nothing_is_overwritten_and_nothing_is_left_behind() {
         assert!(said.contains(words), "{said}");
     }
     assert!(app.dump() == before && fs::read(&file).unwrap() == bytes);
+}
+
+#[tokio::test]
+async fn a_backup_that_is_given_as_a_database_is_refused_and_stays_whole() {
+    let (_folder, file) = backed_up(&TestApp::with_player().await.0);
+    let (database, bytes) = (file.to_str().unwrap(), fs::read(&file).unwrap());
+    let config = Config { database: database.into(), ..Config::default() };
+    for said in [refusal(database).await, ReceiptKeys::open(&config).err().unwrap().to_string()] {
+        assert!(said.contains("it is a backup"), "{said}");
+    }
+    assert!(fs::read(&file).unwrap() == bytes);
 }
 
 #[cfg(unix)]
