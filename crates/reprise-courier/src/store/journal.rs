@@ -20,7 +20,7 @@ impl Journal {
             Subject::Outgoing(id) if FULL => self.outgoing.insert(id),
             Subject::Incoming(id) if FULL => self.incoming.insert(id),
             _ => self.others.insert(subject),
-        }
+        };
     }
 
     pub fn is_empty(&self) -> bool {
