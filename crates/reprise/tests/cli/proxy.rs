@@ -29,7 +29,7 @@ const AROUND: &str = "daemon off; master_process off; pid nginx.pid; events {}
     }";
 const DIGEST_OF_NOTHING: &str = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
 /// Far longer than anything here takes; it turns a hang into a failure.
-const BOUND: Duration = Duration::from_secs(100);
+const BOUND: Duration = Duration::from_mins(10);
 
 struct Deployment {
     nginx: Child,
@@ -64,6 +64,8 @@ impl Deployment {
         let site = SITE
             .replace("127.0.0.1:8080", server.url.trim_start_matches("http://"))
             .replace("listen 443", &format!("listen 127.0.0.1:{port}"))
+            // A loaded machine may take longer over the largest game, in a debug build.
+            .replace("proxy_read_timeout 120s", "proxy_read_timeout 10m")
             .replace("/etc/ssl/reprise/", "");
         write("site.conf", &site);
         write("nginx.conf", AROUND);
