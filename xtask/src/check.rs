@@ -40,7 +40,7 @@ pub fn test(sh: &Shell) -> Result<()> {
 }
 
 fn test_natively(sh: &Shell) -> Result<()> {
-    cmd!(sh, "cargo test --locked --workspace").run()?;
+    cmd!(sh, "cargo test --locked --workspace --no-fail-fast").run()?;
     // Those have just run, on servers of their own.
     test_on_postgres(sh, &["--skip", "on_postgres"])?;
     bindings::test(sh)?;
