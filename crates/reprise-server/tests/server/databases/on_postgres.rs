@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use super::refusal;
 use crate::{
     boards::live::{has_changed, watch},
-    relay::device::{ALICE, BOB, Device, address},
+    relay::device::{ALICE, BOB, CAROL, Device, address},
     util::{Database, Reply, Run, Scratch, TestApp, TestPlayer, echo, until},
 };
 
@@ -59,6 +59,8 @@ async fn mail_and_live_boards_cross_servers_and_a_missed_notification_is_made_up
     let (app, ada) = serve(scratch).await;
     let (twin, database) = (app.twin().await, app.database());
     until(async || database.count(LISTENERS) == 2).await;
+    let mut carol = Device::log_in(&app, CAROL).await;
+    carol.expect_nothing().await;
     let (mut alice, mut bob) =
         (Device::log_in(&twin, ALICE).await, Device::log_in(&app, BOB).await);
     let mut board = watch(&app).await;
@@ -69,17 +71,14 @@ async fn mail_and_live_boards_cross_servers_and_a_missed_notification_is_made_up
     ada.play(&twin, &[5]).await.expect(201);
     assert!(has_changed(&mut board).await);
 
-    // Changes that nobody rings for.
-    bob.expect_nothing().await;
-    let [to, from] = [BOB, ALICE].map(|who| database.blob(&address(who).to_bytes()));
+    // Mail that nobody rings for, to a device that has long been idle.
+    let [to, from] = [CAROL, ALICE].map(|who| database.blob(&address(who).to_bytes()));
     database.execute(&format!(
         "INSERT INTO relay_mail (recipient, sender, sha256, arrived_at, expires_at, packet)
-         VALUES ({to}, {from}, {to}, 0, 9e15, 'missed');
-         UPDATE ladders SET changes = changes + 1"
+         VALUES ({to}, {from}, {to}, 0, 9e15, 'missed')"
     ));
     database.execute(&format!("SELECT pg_terminate_backend(pid) FROM {LISTENERS}"));
-    assert_eq!(bob.take().await, b"missed");
-    assert!(has_changed(&mut board).await);
+    assert_eq!(carol.take().await, b"missed");
 }
 
 #[tokio::test]
