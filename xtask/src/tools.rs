@@ -238,6 +238,10 @@ pub fn nginx(sh: &Shell) -> Result<PathBuf> {
 fn find_or_unpack(sh: &Shell, name: &str, path: &str, packages: &[&str]) -> Result<PathBuf> {
     let (folder, program) = (cache(sh)?.join(name), path.rsplit('/').next().unwrap_or(path));
     let tool = on_path(sh, program).unwrap_or(folder.join(path));
+    if !tool.exists() {
+        // A new machine's lists of packages may be missing or stale. Only root can mend that.
+        let _ = apt(sh, &[]);
+    }
     for package in packages {
         let _here = sh.push_dir(sh.create_dir(&folder)?);
         if !tool.exists() && cmd!(sh, "apt-get download {package}").ignore_stderr().run().is_ok() {

@@ -2,6 +2,7 @@
 
 use std::{
     fs::File,
+    io::{Read, Write},
     ops::Range,
     path::{Path, PathBuf},
     time::Duration,
@@ -18,7 +19,7 @@ use super::{
     caller::Caller,
     disk::Disk,
     game,
-    scene::{Scene, until},
+    scene::{Scene, pause, until},
 };
 use crate::{
     database,
@@ -30,6 +31,10 @@ use crate::{
 /// It bounds the disk, and makes for many checkpoints to crash in.
 const POSTGRES_SETTINGS: &str = "max_wal_size = 64MB\nmin_wal_size = 32MB";
 const PROBE_PATIENCE: Duration = Duration::from_secs(15);
+/// Time for a node to act on a signal.
+const SIGNAL_DELAY: Duration = Duration::from_millis(200);
+const SIGN_UP_HEAD: &str = "POST /v1/players HTTP/1.1\r\nhost: localhost\r\nconnection: close\r\n\
+    expect: 100-continue\r\ncontent-length: 2\r\n\r\n";
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Engine {
@@ -102,10 +107,19 @@ impl<'a> Cluster<'a> {
         self.nodes[node] = None;
     }
 
-    /// Sends SIGTERM, and fails unless the node then ends well.
+    /// Sends SIGTERM, and fails unless the node answers a request that it had begun, and ends well.
     pub fn drain(&mut self, node: usize) -> Result<()> {
+        let mut begun = Caller::of_node(self.scene, node).connect(PROBE_PATIENCE)?;
+        begun.write_all(SIGN_UP_HEAD.as_bytes())?;
+        begun.read_exact(&mut [0; "HTTP/1.1 100 Continue\r\n\r\n".len()])?;
         self.scene.set_address(node, None);
         self.signal(node, Signal::SIGTERM)?;
+        pause(SIGNAL_DELAY)?;
+        let mut answer = String::new();
+        let _ = begun.write_all(b"{}").and_then(|()| begun.read_to_string(&mut answer));
+        if !answer.starts_with("HTTP/1.1 201") {
+            self.scene.note_wrong_answer(&format!("a request under way at SIGTERM: {answer:?}"));
+        }
         let mut process = self.nodes[node].take().context("the node is not running")?;
         until("a node has drained", || match process.exit_status()? {
             Some(status) if !status.success() => bail!("a node that drained ended with {status}"),

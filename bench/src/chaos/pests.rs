@@ -55,7 +55,15 @@ pub fn dawdle(scene: &Scene, rng: Rng) -> Result<()> {
 }
 
 pub fn flood(scene: &Scene, mut rng: Rng) -> Result<()> {
-    let requests = &invalid_requests(&mut Caller::new(scene, rng.fork()))?;
+    let mut patient = Caller::new(scene, rng.fork());
+    let requests = &invalid_requests(&mut patient)?;
+    // A flooder lets a lost answer pass, so each kind is first followed to its answer.
+    for (request, right) in requests {
+        let answer = patient.call(request)?;
+        if answer.status != *right {
+            scene.note_wrong_answer(&format!("{right} was due: {}", answer.text()));
+        }
+    }
     let flooder = |_| {
         let mut caller = Caller::new(scene, rng.fork());
         move || {

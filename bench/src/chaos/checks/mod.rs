@@ -34,7 +34,7 @@ pub async fn run(
     let (ranks_compared, rank_disagreements) = ranks::check(scene, &told.players)?;
     let kinds = [
         ("tickets and books", tickets::check(database, &told.players).await?),
-        ("runs", runs::check(scene, &told.players)?),
+        ("runs", runs::check(scene, database, &told.players).await?),
         ("relay messages", mail::check(scene, &mut told.pairs)?),
         ("telemetry batches", telemetry::check(scene, database, operator, &told.uploaders).await?),
     ];

@@ -105,7 +105,7 @@ async fn without_its_database_a_server_is_alive_and_answers_503_until_it_is_back
     }
 
     tables.iter().for_each(|table| mend(&app, table));
-    app.get("/healthz").await.expect(200);
+    until(async || app.get("/healthz").await.status == 200).await;
     app.player("Bob").await.play(&app, &[1]).await.expect(201);
 }
 

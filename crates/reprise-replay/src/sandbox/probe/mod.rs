@@ -53,8 +53,7 @@ impl Probe {
 
     /// A module as the server runs it, with room for `players` at a time.
     pub fn new(manifest: &Manifest, module: &[u8], players: u16) -> Result<Self, ProbeError> {
-        prepare(module)?;
-        Self::compile(manifest, module, players, false)
+        Self::compile(manifest, &prepare(module)?, players, false)
     }
 
     /// A module with other NaNs than the server's, unless it has no arithmetic that can make one.
@@ -64,8 +63,7 @@ impl Probe {
         players: u16,
         nans: Nans,
     ) -> Result<Option<Self>, ProbeError> {
-        prepare(module)?;
-        let rewritten = nan::rewrite(module, nans).map_err(ModuleError::Invalid)?;
+        let rewritten = nan::rewrite(&prepare(module)?, nans).map_err(ModuleError::Invalid)?;
         rewritten.map(|module| Self::compile(manifest, &module, players, true)).transpose()
     }
 

@@ -106,6 +106,7 @@ async fn a_device_that_makes_the_server_keep_too_much_is_forgotten_and_starts_ag
     let quick = |config: &mut reprise_client::Config| {
         config.delivery.ack_timeout = Duration::from_millis(500);
         config.delivery.max_backoff = Duration::from_millis(10);
+        config.delivery.max_attempts = std::num::NonZeroU32::MAX;
     };
     let device = Device::with(&app, quick).await;
     device.bind(&app, &ada).await.expect(201);
@@ -135,6 +136,7 @@ async fn past_the_bound_on_all_devices_the_quietest_is_forgotten_and_starts_agai
     let quick = |config: &mut reprise_client::Config| {
         config.delivery.ack_timeout = Duration::from_millis(500);
         config.delivery.max_backoff = Duration::from_millis(10);
+        config.delivery.max_attempts = std::num::NonZeroU32::MAX;
     };
     let play = async |app: &TestApp, device: &Device, score| {
         app.wait(Duration::from_secs(1));
