@@ -117,3 +117,19 @@ fn a_link_to_oneself_or_to_no_device_is_refused() {
         assert!(matches!(client.attach(LinkInfo::to(peer)), Err(Error::NotAnotherDevice)));
     }
 }
+
+#[test]
+fn a_link_that_takes_nothing_is_given_64_mtus_or_64_kib() {
+    for (mtu, room) in [(512, 64 * 512), (4_096, 64 << 10)] {
+        let sender = in_memory(alice());
+        introduce(&sender, &in_memory(bob()));
+        let info = LinkInfo { mtu: Mtu::new(mtu).unwrap(), ..link_to(bob()) };
+        let stuck = sender.attach(info).unwrap();
+        for _ in 0..10 {
+            sender.send(bob(), Message::new(noise(20_000))).unwrap();
+        }
+        sender.stats().unwrap();
+        let buffered = stuck.take(NO_WAIT).unwrap().concat().len();
+        assert!((room / 2..=room + mtu).contains(&buffered), "{buffered} at {mtu}");
+    }
+}

@@ -147,15 +147,19 @@ fn keys_are_updated_each_day_even_when_one_side_only_listens() {
 
 #[test]
 fn a_message_of_an_old_epoch_opens_for_as_long_as_it_can_live_and_is_then_sealed_again() {
-    for (days, sealings) in [(6, 1), (10, 2)] {
-        let mut net = Net::acquainted();
+    // By the day it is the epoch's age that ends it, and by the hour the number of later ones.
+    for (epoch, epochs, sealings) in [(DAY, 6, 1), (DAY, 10, 2), (HOUR, 7, 1), (HOUR, 20, 2)] {
+        let mut net = Net::with(|_, config| config.key_update = epoch);
+        net.connect(ALICE, BOB);
+        net.exchange(ALICE, BOB);
+        net.exchange(BOB, ALICE);
         let bob = net[BOB].address;
         net[ALICE].send(bob, Message::new("late").unordered().lifetime(30 * DAY).pinned());
         let late = net[ALICE].intercept();
         // Bob alone writes, and only Alice's answers to him get through.
-        for _ in 0..days {
-            net[ALICE].now = net[ALICE].now.after(DAY);
-            net[BOB].pass(DAY);
+        for _ in 0..epochs {
+            net[ALICE].now = net[ALICE].now.after(epoch);
+            net[BOB].pass(epoch);
             net.say(BOB, ALICE, "news");
             let news = net[BOB].intercept();
             net[ALICE].hear(link(BOB), &news);
@@ -171,7 +175,7 @@ fn a_message_of_an_old_epoch_opens_for_as_long_as_it_can_live_and_is_then_sealed
         net[BOB].hear(link(ALICE), &late);
         net.run();
         assert_eq!(net[BOB].read(), ["late"]);
-        assert_eq!(1 + net[ALICE].node.stats().sealed - before, sealings, "after {days} days");
+        assert_eq!(1 + net[ALICE].node.stats().sealed - before, sealings, "{epochs} of {epoch:?}");
     }
 }
 

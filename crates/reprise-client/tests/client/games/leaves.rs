@@ -244,3 +244,49 @@ fn a_former_players_run_that_the_server_turns_away_sealed_still_goes_by_http() {
     phone.reconnect();
     assert!(matches!(leaf.verdict(&ticket), Verdict::Accepted(_)));
 }
+
+#[test]
+fn a_phone_serves_256_leaves() {
+    let world = World::new();
+    let phone = world.device();
+    let serves = |number: u16| phone.games.serve_leaf(identity(1_000 + number).address()).is_ok();
+    assert!((0..256).all(serves) && !serves(256) && serves(0));
+}
+
+#[test]
+fn a_leaf_that_awaits_tickets_for_four_versions_is_given_none_for_a_fifth() {
+    let world = World::new();
+    let phone = world.offline_device();
+    let leaf = Leaf::of(&world, &phone);
+    for (awaited, given) in [(0..3, 1), (3..4, 0)] {
+        for number in awaited {
+            let (game, version) = (format!("game-{number}"), "1".into());
+            leaf.write(&phone, Letter::WantTickets { game, version, count: 1 });
+        }
+        leaf.want(&phone, 1);
+        assert_eq!(leaf.tickets().len(), given);
+    }
+}
+
+#[test]
+fn tickets_wait_thirty_days_for_their_leaf() {
+    let world = World::new();
+    let phone = world.device();
+    phone.proxy.set(Network::Down);
+    let leaf = Leaf(Client::in_memory(world.config()).unwrap());
+    let meeting = join(&leaf.0, &phone.client);
+    phone.games.serve_leaf(leaf.0.address()).unwrap();
+    leaf.want(&phone, 1);
+    until(|| !phone.proxy.requests("/server").is_empty());
+    meeting.iter().for_each(Link::close);
+    phone.proxy.set(Network::Up);
+    phone.games.stock_up(&phone.game).unwrap();
+    let is_waiting = || !phone.client.outbox().unwrap().is_empty();
+    until(is_waiting);
+
+    phone.proxy.set(Network::Down);
+    world.time.pass(30 * DAY - DAY / 24, &phone.client);
+    assert!(is_waiting());
+    world.time.pass(DAY / 12, &phone.client);
+    until(|| !is_waiting());
+}

@@ -1,6 +1,7 @@
 //! The games layer against a real server, behind a network that a test can spoil.
 
 mod attempts;
+mod bounds;
 mod carried;
 mod challenges;
 mod crashes;

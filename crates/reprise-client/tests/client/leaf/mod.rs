@@ -1,5 +1,6 @@
 //! A leaf against this client, and against OpenMLS, in virtual time.
 
+mod bounds;
 mod fixtures;
 mod interop;
 mod openmls;

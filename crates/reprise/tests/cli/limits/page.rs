@@ -11,7 +11,7 @@ use super::cases;
 const PAGE: &str = include_str!("../../../../../docs/limits.md");
 const UNTRIED: char = '‡';
 /// Lower it when one gets its test.
-const UNTRIED_ROWS: usize = 29;
+const UNTRIED_ROWS: usize = 24;
 
 /// It says which of the limits bounds each of the database's tables, and has none of its own.
 const INDEX: &str = "| tables | what bounds them |";
