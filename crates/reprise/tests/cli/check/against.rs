@@ -55,7 +55,7 @@ async fn a_server_that_withholds_runs_or_never_ends_them_is_no_pass() {
     };
     for (url, words) in [
         (refusing("/v1/runs/", StatusCode::NOT_FOUND, "not_found").await, "gave none"),
-        (refusing("/runs?", StatusCode::FORBIDDEN, "forbidden").await, "answered forbidden"),
+        (refusing("/runs?", StatusCode::FORBIDDEN, "forbidden").await, "no (forbidden)"),
         (world.api.without_end("/runs?", |_| ()).await, "a player's runs do not end"),
     ] {
         let flags = ["game", "check", "--tapes", "0", "--against", &url, "--board", "total"];
