@@ -163,6 +163,8 @@ impl Site {
                 .arg(binary)
                 .args(["serve", "--listen", "127.0.0.1:0", "--no-rate-limits", "--database"])
                 .arg(self.moved_to.as_ref().map_or(self.database(), PathBuf::from))
+                // Its runs are dated 1970, so the sweep would go through them all while it is timed.
+                .args(["--retention-tape-days", "0"])
                 .arg("--game")
                 .arg(self.file("game.toml")),
         )?;
