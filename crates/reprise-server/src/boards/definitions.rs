@@ -1,6 +1,9 @@
 //! Which boards a game has.
 
-use std::ops::Range;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
 
 use reprise_protocol::Level;
 use reprise_replay::manifest::Board;
@@ -9,7 +12,7 @@ use super::Season;
 use crate::{
     config::Millis,
     runs::{self, AcceptedRun, Allowance, RunId},
-    store::{Json, Row, Sql, StoreError, StoreResult},
+    store::{Json, Row, Sql, StoreResult, params},
 };
 
 pub(crate) struct StoredBoard {
@@ -148,17 +151,20 @@ pub(super) fn note_filled(sql: &Sql, board: &StoredBoard, until: RunId) -> Store
     sql.run(query, &[&board.id, &until.0])
 }
 
-/// The least `allowance_secs` and `pause_budget_secs` of a game's current boards. A challenge takes
+/// The least `allowance_secs` and `pause_budget_secs` of each game's current boards. A challenge takes
 /// no run that they matter to, so its own count only in a game that has no other board.
-pub(crate) fn strictest_allowance(sql: &Sql, game: &str) -> StoreResult<Allowance> {
-    let least = sql.optional(
+pub(crate) fn strictest_allowances(
+    sql: &Sql,
+    games: BTreeSet<String>,
+) -> StoreResult<BTreeMap<String, Allowance>> {
+    let least = sql.optional_each(
         "SELECT min(allowance_secs), min(pause_budget_secs) FROM boards b JOIN games g ON g.name = b.game
          WHERE game = $1 AND b.season IN (0, g.season)
          GROUP BY is_challenge ORDER BY is_challenge LIMIT 1",
-        &[&game],
+        games.iter().map(|game| params(&[game])),
         |row| Ok(Allowance { late_secs: row.take()?, paused_secs: row.take()? }),
-    );
-    least?.ok_or_else(|| StoreError::new("a game has no boards"))
+    )?;
+    Ok(games.into_iter().zip(least).filter_map(|(game, least)| Some((game, least?))).collect())
 }
 
 /// Makes the boards of a game's current season the ones given. One that is new, or ranks otherwise,

@@ -1,15 +1,22 @@
 //! What a player's runs come to on one ladder.
 
-use std::cmp::{max_by, min_by};
+use std::{
+    cmp::{max_by, min_by},
+    collections::{BTreeMap, BTreeSet},
+};
 
 use reprise_protocol::Level;
 use reprise_replay::manifest::{Board, Keep};
 
-use super::{fit::Fit, position::Position};
+use super::{fit::Fit, ladder::Ladder, position::Position};
 use crate::{
+    players::PlayerId,
     runs::AcceptedRun,
-    store::{Row, StoreError, StoreResult},
+    store::{Row, Sql, StoreError, StoreResult, params},
 };
+
+/// Whose entry, and on which ladder.
+pub(super) type Place = (Ladder, PlayerId);
 
 #[derive(Clone, PartialEq, Eq)]
 pub(super) struct StoredEntry {
@@ -50,7 +57,46 @@ impl StoredEntry {
         }
     }
 
-    pub fn stored_sums(&self) -> Option<Vec<u8>> {
+    /// What it makes of its player's entry, if they have one.
+    pub fn added_to(&self, old: Option<&Self>, board: &Board) -> Self {
+        old.map_or_else(|| self.clone(), |old| old.with(self, board))
+    }
+
+    /// Those that there are.
+    pub fn find_each(sql: &Sql, places: &BTreeSet<Place>) -> StoreResult<BTreeMap<Place, Self>> {
+        let found = sql.optional_each(
+            "SELECT position, run, level, sums FROM entries WHERE player_id = $2 AND ladder_id = $1",
+            places.iter().map(|(ladder, player)| params(&[&ladder.0, &player.0])),
+            Self::take,
+        )?;
+        Ok(places.iter().zip(found).filter_map(|(&place, entry)| Some((place, entry?))).collect())
+    }
+
+    /// Leaves the tallies to the caller.
+    pub fn put_each<'a>(
+        sql: &Sql,
+        entries: impl Iterator<Item = (Place, &'a Self)>,
+    ) -> StoreResult<()> {
+        sql.run_each(
+            "INSERT INTO entries (ladder_id, position, player_id, run, level, sums)
+             VALUES ($1, $2, $3, $4, $5, $6)
+             ON CONFLICT (player_id, ladder_id) DO UPDATE
+             SET position = excluded.position, run = excluded.run, level = excluded.level,
+                 sums = excluded.sums",
+            entries.map(|((ladder, player), entry)| {
+                let (level, sums) = (stored_level(entry.level), entry.stored_sums());
+                params(&[&ladder.0, &entry.position.0, &player.0, &entry.run, &level, &sums])
+            }),
+        )
+    }
+
+    /// Leaves the tally to the caller.
+    pub fn delete(sql: &Sql, ladder: Ladder, player: PlayerId) -> StoreResult<()> {
+        let query = "DELETE FROM entries WHERE player_id = $2 AND ladder_id = $1";
+        sql.run(query, &[&ladder.0, &player.0])
+    }
+
+    fn stored_sums(&self) -> Option<Vec<u8>> {
         let bytes = self.sums.iter().flat_map(|sum| sum.to_be_bytes());
         (!self.sums.is_empty()).then(|| bytes.collect())
     }

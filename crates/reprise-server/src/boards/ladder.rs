@@ -1,6 +1,8 @@
 //! A ladder is one period of a board, as if only runs of at least one level had been played. It is
 //! made when its first entry comes.
 
+use std::collections::BTreeMap;
+
 use reprise_protocol::Level;
 use reprise_replay::manifest::Period;
 
@@ -13,8 +15,11 @@ use super::{
 use crate::{
     config::Millis,
     players::PlayerId,
-    store::{Sql, StoreResult},
+    store::{Sql, StoreResult, params},
 };
+
+const TALLY: &str =
+    "SELECT id, root FROM ladders WHERE board_id = $1 AND min_level = $2 AND period = $3";
 
 /// Which ladder is meant, whether or not it has been made.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,7 +29,7 @@ pub(super) struct LadderKey {
     pub min_level: u32,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Ladder(pub i64);
 
 impl LadderKey {
@@ -34,11 +39,20 @@ impl LadderKey {
     }
 
     pub fn tally(self, sql: &Sql) -> StoreResult<Option<Tally>> {
-        sql.optional(
-            "SELECT id, root FROM ladders WHERE board_id = $1 AND min_level = $2 AND period = $3",
-            &[&self.board, &self.min_level, &self.period],
-            Tally::take,
-        )
+        sql.optional(TALLY, &[&self.board, &self.min_level, &self.period], Tally::take)
+    }
+
+    pub fn find_or_make_each(
+        sql: &Sql,
+        boards: &BTreeMap<Self, &StoredBoard>,
+    ) -> StoreResult<BTreeMap<Self, Tally>> {
+        let each = boards.keys().map(|key| params(&[&key.board, &key.min_level, &key.period]));
+        let found = boards.iter().zip(sql.optional_each(TALLY, each, Tally::take)?);
+        found
+            .map(|((&key, board), tally)| {
+                Ok((key, tally.map_or_else(|| key.make(sql, board), Ok)?))
+            })
+            .collect()
     }
 
     /// Differs whenever the ladder's entries do.
@@ -76,43 +90,5 @@ impl LadderKey {
             &[&self.board, &self.min_level, &self.period, &root.bytes()],
         )?;
         Ok(Tally::new(Ladder(id), root))
-    }
-}
-
-impl Tally {
-    /// Changes a player's entry and the counts together.
-    pub fn replace(
-        &mut self,
-        sql: &Sql,
-        player: PlayerId,
-        old: Option<&StoredEntry>,
-        new: Option<&StoredEntry>,
-    ) -> StoreResult<()> {
-        if let Some(old) = old {
-            self.ladder.delete(sql, old)?;
-            self.count(sql, &old.position, -1)?;
-        }
-        if let Some(new) = new {
-            self.ladder.insert(sql, player, new)?;
-            self.count(sql, &new.position, 1)?;
-        }
-        self.save(sql)
-    }
-}
-
-impl Ladder {
-    /// Leaves the tally to the caller.
-    pub fn delete(self, sql: &Sql, entry: &StoredEntry) -> StoreResult<()> {
-        let query = "DELETE FROM entries WHERE ladder_id = $1 AND position = $2";
-        sql.run(query, &[&self.0, &entry.position.0])
-    }
-
-    fn insert(self, sql: &Sql, player: PlayerId, entry: &StoredEntry) -> StoreResult<()> {
-        let (level, sums) = (stored_level(entry.level), entry.stored_sums());
-        sql.run(
-            "INSERT INTO entries (ladder_id, position, player_id, run, level, sums)
-             VALUES ($1, $2, $3, $4, $5, $6)",
-            &[&self.0, &entry.position.0, &player.0, &entry.run, &level, &sums],
-        )
     }
 }

@@ -9,6 +9,7 @@ mod definitions;
 mod entry;
 mod fit;
 mod ladder;
+mod offers;
 mod placing;
 mod position;
 mod read;
@@ -22,7 +23,7 @@ mod wipes;
 
 pub use config::BoardConfig;
 pub(crate) use definitions::{
-    StoredBoard, define, find, forget_former, offered, past, strictest_allowance, superseded,
+    StoredBoard, define, find, forget_former, offered, past, strictest_allowances, superseded,
 };
 pub(crate) use placing::{held_runs, rank, would_hold};
 pub(crate) use read::{

@@ -1,40 +1,38 @@
 //! Putting a run on its game's boards.
 
-use reprise_protocol::{Placing, Standing};
+use reprise_protocol::Placing;
 use reprise_replay::manifest::{Exclusion, Period};
 
 use super::{
-    StoredBoard, entry::StoredEntry, fit::Fit, ladder::LadderKey, position::Position, tally::Tally,
+    StoredBoard,
+    fit::Fit,
+    ladder::LadderKey,
+    offers::{self, Offer},
     wipes::Wipes,
 };
 use crate::{
     config::Millis,
-    players::PlayerId,
     runs::{self, AcceptedRun},
     store::{Sql, StoreResult},
 };
 
-/// Where a player stands on a ladder that was offered their run.
-pub(super) struct Offered {
-    tally: Tally,
-    position: Position,
-    improved: bool,
-}
-
-/// Offers a new run to each of its `boards`, and says what each made of it, by name.
+/// Offers new runs to their `boards`, and says for each what those made of it, by name. No two may
+/// be one player's. The ranks are those that hold once all are in.
 pub(crate) fn rank(
     sql: &Sql,
-    boards: Vec<StoredBoard>,
-    run: &AcceptedRun,
-) -> StoreResult<Vec<Placing>> {
-    let place = |board: StoredBoard| {
-        let (standing, reason) = match offer(sql, &board, run)? {
-            Ok(offered) => (Some(offered.standing(sql)?), None),
-            Err(exclusion) => (None, Some(exclusion.code().into())),
-        };
-        Ok(Placing { board: board.definition.name, standing, reason })
+    boards: &[StoredBoard],
+    runs: &[AcceptedRun],
+) -> StoreResult<Vec<Vec<Placing>>> {
+    let offer_to_each = |run| boards.iter().map(|board| Offer::new(board, run)).collect();
+    let offers: Vec<Vec<_>> = runs.iter().map(offer_to_each).collect();
+    let counting: Vec<_> = offers.iter().flatten().flatten().collect();
+    let mut standings = offers::take(sql, &counting)?.standings()?.into_iter();
+    let mut placing = |(board, offer): (&StoredBoard, &Result<Offer, Exclusion>)| Placing {
+        board: board.definition.name.clone(),
+        standing: offer.as_ref().ok().and_then(|_| standings.next()),
+        reason: offer.as_ref().err().map(|exclusion| exclusion.code().into()),
     };
-    boards.into_iter().map(place).collect()
+    Ok(offers.iter().map(|offers| boards.iter().zip(offers).map(&mut placing).collect()).collect())
 }
 
 /// Whether a run that is not ranked yet would change its player's entry, to one within some
@@ -46,11 +44,9 @@ pub(crate) fn would_hold(
 ) -> StoreResult<bool> {
     for board in boards {
         let Some(top) = board.definition.hold_flagged_top else { continue };
-        let Ok(fit) = Fit::counting(board, run) else { continue };
-        let alone = StoredEntry::of(&board.definition, run, &fit);
-        for level in board.levels_up_to(fit.level) {
-            let key = LadderKey::new(board, &fit.period, level);
-            let rank = prospect(sql, board, key, run.player, &alone)?;
+        let Ok(offer) = Offer::new(board, run) else { continue };
+        for &key in &offer.keys {
+            let rank = prospect(sql, &offer, key)?;
             if rank.is_some_and(|rank| rank <= top.into()) {
                 return Ok(true);
             }
@@ -69,63 +65,13 @@ pub(crate) fn held_runs(sql: &Sql, board: &StoredBoard, period: &Period) -> Stor
     Ok(bars.filter(|&bar| bar == Exclusion::RunHeld).count())
 }
 
-/// Tells of the board's own ladder, which is its lowest. A run must be offered only once.
-pub(super) fn offer(
-    sql: &Sql,
-    board: &StoredBoard,
-    run: &AcceptedRun,
-) -> StoreResult<Result<Offered, Exclusion>> {
-    let fit = match Fit::counting(board, run) {
-        Ok(fit) => fit,
-        Err(exclusion) => return Ok(Err(exclusion)),
-    };
-    let alone = StoredEntry::of(&board.definition, run, &fit);
-    let mut lowest = None;
-    for level in board.levels_up_to(fit.level) {
-        let key = LadderKey::new(board, &fit.period, level);
-        lowest.get_or_insert(offer_to_ladder(sql, board, key, run.player, &alone)?);
-    }
-    Ok(lowest.ok_or(Exclusion::LevelTooLow))
-}
-
-fn offer_to_ladder(
-    sql: &Sql,
-    board: &StoredBoard,
-    key: LadderKey,
-    player: PlayerId,
-    alone: &StoredEntry,
-) -> StoreResult<Offered> {
-    let (mut tally, old) = match key.tally_with_entry(sql, player)? {
-        Some(found) => found,
-        None => (key.make(sql, board)?, None),
-    };
-    let new = old.as_ref().map_or_else(|| alone.clone(), |old| old.with(alone, &board.definition));
-    let improved = old.as_ref() != Some(&new);
-    if improved {
-        tally.replace(sql, player, old.as_ref(), Some(&new))?;
-    }
-    Ok(Offered { tally, position: new.position, improved })
-}
-
 /// The rank that a run would give its player, if it changed their entry.
-fn prospect(
-    sql: &Sql,
-    board: &StoredBoard,
-    key: LadderKey,
-    player: PlayerId,
-    alone: &StoredEntry,
-) -> StoreResult<Option<u64>> {
+fn prospect(sql: &Sql, offer: &Offer, key: LadderKey) -> StoreResult<Option<u64>> {
+    let Offer { board, player, ref alone, .. } = *offer;
     let Some((tally, old)) = key.tally_with_entry(sql, player)? else { return Ok(Some(1)) };
     let Some(old) = old else { return tally.rank_of(sql, &alone.position).map(Some) };
     let new = old.with(alone, &board.definition);
     let behind_itself = u64::from(old.position.keys() < new.position.keys());
     let rank = tally.rank_of(sql, &new.position)?.saturating_sub(behind_itself);
     Ok((new != old).then_some(rank))
-}
-
-impl Offered {
-    fn standing(self, sql: &Sql) -> StoreResult<Standing> {
-        let Self { tally, position, improved } = self;
-        Ok(Standing { rank: tally.rank_of(sql, &position)?, improved })
-    }
 }

@@ -6,8 +6,8 @@ use super::{
     StoredBoard,
     definitions::of_game,
     entry::StoredEntry,
-    fit::Fit,
     ladder::{Ladder, LadderKey},
+    offers::Offer,
     tally::Tally,
     wipes::Wipes,
 };
@@ -24,7 +24,7 @@ pub(crate) fn reconsider(sql: &Sql, player: PlayerId) -> StoreResult<()> {
     let Deserved { boards, mut entries } = Deserved::by(sql, player)?;
     for (ladder, key, old) in entries_of(sql, player)? {
         let Some(key) = key else {
-            ladder.delete(sql, &old)?;
+            StoredEntry::delete(sql, ladder, player)?;
             continue;
         };
         let new = entries.remove(&key);
@@ -34,7 +34,7 @@ pub(crate) fn reconsider(sql: &Sql, player: PlayerId) -> StoreResult<()> {
     }
     for (board, _) in boards.values().flatten() {
         for (key, new) in entries.iter().filter(|(key, _)| key.board == board.id) {
-            let mut tally = key.tally(sql)?.map_or_else(|| key.make(sql, board), Ok)?;
+            let tally = key.tally(sql)?.map_or_else(|| key.make(sql, board), Ok)?;
             tally.replace(sql, player, None, Some(new))?;
         }
     }
@@ -70,11 +70,10 @@ impl Deserved {
             if board.unfilled.contains(&run.id) || wipes.cover(run) {
                 continue;
             }
-            let Ok(fit) = Fit::counting(board, run) else { continue };
-            let alone = StoredEntry::of(&board.definition, run, &fit);
-            for level in board.levels_up_to(fit.level) {
+            let Ok(Offer { alone, keys, .. }) = Offer::new(board, run) else { continue };
+            for key in keys {
                 self.entries
-                    .entry(LadderKey::new(board, &fit.period, level))
+                    .entry(key)
                     .and_modify(|entry| *entry = entry.with(&alone, &board.definition))
                     .or_insert_with(|| alone.clone());
             }

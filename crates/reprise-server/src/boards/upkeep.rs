@@ -5,7 +5,11 @@ use std::{convert::Infallible, num::NonZeroU32};
 
 use tokio::time::{sleep, timeout};
 
-use super::{StoredBoard, definitions, placing::offer, wipes::Wipes};
+use super::{
+    StoredBoard, definitions,
+    offers::{self, Offer},
+    wipes::Wipes,
+};
 use crate::{
     app::App,
     runs::{self, RunId},
@@ -80,7 +84,9 @@ fn fill_some(sql: &Sql, board: &StoredBoard, runs: NonZeroU32) -> StoreResult<()
     definitions::note_filled(sql, board, until)?;
     let wipes = Wipes::of(sql, board)?;
     let runs = runs::accepted_within(sql, &board.game, from..until)?;
-    runs.iter().filter(|run| !wipes.cover(run)).try_for_each(|run| offer(sql, board, run).map(drop))
+    let kept = runs.iter().filter(|run| !wipes.cover(run));
+    let counting: Vec<_> = kept.flat_map(|run| Offer::new(board, run)).collect();
+    offers::take(sql, &counting.iter().collect::<Vec<_>>()).map(drop)
 }
 
 fn delete_some(sql: &Sql, ladder: i64) -> StoreResult<()> {

@@ -7,7 +7,7 @@ use reprise_telemetry::wire::{Batch, LATENCY_BINS, MAX_COUNT, Rollup, Row, Serie
 use super::{DAY, HOUR, TelemetryApp, floor};
 use crate::{
     config::Millis,
-    store::{Sql, StoreResult},
+    store::{Sql, StoreResult, params},
 };
 
 /// Two whole schemas. A key ships inside its app, so anyone can make up names.
@@ -103,10 +103,10 @@ impl Arrival {
     }
 
     fn file_series(&self, sql: &Sql, id: i64, rows: &[Row], rollups: &[Rollup]) -> StoreResult<()> {
-        sql.insert_each(
-            "telemetry_rows (series_id, at, value)",
-            "",
-            rows.iter().map(|row| [id, self.instant(row.at), row.value.get().into()]),
+        sql.run_each(
+            "INSERT INTO telemetry_rows (series_id, at, value) VALUES ($1, $2, $3)",
+            rows.iter()
+                .map(|row| params(&[&id, &self.instant(row.at), &i64::from(row.value.get())])),
         )?;
         let mut hours = BTreeMap::<Millis, Hour>::new();
         for row in rows {

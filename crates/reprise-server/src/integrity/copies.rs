@@ -5,7 +5,7 @@ use reprise_integrity::signals::{Flag, Sketch, Thresholds, copied_tape, likelies
 
 use crate::{
     runs::{AcceptedRun, RunId},
-    store::{Sql, StoreResult},
+    store::{Sql, StoreResult, params},
 };
 
 pub(super) fn find_original(
@@ -14,12 +14,10 @@ pub(super) fn find_original(
     sketch: &Sketch,
     thresholds: &Thresholds,
 ) -> StoreResult<Option<Flag>> {
-    let mut found = Vec::new();
-    for probe in sketch.probes() {
-        let query = "SELECT run_id FROM sketch_marks WHERE mark = $1";
-        found.extend(sql.optional(query, &[&probe], |row| row.take().map(RunId))?);
-    }
-    for earlier in likeliest(found) {
+    let probes = sketch.probes().map(|probe| params(&[&probe]));
+    let query = "SELECT run_id FROM sketch_marks WHERE mark = $1";
+    let found = sql.optional_each(query, probes, |row| row.take().map(RunId))?;
+    for earlier in likeliest(found.into_iter().flatten().collect()) {
         let compared = sql.optional(
             "SELECT s.shingles, t.public_id, t.player_id = $2
              FROM sketches s JOIN runs r ON r.id = s.run_id JOIN tickets t ON t.id = r.ticket_id
@@ -41,9 +39,8 @@ pub(super) fn find_original(
 pub(super) fn index(sql: &Sql, run: RunId, sketch: &Sketch) -> StoreResult<()> {
     let query = "INSERT INTO sketches (run_id, shingles) VALUES ($1, $2)";
     sql.run(query, &[&run.0, &sketch.to_bytes()])?;
-    sql.insert_each(
-        "sketch_marks (mark, run_id)",
-        "ON CONFLICT DO NOTHING",
-        sketch.marks().map(|mark| [mark, run.0]),
+    sql.run_each(
+        "INSERT INTO sketch_marks (mark, run_id) VALUES ($1, $2) ON CONFLICT DO NOTHING",
+        sketch.marks().map(|mark| params(&[&mark, &run.0])),
     )
 }

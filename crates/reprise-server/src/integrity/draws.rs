@@ -1,6 +1,8 @@
 //! Counts of tickets by address and by player. They are kept up as tickets are drawn, so that judging
 //! a run reads a few rows however busy its player or their address has been.
 
+use std::collections::HashMap;
+
 use reprise_integrity::signals::{AddressUse, TicketUse};
 
 use super::{day_of, first_day_kept};
@@ -9,7 +11,7 @@ use crate::{
     http::Peer,
     players::PlayerId,
     runs::AcceptedRun,
-    store::{Sql, StoreResult},
+    store::{Sql, StoreResult, params},
 };
 
 /// A player who is drawing tickets, today, at an address.
@@ -53,27 +55,30 @@ impl Drawer {
     }
 }
 
-/// Where the run's player has lately drawn tickets; at most a few dozen places.
-pub(super) fn addresses(sql: &Sql, run: &AcceptedRun) -> StoreResult<Vec<AddressUse>> {
-    sql.all(
+/// Where each run's player has lately drawn tickets; at most a few dozen places.
+pub(super) fn addresses(sql: &Sql, runs: &[AcceptedRun]) -> StoreResult<Vec<Vec<AddressUse>>> {
+    sql.all_each(
         "SELECT a.players, a.tickets
          FROM address_players p JOIN address_days a ON a.day = p.day AND a.hash = p.hash
          WHERE p.player_id = $1 AND p.day >= $2 ORDER BY p.day DESC LIMIT 32",
-        &[&run.player.0, &first_day_kept(run.received_at)],
+        runs.iter().map(|run| params(&[&run.player.0, &first_day_kept(run.received_at)])),
         |row| Ok(AddressUse { players: row.take()?, tickets: row.take()? }),
     )
 }
 
-/// Counts a run on a fresh ticket, and gives the counts of that ticket's day.
-pub(super) fn count_run(
+/// Counts runs on fresh tickets, each with whether it was played, and gives the counts of its
+/// ticket's day by its player.
+pub(super) fn count_runs<'a>(
     sql: &Sql,
-    run: &AcceptedRun,
-    is_played: bool,
-) -> StoreResult<Option<TicketUse>> {
-    sql.optional(
+    runs: impl Iterator<Item = (&'a AcceptedRun, bool)>,
+) -> StoreResult<HashMap<PlayerId, TicketUse>> {
+    let counts = sql.all_each(
         "UPDATE ticket_days SET played = played + $4 WHERE player_id = $1 AND day = $2 AND game = $3
-         RETURNING drawn, played",
-        &[&run.player.0, &day_of(run.issued_at), &run.game, &u32::from(is_played)],
-        |row| Ok(TicketUse { drawn: row.take()?, played: row.take()? }),
-    )
+         RETURNING player_id, drawn, played",
+        runs.map(|(run, is_played)| {
+            params(&[&run.player.0, &day_of(run.issued_at), &run.game, &u32::from(is_played)])
+        }),
+        |row| Ok((PlayerId(row.take()?), TicketUse { drawn: row.take()?, played: row.take()? })),
+    );
+    Ok(counts?.into_iter().flatten().collect())
 }

@@ -1,6 +1,6 @@
 //! The signals that need the database, the flags, and holding a run back from the boards.
 
-use reprise_integrity::signals::{self, Flag, Sketch, Thresholds, TicketUse};
+use reprise_integrity::signals::{self, AddressUse, Flag, Sketch, Thresholds, TicketUse};
 
 use super::{copies, draws};
 use crate::{
@@ -17,15 +17,52 @@ pub(crate) struct Findings {
     pub thresholds: Thresholds,
 }
 
-/// Flags a run that is stored and not ranked yet, and holds it if one of its boards wants that.
+/// Flags runs that are stored and not ranked yet, and holds those that one of their boards wants
+/// held. No two may be one player's.
 pub(crate) fn review(
     sql: &Sql,
     boards: &[StoredBoard],
-    run: &mut AcceptedRun,
-    findings: Findings,
+    runs: &mut [AcceptedRun],
+    findings: &[&Findings],
 ) -> StoreResult<()> {
-    let flags = all_flags(sql, run, findings)?;
-    for flag in &flags {
+    let addresses = draws::addresses(sql, runs)?;
+    let fresh = runs.iter().zip(findings).filter(|(run, _)| run.lateness.is_fresh());
+    let played = fresh.map(|(run, findings)| {
+        (run, TicketUse::is_played(run.finished, run.frames, findings.tick_rate))
+    });
+    let mut tickets = draws::count_runs(sql, played)?;
+    for ((run, findings), addresses) in runs.iter_mut().zip(findings).zip(addresses) {
+        let flags = all_flags(sql, run, findings, addresses, tickets.remove(&run.player))?;
+        flag(sql, boards, run, &flags)?;
+    }
+    Ok(())
+}
+
+fn all_flags(
+    sql: &Sql,
+    run: &AcceptedRun,
+    findings: &Findings,
+    addresses: Vec<AddressUse>,
+    tickets: Option<TicketUse>,
+) -> StoreResult<Vec<Flag>> {
+    let Findings { flags, sketch, thresholds, .. } = findings;
+    let (mut flags, mut addresses) = (flags.clone(), addresses.into_iter());
+    flags.extend(addresses.find_map(|address| signals::shared_address(address, thresholds)));
+    flags.extend(tickets.and_then(|tickets| signals::abandoned_tickets(tickets, thresholds)));
+    if let Some(sketch) = sketch {
+        flags.extend(copies::find_original(sql, run, sketch, thresholds)?);
+        copies::index(sql, run.id, sketch)?;
+    }
+    Ok(flags)
+}
+
+fn flag(
+    sql: &Sql,
+    boards: &[StoredBoard],
+    run: &mut AcceptedRun,
+    flags: &[Flag],
+) -> StoreResult<()> {
+    for flag in flags {
         sql.run(
             "INSERT INTO flags (run_id, signal, evidence, flagged_at, shelved)
              VALUES ($1, $2, $3, $4, $5)",
@@ -37,20 +74,4 @@ pub(crate) fn review(
         runs::set_status(sql, run.id, run.status)?;
     }
     Ok(())
-}
-
-fn all_flags(sql: &Sql, run: &AcceptedRun, findings: Findings) -> StoreResult<Vec<Flag>> {
-    let Findings { mut flags, sketch, tick_rate, thresholds } = findings;
-    let mut addresses = draws::addresses(sql, run)?.into_iter();
-    flags.extend(addresses.find_map(|address| signals::shared_address(address, &thresholds)));
-    if run.lateness.is_fresh() {
-        let is_played = TicketUse::is_played(run.finished, run.frames, tick_rate);
-        let tickets = draws::count_run(sql, run, is_played)?;
-        flags.extend(tickets.and_then(|tickets| signals::abandoned_tickets(tickets, &thresholds)));
-    }
-    if let Some(sketch) = sketch {
-        flags.extend(copies::find_original(sql, run, &sketch, &thresholds)?);
-        copies::index(sql, run.id, &sketch)?;
-    }
-    Ok(flags)
 }

@@ -36,8 +36,7 @@ pub(super) async fn issue_stamp(
 ) -> Result<Json<Stamp>, Problem> {
     // After the body, or a request could be opened before its frames were played.
     let now = app.config.clock.now();
-    let wanted = id.clone();
-    let ticket = app.store.lookup(move |sql| tickets::find(sql, &wanted)).await?;
+    let ticket = app.store.lookup_batched(tickets::Find(id.clone())).await?;
     let ticket =
         ticket.ok_or_else(|| Code::TicketNotFound.because("there is no ticket with this id"))?;
     // Its id is public by now, so it must not use up its player's rate.

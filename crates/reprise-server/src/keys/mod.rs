@@ -11,6 +11,7 @@ use sha2::{Digest, Sha256};
 
 pub use rotation::{ReceiptKey, ReceiptKeys};
 pub(crate) use routes::routes;
+pub(crate) use signer::Signer;
 use signer::Signers;
 
 use crate::{ServerError, config::Millis, store::Store};

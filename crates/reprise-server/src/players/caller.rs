@@ -27,7 +27,7 @@ impl FromRequestParts<Arc<App>> for Caller {
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Problem> {
         let hash = token::presented(parts, "a player's token")?;
-        let caller = app.store.lookup(move |sql| tokens::holder(sql, hash)).await?;
+        let caller = app.store.lookup_batched(tokens::HolderOf(hash)).await?;
         let caller = caller.ok_or_else(|| Code::Unauthenticated.because("the token is unknown"))?;
         app.rate_limits.player_call(caller.player)?;
         Ok(caller)

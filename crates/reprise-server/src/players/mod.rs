@@ -33,7 +33,7 @@ pub(crate) fn routes() -> Routes {
         .merge(export::routes())
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct PlayerId(pub i64);
 
 /// What anyone may know of a player.

@@ -12,7 +12,7 @@ use crate::{
     config::{Millis, instant},
     http::{Code, Names, Problem},
     random,
-    store::{Sql, StoreError, StoreResult},
+    store::{Batched, Sql, StoreError, StoreResult, params},
     token,
 };
 
@@ -85,13 +85,26 @@ impl NewToken {
     }
 }
 
-pub(super) fn holder(sql: &Sql, token: [u8; 32]) -> StoreResult<Option<Caller>> {
-    sql.optional(
-        "SELECT p.id, p.banned_at IS NOT NULL FROM tokens t JOIN players p ON p.id = t.player_id
-         WHERE t.sha256 = $1",
-        &[&token],
-        |row| Ok(Caller { player: PlayerId(row.take()?), token, banned: row.take()? }),
-    )
+/// Asks whose token has this hash.
+pub(super) struct HolderOf(pub [u8; 32]);
+
+impl Batched for HolderOf {
+    type Answer = Option<Caller>;
+
+    fn answer(sql: &Sql, batch: &[Self]) -> StoreResult<Vec<Self::Answer>> {
+        sql.optional_each(
+            "SELECT p.id, t.sha256, p.banned_at IS NOT NULL
+             FROM tokens t JOIN players p ON p.id = t.player_id WHERE t.sha256 = $1",
+            batch.iter().map(|Self(token)| params(&[token])),
+            |row| {
+                Ok(Caller {
+                    player: PlayerId(row.take()?),
+                    token: row.take()?,
+                    banned: row.take()?,
+                })
+            },
+        )
+    }
 }
 
 /// Does nothing if the caller's own token is gone, so two devices cannot end each other's at once.

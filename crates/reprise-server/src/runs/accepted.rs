@@ -18,7 +18,8 @@ use crate::{
     challenges::RoundName,
     config::Millis,
     players::PlayerId,
-    store::{Row, Sql, StoreError, StoreResult},
+    store::{Row, Sql, StoreError, StoreResult, params},
+    tickets::TicketId,
 };
 
 /// Whether boards may show a run.
@@ -118,7 +119,19 @@ impl AcceptedRun {
 /// A run that is known to be accepted.
 pub(crate) fn accepted(sql: &Sql, id: RunId) -> StoreResult<AcceptedRun> {
     let run = sql.optional(accepted_runs_where!("r.id = $1"), &[&id.0], AcceptedRun::take)?;
-    run.ok_or_else(|| StoreError::new("an accepted run is gone"))
+    run.ok_or_else(gone)
+}
+
+/// The runs of tickets that are known to hold an accepted one.
+pub(super) fn accepted_on_each(sql: &Sql, tickets: &[TicketId]) -> StoreResult<Vec<AcceptedRun>> {
+    let each = tickets.iter().map(|ticket| params(&[&ticket.0]));
+    let runs =
+        sql.optional_each(accepted_runs_where!("r.ticket_id = $1"), each, AcceptedRun::take)?;
+    runs.into_iter().map(|run| run.ok_or_else(gone)).collect()
+}
+
+fn gone() -> StoreError {
+    StoreError::new("an accepted run is gone")
 }
 
 pub(crate) fn accepted_within(

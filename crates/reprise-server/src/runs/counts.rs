@@ -5,9 +5,9 @@ use utoipa::ToSchema;
 
 use super::Verdict;
 use crate::{
+    games::VersionId,
     http::Code,
     store::{Sql, StoreResult},
-    tickets::TicketId,
 };
 
 /// The runs that a version has been sent, those of deleted players too.
@@ -20,19 +20,24 @@ pub(crate) struct VerdictCounts {
     failed: u64,
 }
 
-pub(super) fn add(sql: &Sql, ticket: TicketId, verdict: &Verdict) -> StoreResult<()> {
-    let [accepted, mismatched, failed]: [i64; 3] = match verdict {
-        Verdict::Accepted(_) => [1, 0, 0],
-        Verdict::Rejected { code: Code::ResultMismatch | Code::FramesAfterEnd, .. } => [0, 1, 0],
-        Verdict::Rejected { .. } => [0, 0, 1],
-    };
+pub(super) fn add(sql: &Sql, version: VersionId, verdicts: &[Verdict]) -> StoreResult<()> {
+    let [mut accepted, mut mismatched, mut failed] = [0_i64; 3];
+    for verdict in verdicts {
+        *match verdict {
+            Verdict::Accepted(_) => &mut accepted,
+            Verdict::Rejected { code: Code::ResultMismatch | Code::FramesAfterEnd, .. } => {
+                &mut mismatched
+            }
+            Verdict::Rejected { .. } => &mut failed,
+        } += 1;
+    }
     let query = "INSERT INTO verdict_counts (version_id, accepted, mismatched, failed)
-                 SELECT version_id, $2, $3, $4 FROM tickets WHERE id = $1
+                 VALUES ($1, $2, $3, $4)
                  ON CONFLICT (version_id) DO UPDATE SET
                      accepted = verdict_counts.accepted + excluded.accepted,
                      mismatched = verdict_counts.mismatched + excluded.mismatched,
                      failed = verdict_counts.failed + excluded.failed";
-    sql.run(query, &[&ticket.0, &accepted, &mismatched, &failed])
+    sql.run(query, &[&version.0, &accepted, &mismatched, &failed])
 }
 
 pub(crate) fn verdict_counts(sql: &Sql, game: &str, version: &str) -> StoreResult<VerdictCounts> {

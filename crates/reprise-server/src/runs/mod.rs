@@ -10,6 +10,8 @@ mod lateness;
 mod queries;
 mod record;
 mod replay_route;
+mod settling;
+mod signing;
 mod slots;
 mod source;
 mod submit;

@@ -1,3 +1,5 @@
+use std::iter;
+
 use reprise_protocol::Placing;
 use reprise_receipt::PublicKey;
 use reprise_replay::Seed;
@@ -10,7 +12,7 @@ use crate::{
     config::Millis,
     keys::KeyId,
     players::{Player, PlayerId},
-    store::{Json, Sql, StoreError, StoreResult},
+    store::{Json, Params, Sql, StoreError, StoreResult, params},
     tickets::TicketId,
 };
 
@@ -39,45 +41,50 @@ pub(super) struct StoredTape {
     pub compressed: Vec<u8>,
 }
 
-pub(super) fn insert(
-    sql: &Sql,
-    arrival: Arrival,
-    finding: &Finding,
-    evidence: Option<&Evidence>,
-) -> StoreResult<RunId> {
+/// A run's row, for [`insert_each`].
+pub(super) fn row(arrival: Arrival, finding: &Finding, evidence: Option<&Evidence>) -> Params {
     let Arrival { ticket, player, at, received_at, lateness, fingerprint } = arrival;
     let key = evidence.map(|it| it.key.0);
     let signature = evidence.map(|it| it.signature.as_slice());
     let tape = evidence.map(|it| it.compressed_tape.as_slice());
-    sql.value(
+    params(&[
+        &ticket.0,
+        &player.0,
+        &at,
+        &received_at,
+        &lateness.0,
+        &fingerprint.frames,
+        &fingerprint.sha256,
+        &key,
+        &signature,
+        &Json(finding),
+        &tape,
+        &evidence.and_then(|it| it.paused),
+    ])
+}
+
+pub(super) fn insert_each(sql: &Sql, rows: impl Iterator<Item = Params>) -> StoreResult<()> {
+    sql.run_each(
         "INSERT INTO runs (ticket_id, player_id, arrived_at, received_at, lateness, frames, sha256,
                            key_id, signature, verdict, tape, paused)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING id",
-        &[
-            &ticket.0,
-            &player.0,
-            &at,
-            &received_at,
-            &lateness.0,
-            &fingerprint.frames,
-            &fingerprint.sha256,
-            &key,
-            &signature,
-            &Json(finding),
-            &tape,
-            &evidence.and_then(|it| it.paused),
-        ],
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
+        rows,
     )
-    .map(RunId)
 }
 
-pub(super) fn insert_placings(sql: &Sql, run: RunId, boards: &[Placing]) -> StoreResult<()> {
+pub(super) fn insert_placings<'a>(
+    sql: &Sql,
+    placings: impl Iterator<Item = (RunId, &'a Vec<Placing>)>,
+) -> StoreResult<()> {
     let query = "INSERT INTO placings (run_id, boards) VALUES ($1, $2)";
-    sql.run(query, &[&run.0, &Json(boards)])
+    sql.run_each(query, placings.map(|(run, boards)| params(&[&run.0, &Json(boards)])))
 }
 
-pub(super) fn subject(sql: &Sql, ticket: TicketId) -> StoreResult<Subject> {
-    let subject = sql.optional(
+pub(super) fn subjects(
+    sql: &Sql,
+    tickets: impl Iterator<Item = TicketId>,
+) -> StoreResult<Vec<Option<Subject>>> {
+    sql.optional_each(
         "SELECT t.public_id, p.public_id, v.game, v.hash, t.seed,
                 t.book IS NOT NULL, c.board, t.issued_at
          FROM tickets t
@@ -85,7 +92,7 @@ pub(super) fn subject(sql: &Sql, ticket: TicketId) -> StoreResult<Subject> {
          JOIN versions v ON v.id = t.version_id
          LEFT JOIN rounds c ON c.id = t.round_id
          WHERE t.id = $1",
-        &[&ticket.0],
+        tickets.map(|ticket| params(&[&ticket.0])),
         |row| {
             Ok(Subject {
                 run: row.take()?,
@@ -98,8 +105,15 @@ pub(super) fn subject(sql: &Sql, ticket: TicketId) -> StoreResult<Subject> {
                 issued_at: row.take()?,
             })
         },
-    );
-    subject?.ok_or_else(|| StoreError::new("a ticket is gone"))
+    )
+}
+
+pub(super) fn subject(sql: &Sql, ticket: TicketId) -> StoreResult<Subject> {
+    subjects(sql, iter::once(ticket))?.pop().flatten().ok_or_else(ticket_gone)
+}
+
+pub(super) fn ticket_gone() -> StoreError {
+    StoreError::new("a ticket is gone")
 }
 
 /// The run of a ticket that is known to be spent.

@@ -8,8 +8,9 @@ use tokio::time::{Instant, timeout_at};
 use super::{
     Room, Source, Verdict,
     admission::{self, Admission},
-    judge::{Settled, judge},
+    judge::judge,
     queries,
+    settling::Settled,
 };
 use crate::{
     app::App,
@@ -44,8 +45,8 @@ async fn settle(
 ) -> Result<Settled, Problem> {
     let count = |problem: &Problem| app.metrics.reject(problem.code);
     let read_ticket = async || {
-        let (now, id) = (app.config.clock.now(), ticket_id.to_owned());
-        let ticket = app.store.lookup(move |sql| tickets::find(sql, &id)).await?;
+        let now = app.config.clock.now();
+        let ticket = app.store.lookup_batched(tickets::Find(ticket_id.into())).await?;
         admission::own_ticket(ticket, player).map(|ticket| (ticket, now))
     };
     // Timed before the body is read, so that sending slowly buys a run no time.
@@ -75,7 +76,7 @@ async fn settle(
                 Admission::Admitted(admitted) => admitted,
             };
         let earlier_run = match app.turns.take(ticket.id) {
-            Ok(turn) => return judge(app, admitted, room.memory, turn).await,
+            Ok(turn) => return judge(app, ticket_id, admitted, room.memory, turn).await,
             Err(earlier_run) => earlier_run,
         };
         let _place = app.slots.place(player).inspect_err(count)?;

@@ -1,8 +1,16 @@
 //! What the store asks of a connection to either database.
 
-use super::{StoreResult, value::Value};
+use super::{
+    StoreResult,
+    value::{Params, Value},
+};
 
 pub(super) type EachRow<'a> = &'a mut dyn FnMut(&dyn Cells) -> StoreResult<()>;
+
+/// The parameters of each of many runs of one statement.
+pub(super) type Sets<'a> = &'a mut dyn Iterator<Item = Params>;
+/// It is told which set a row is for, from 0.
+pub(super) type EachRowOfSet<'a> = &'a mut dyn FnMut(usize, &dyn Cells) -> StoreResult<()>;
 
 pub(super) trait Cells {
     fn cell(&self, column: usize) -> StoreResult<Value<'_>>;
@@ -31,8 +39,11 @@ pub(super) trait Driver: Send {
     /// Sends what is queued, and waits for it.
     fn flush(&self) -> StoreResult<()>;
 
-    /// Queues `INSERT INTO {into} VALUES … {ending}` for `values`, cut into rows of `width`.
-    fn insert(&self, into: &str, ending: &str, width: usize, values: &[Value]) -> StoreResult<()>;
+    /// Makes a query once for each set. `each` may not use this connection.
+    fn query_each(&self, query: &str, sets: Sets, each: EachRowOfSet) -> StoreResult<()>;
+
+    /// Queues a statement once for each set.
+    fn queue_each(&self, query: &str, sets: Sets) -> StoreResult<()>;
 
     /// Begins a transaction in which every query sees the same commits.
     fn begin_reading(&self) -> StoreResult<()>;

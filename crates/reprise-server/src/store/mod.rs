@@ -3,6 +3,7 @@
 //! A closure is synchronous and runs whole or not at all, so a client that hangs up can never
 //! leave a transaction half done. Transactions take turns, across all the servers on a database.
 
+mod batches;
 mod database;
 mod doorbells;
 mod driver;
@@ -18,15 +19,21 @@ mod writer;
 
 use std::{convert::Infallible, future, sync::Arc, thread, time::Duration};
 
-use tokio::{sync::Semaphore, task::spawn_blocking, time::timeout};
+use tokio::{
+    sync::{Semaphore, oneshot},
+    task::spawn_blocking,
+    time::timeout,
+};
 
+pub(crate) use batches::Batched;
+use batches::{Line, Lines};
 use database::Database;
 pub(crate) use doorbells::{Bell, Doorbell, Doorbells};
 pub use error::StoreError;
 pub(crate) use error::StoreResult;
 use readers::Readers;
 pub(crate) use sql::{Row, Sql};
-pub(crate) use value::{Column, Json};
+pub(crate) use value::{Column, Json, Params, params};
 use writer::{Backlog, Writer};
 
 /// Each holds a thread, a connection and possibly a whole tape.
@@ -37,6 +44,8 @@ const MAX_LOOKUPS: usize = 8;
 const MAX_READERS: usize = 16;
 /// The longest wait for a connection, or for a place in the writer's queue.
 const PATIENCE: Duration = Duration::from_secs(15);
+/// The longest that lookups gather behind a batch that is under way, whose connection may be dead.
+const GATHERING: Duration = Duration::from_millis(10);
 
 #[derive(Clone)]
 pub(crate) struct Store(Arc<Connections>);
@@ -46,6 +55,7 @@ struct Connections {
     readers: Readers,
     lookups: Arc<Semaphore>,
     scans: Arc<Semaphore>,
+    lines: Lines,
     doorbells: Doorbells,
     // Last, so that it closes last and folds SQLite's write-ahead log into the file.
     writer: Writer,
@@ -63,6 +73,7 @@ impl Store {
             readers: Readers::new(database.clone(), most_readers),
             lookups: Arc::new(Semaphore::new(MAX_LOOKUPS)),
             scans: Arc::new(Semaphore::new(MAX_SCANS)),
+            lines: Lines::default(),
             doorbells: Doorbells::new(),
             writer: Writer::start(database.clone(), writer, backlog)?,
             database,
@@ -84,6 +95,19 @@ impl Store {
             Database::Sqlite(_) => self.read_blocking(query),
             Database::Postgres(_) => self.read_on_a_thread(&self.0.lookups, query).await,
         }
+    }
+
+    /// A [`lookup`](Self::lookup) that shares its trip to PostgreSQL with others of its kind.
+    pub async fn lookup_batched<B: Batched>(&self, call: B) -> StoreResult<B::Answer> {
+        if let Database::Sqlite(_) = *self.0.database {
+            return self.read_blocking(|sql| call.answer_alone(sql));
+        }
+        let (line, (reply, answer)) = (self.0.lines.of::<B>(), oneshot::channel());
+        if line.join(call, reply) {
+            // A task of its own, since the others wait for it even if this caller hangs up.
+            tokio::spawn(self.clone().look_up_all(line));
+        }
+        answer.await.map_err(StoreError::new)?
     }
 
     /// A [`lookup`](Self::lookup) whose queries all see one snapshot.
@@ -117,6 +141,13 @@ impl Store {
         result
     }
 
+    /// A [`write`](Self::write) that shares its statements with others of its kind.
+    pub async fn write_batched<B: Batched>(&self, call: B) -> StoreResult<B::Answer> {
+        let result = self.0.writer.write_batched(self.0.lines.of(), call).await;
+        self.0.doorbells.ring(Bell::Commit);
+        result
+    }
+
     pub fn doorbells(&self) -> &Doorbells {
         &self.0.doorbells
     }
@@ -126,6 +157,16 @@ impl Store {
         match &*self.0.database {
             Database::Sqlite(_) => future::pending().await,
             Database::Postgres(address) => postgres::pass_rings(address, self.doorbells()).await,
+        }
+    }
+
+    async fn look_up_all<B: Batched>(self, line: Arc<Line<B>>) {
+        let _turn = timeout(GATHERING, line.under_way.lock()).await;
+        let (batch, callers) = line.take_all();
+        let mut answers = self.lookup(move |sql| B::answer(sql, &batch)).await.map(Vec::into_iter);
+        for caller in callers {
+            let answer = answers.as_mut().map(Iterator::next).map_err(|error| error.clone());
+            let _hung_up = answer.transpose().map(|answer| caller.send(answer));
         }
     }
 

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use super::{
     StoreError, StoreResult,
     driver::{Cells, Driver},
-    value::{Column, Json, Param, Value},
+    value::{Column, Json, Param, Params, Value},
 };
 
 /// One connection.
@@ -23,17 +23,6 @@ impl Sql {
         self.0.execute(query, &values(params)?)
     }
 
-    /// [Runs](Self::run) `INSERT INTO {into} VALUES … {ending}` for many rows of numbers. If
-    /// `ending` updates a row, no two may have the same key.
-    pub fn insert_each<const N: usize>(
-        &self,
-        into: &'static str,
-        ending: &'static str,
-        rows: impl Iterator<Item = [i64; N]>,
-    ) -> StoreResult<()> {
-        self.0.insert(into, ending, N, &rows.flatten().map(Value::Integer).collect::<Vec<_>>())
-    }
-
     /// For a query that gives one row or none.
     pub fn optional<T>(
         &self,
@@ -47,7 +36,7 @@ impl Sql {
     /// For a query that always gives one value.
     pub fn value<T: Column>(&self, query: &'static str, params: &[&dyn Param]) -> StoreResult<T> {
         let value = self.optional(query, params, |row| row.take())?;
-        value.ok_or_else(|| StoreError::new(format!("no row for: {query}")))
+        value.ok_or_else(|| no_row(query))
     }
 
     pub fn all<T>(
@@ -63,6 +52,51 @@ impl Sql {
         Ok(found)
     }
 
+    /// [Runs](Self::run) an `INSERT … VALUES (…)` or an `UPDATE` for each set of parameters.
+    ///
+    /// PostgreSQL gets one statement for them all, so no two may change the same row, nor one read
+    /// what another changes. There may be no subquery or call in `VALUES` or before `WHERE`.
+    pub fn run_each(
+        &self,
+        query: &'static str,
+        mut sets: impl Iterator<Item = Params>,
+    ) -> StoreResult<()> {
+        self.0.queue_each(query, &mut sets)
+    }
+
+    /// The rows of a `SELECT` or an `UPDATE … RETURNING`, [for each](Self::run_each) set.
+    pub fn all_each<T>(
+        &self,
+        query: &'static str,
+        sets: impl Iterator<Item = Params>,
+        mut read: impl FnMut(&mut Row) -> StoreResult<T>,
+    ) -> StoreResult<Vec<Vec<T>>> {
+        let sets: Vec<_> = sets.collect();
+        let mut found: Vec<_> = sets.iter().map(|_| Vec::new()).collect();
+        self.0.query_each(query, &mut sets.into_iter(), &mut |set, cells| {
+            read(&mut Row { cells, taken: 0 }).map(|item| found[set].push(item))
+        })?;
+        Ok(found)
+    }
+
+    pub fn optional_each<T>(
+        &self,
+        query: &'static str,
+        sets: impl Iterator<Item = Params>,
+        read: impl FnMut(&mut Row) -> StoreResult<T>,
+    ) -> StoreResult<Vec<Option<T>>> {
+        Ok(self.all_each(query, sets, read)?.into_iter().map(|mut rows| rows.pop()).collect())
+    }
+
+    pub fn value_each<T: Column>(
+        &self,
+        query: &'static str,
+        sets: impl Iterator<Item = Params>,
+    ) -> StoreResult<Vec<T>> {
+        let values = self.optional_each(query, sets, |row| row.take())?;
+        values.into_iter().map(|value| value.ok_or_else(|| no_row(query))).collect()
+    }
+
     /// After an error the transaction is still open, so the connection must be closed.
     pub(super) fn in_snapshot<T>(
         &self,
@@ -72,6 +106,10 @@ impl Sql {
         let found = queries(self)?;
         self.execute("COMMIT", &[]).map(|_| found)
     }
+}
+
+fn no_row(query: &str) -> StoreError {
+    StoreError::new(format!("no row for: {query}"))
 }
 
 fn values<'a>(params: &[&'a dyn Param]) -> StoreResult<Vec<Value<'a>>> {

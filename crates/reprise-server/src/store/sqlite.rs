@@ -13,7 +13,7 @@ use rusqlite::{
 
 use super::{
     Sql, StoreError, StoreResult,
-    driver::{Cells, Driver, EachRow, Role},
+    driver::{Cells, Driver, EachRow, EachRowOfSet, Role, Sets},
     release,
     value::Value,
 };
@@ -96,7 +96,7 @@ fn set_up_writer(connection: &Connection) -> StoreResult<()> {
 
 impl Driver for Connection {
     fn query(&self, query: &str, params: &[Value], each: EachRow) -> StoreResult<()> {
-        bind(self, query, params)?.raw_query().and_then(|row| each(row)).collect()
+        Prepared::new(self, query)?.with(params)?.raw_query().and_then(|row| each(row)).collect()
     }
 
     fn stream(&self, query: &str, each: EachRow) -> StoreResult<()> {
@@ -104,7 +104,7 @@ impl Driver for Connection {
     }
 
     fn execute(&self, query: &str, params: &[Value]) -> StoreResult<usize> {
-        Ok(bind(self, query, params)?.raw_execute()?)
+        Ok(Prepared::new(self, query)?.with(params)?.raw_execute()?)
     }
 
     fn queue(&self, query: &str, params: Vec<Value>) -> StoreResult<()> {
@@ -115,12 +115,17 @@ impl Driver for Connection {
         Ok(())
     }
 
-    fn insert(&self, into: &str, ending: &str, width: usize, values: &[Value]) -> StoreResult<()> {
-        let row = vec!["?"; width].join(", ");
-        let mut statement =
-            self.prepare_cached(&format!("INSERT INTO {into} VALUES ({row}) {ending}"))?;
-        for row in values.chunks(width) {
-            statement.execute(rusqlite::params_from_iter(row))?;
+    fn query_each(&self, query: &str, sets: Sets, each: EachRowOfSet) -> StoreResult<()> {
+        let mut statement = Prepared::new(self, query)?;
+        sets.enumerate().try_for_each(|(set, params)| {
+            statement.with(&params?)?.raw_query().and_then(|row| each(set, row)).collect()
+        })
+    }
+
+    fn queue_each(&self, query: &str, sets: Sets) -> StoreResult<()> {
+        let mut statement = Prepared::new(self, query)?;
+        for params in sets {
+            statement.with(&params?)?.raw_execute()?;
         }
         Ok(())
     }
@@ -165,21 +170,35 @@ impl Driver for Connection {
     }
 }
 
-/// SQLite numbers `$2` and `$1` in their order of appearance, so each is found by its name.
-fn bind<'a>(
-    connection: &'a Connection,
-    query: &str,
-    params: &[Value],
-) -> StoreResult<CachedStatement<'a>> {
-    let mut statement = connection.prepare_cached(query)?;
-    debug_assert!(params.len() == statement.parameter_count(), "{query}");
-    for place in 1..=params.len() {
-        let number = statement.parameter_name(place).and_then(|name| name[1..].parse().ok());
-        let param = number.and_then(|number: usize| params.get(number - 1));
-        let param = param.ok_or_else(|| StoreError::new(format!("bad placeholders: {query}")))?;
-        statement.raw_bind_parameter(place, param)?;
+struct Prepared<'a> {
+    statement: CachedStatement<'a>,
+    /// SQLite numbers `$2` and `$1` in their order of appearance. These are our numbers in its order.
+    numbers: Vec<usize>,
+}
+
+impl<'a> Prepared<'a> {
+    fn new(connection: &'a Connection, query: &str) -> StoreResult<Self> {
+        let statement = connection.prepare_cached(query)?;
+        let count = statement.parameter_count();
+        let number = |place| statement.parameter_name(place)?[1..].parse().ok();
+        let numbers = (1..=count).map(|place| number(place).filter(|it| (1..=count).contains(it)));
+        let numbers = numbers.collect::<Option<_>>();
+        let numbers =
+            numbers.ok_or_else(|| StoreError::new(format!("bad placeholders: {query}")))?;
+        Ok(Self { statement, numbers })
     }
-    Ok(statement)
+
+    fn with(&mut self, params: &[Value]) -> StoreResult<&mut CachedStatement<'a>> {
+        if params.len() != self.numbers.len() {
+            return Err(
+                rusqlite::Error::InvalidParameterCount(params.len(), self.numbers.len()).into()
+            );
+        }
+        for (place, number) in (1_usize..).zip(&self.numbers) {
+            self.statement.raw_bind_parameter(place, &params[number - 1])?;
+        }
+        Ok(&mut self.statement)
+    }
 }
 
 impl ToSql for Value<'_> {

@@ -48,6 +48,13 @@ pub(crate) trait Param {
     fn value(&self) -> StoreResult<Value<'_>>;
 }
 
+/// One set of parameters, among many for the same statement.
+pub(crate) type Params = StoreResult<Vec<Value<'static>>>;
+
+pub(crate) fn params(params: &[&dyn Param]) -> Params {
+    params.iter().map(|param| param.value().map(Value::into_owned)).collect()
+}
+
 macro_rules! params {
     ($($($type:ty),+ => |$it:ident| $value:expr;)+) => {$($(
         impl Param for $type {

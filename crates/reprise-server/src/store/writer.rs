@@ -4,14 +4,24 @@
 use std::{
     iter,
     panic::{AssertUnwindSafe, catch_unwind},
+    slice,
     sync::Arc,
     thread::{self, JoinHandle},
     time::Duration,
 };
 
-use tokio::sync::{mpsc, oneshot};
+use tokio::{
+    sync::{mpsc, oneshot},
+    time::timeout,
+};
 
-use super::{PATIENCE, Sql, StoreError, StoreResult, database::Database, driver::Role, too_busy};
+use super::{
+    PATIENCE, Sql, StoreError, StoreResult,
+    batches::{Batched, Line},
+    database::Database,
+    driver::Role,
+    too_busy,
+};
 
 /// Past this many, callers wait their turn holding their own data.
 const MAX_WAITING: usize = 256;
@@ -20,7 +30,7 @@ const MAX_TOGETHER: usize = 64;
 /// A commit costs about as much CPU as a short replay. While there is a backlog, one is put off by
 /// up to `LINGER_STEPS * LINGER_STEP`, which its callers would have spent queueing anyway.
 const LINGER_STEP: Duration = Duration::from_millis(5);
-const LINGER_STEPS: usize = 4;
+const LINGER_STEPS: usize = 10;
 
 /// Says whether work is queued that will soon have something to write.
 pub(crate) trait Backlog: Fn() -> bool + Send + 'static {}
@@ -49,13 +59,42 @@ impl Writer {
         transaction: impl FnOnce(&Sql) -> StoreResult<T> + Send + 'static,
     ) -> StoreResult<T> {
         let (reply, answer) = oneshot::channel();
-        let job: Job = Box::new(move |group| {
-            let result = group.in_savepoint(transaction);
-            Box::new(move |committed| drop(reply.send(result.and_then(|ok| committed.and(Ok(ok))))))
-        });
-        self.jobs.send_timeout(job, PATIENCE).await.map_err(|_| too_busy())?;
+        let job: Job = Box::new(move |group| replying([(reply, group.in_savepoint(transaction))]));
+        self.place().await?.send(job);
         answer.await.map_err(StoreError::new)?
     }
+
+    /// Every call queues a job, which takes whichever calls are in line by then, if any.
+    pub async fn write_batched<B: Batched>(
+        &self,
+        line: Arc<Line<B>>,
+        call: B,
+    ) -> StoreResult<B::Answer> {
+        let (place, (reply, answer)) = (self.place().await?, oneshot::channel());
+        line.join(call, reply);
+        place.send(Box::new(move |group| {
+            let (batch, callers) = line.take_some(MAX_TOGETHER);
+            replying(callers.into_iter().zip(group.answer(&batch)))
+        }));
+        answer.await.map_err(StoreError::new)?
+    }
+
+    async fn place(&self) -> StoreResult<mpsc::Permit<'_, Job>> {
+        timeout(PATIENCE, self.jobs.reserve())
+            .await
+            .map_err(|_| too_busy())?
+            .map_err(StoreError::new)
+    }
+}
+
+fn replying<T>(
+    results: impl IntoIterator<Item = (oneshot::Sender<StoreResult<T>>, StoreResult<T>)> + 'static,
+) -> Reply {
+    Box::new(move |committed| {
+        for (caller, result) in results {
+            let _hung_up = caller.send(result.and_then(|done| committed.clone().and(Ok(done))));
+        }
+    })
 }
 
 fn run(database: &Database, sql: Sql, mut queue: mpsc::Receiver<Job>, backlog: impl Backlog) {
@@ -69,7 +108,9 @@ fn run(database: &Database, sql: Sql, mut queue: mpsc::Receiver<Job>, backlog: i
         // Whoever waited for a database that did not come is told at once.
         let most = if group.0.is_ok() { MAX_TOGETHER } else { MAX_WAITING };
         let jobs = iter::once(first).chain(iter::from_fn(|| queue.try_recv().ok()));
-        let replies: Vec<_> = jobs.take(most).map(|job| job(&mut group)).collect();
+        // Those that come while these run are left to gather, or batches would be of one or two.
+        let jobs: Vec<_> = jobs.take(most).collect();
+        let replies: Vec<_> = jobs.into_iter().map(|job| job(&mut group)).collect();
         let committed = group.commit().map(|sql| kept = Some(sql));
         replies.into_iter().for_each(|reply| reply(committed.clone()));
     }
@@ -102,6 +143,18 @@ impl Group {
             self.0 = Err(cause.clone());
         }
         result
+    }
+
+    /// If a batch fails, each of its calls is tried alone.
+    fn answer<B: Batched>(&mut self, batch: &[B]) -> Vec<StoreResult<B::Answer>> {
+        if batch.is_empty() {
+            return Vec::new();
+        }
+        match self.in_savepoint(|sql| B::answer(sql, batch)) {
+            Ok(answers) => answers.into_iter().map(Ok).collect(),
+            Err(error) if batch.len() == 1 => vec![Err(error)],
+            Err(_) => batch.iter().flat_map(|call| self.answer(slice::from_ref(call))).collect(),
+        }
     }
 
     fn commit(self) -> StoreResult<Sql> {

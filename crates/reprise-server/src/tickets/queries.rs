@@ -6,7 +6,7 @@ use crate::{
     config::Millis,
     games::VersionId,
     players::PlayerId,
-    store::{Row, Sql, StoreResult},
+    store::{Batched, Row, Sql, StoreResult, params},
 };
 
 /// Whose tickets are counted together: one player's, in all versions of one game.
@@ -114,12 +114,18 @@ fn tally(sql: &Sql, query: &'static str, holder: &Holder, after: Millis) -> Stor
     tally.map(Option::unwrap_or_default)
 }
 
-pub(crate) fn find(sql: &Sql, public_id: &str) -> StoreResult<Option<Ticket>> {
-    sql.optional(
+/// Asks for the ticket with this public id.
+pub(crate) struct Find(pub String);
+
+impl Batched for Find {
+    type Answer = Option<Ticket>;
+
+    fn answer(sql: &Sql, batch: &[Self]) -> StoreResult<Vec<Self::Answer>> {
+        sql.optional_each(
         "SELECT id, player_id, version_id, seed, issued_at, expires_at, timeouts, cooling_until,
-                book IS NOT NULL, round_id IS NOT NULL, spent
-         FROM tickets WHERE public_id = $1",
-        &[&public_id],
+                    book IS NOT NULL, round_id IS NOT NULL, spent
+             FROM tickets WHERE public_id = $1",
+        batch.iter().map(|Self(public_id)| params(&[public_id])),
         |row| {
             Ok(Ticket {
                 id: TicketId(row.take()?),
@@ -136,11 +142,15 @@ pub(crate) fn find(sql: &Sql, public_id: &str) -> StoreResult<Option<Ticket>> {
             })
         },
     )
+    }
 }
 
-/// False if it was spent already.
-pub(crate) fn spend(sql: &Sql, id: TicketId) -> StoreResult<bool> {
-    Ok(sql.execute("UPDATE tickets SET spent = TRUE WHERE id = $1 AND NOT spent", &[&id.0])? > 0)
+/// False for each that was spent already.
+pub(crate) fn spend_each(sql: &Sql, ids: impl Iterator<Item = TicketId>) -> StoreResult<Vec<bool>> {
+    // With `NOT spent`, PostgreSQL might walk the whole index of unspent tickets.
+    let query = "UPDATE tickets SET spent = TRUE WHERE id = $1 AND spent IS NOT TRUE RETURNING id";
+    let spent = sql.optional_each(query, ids.map(|id| params(&[&id.0])), |_| Ok(()))?;
+    Ok(spent.iter().map(Option::is_some).collect())
 }
 
 pub(crate) fn cool_off(sql: &Sql, id: TicketId, until: Millis) -> StoreResult<()> {

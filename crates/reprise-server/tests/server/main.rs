@@ -6,6 +6,7 @@ mod admin;
 mod admission;
 mod alerts;
 mod atomicity;
+mod batches;
 mod boards;
 mod carried;
 mod challenges;

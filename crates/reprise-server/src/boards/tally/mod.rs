@@ -5,13 +5,22 @@
 //! a count within one bucket. The root is in the ladder's row, and every other node is a row.
 
 mod balance;
+mod draft;
 mod node;
 mod recount;
 
+pub(super) use draft::Draft;
 pub(super) use node::Node;
 
-use super::{ladder::Ladder, position::Position};
-use crate::store::{Row, Sql, StoreError, StoreResult};
+use super::{entry::StoredEntry, ladder::Ladder, position::Position};
+use crate::{
+    players::PlayerId,
+    store::{Row, Sql, StoreError, StoreResult},
+};
+
+const NODE: &str = "SELECT node FROM tally_nodes WHERE id = $1 AND ladder_id = $2";
+const COUNT_BETWEEN: &str =
+    "SELECT count(*) FROM entries WHERE ladder_id = $1 AND position >= $2 AND position < $3";
 
 pub(super) struct Tally {
     pub ladder: Ladder,
@@ -33,10 +42,17 @@ impl Tally {
         Ok(Self { ladder, root: Node::parse(root)? })
     }
 
-    /// Writes the root, which [`count`](Self::count) leaves in memory.
-    pub fn save(&self, sql: &Sql) -> StoreResult<()> {
-        let query = "UPDATE ladders SET changes = changes + 1, total = $2, root = $3 WHERE id = $1";
-        sql.run(query, &[&self.ladder.0, &self.root.total(), &self.root.bytes()])
+    /// Changes one entry. A [`Draft`] changes many.
+    pub fn replace(
+        self,
+        sql: &Sql,
+        player: PlayerId,
+        old: Option<&StoredEntry>,
+        new: Option<&StoredEntry>,
+    ) -> StoreResult<()> {
+        let (ladder, mut draft) = (self.ladder, Draft::of(sql, [self]));
+        draft.replace(ladder, player, old, new)?;
+        draft.save()
     }
 
     pub fn total(&self) -> u64 {
@@ -50,29 +66,39 @@ impl Tally {
 
     /// How many entries have a position below `bound`.
     pub fn ahead_of(&self, sql: &Sql, bound: &[u8]) -> StoreResult<u64> {
-        self.ahead_within(sql, &self.root, bound).map(i64::unsigned_abs)
+        let child = |parent: &Node, at| self.ladder.load_child(sql, parent, at);
+        let bucket = Bucket::of(bound, &self.root, &child)?;
+        let within: i64 = sql.value(COUNT_BETWEEN, &[&self.ladder.0, &bucket.from, &bound])?;
+        Ok((bucket.ahead + within).unsigned_abs())
     }
+}
 
-    fn ahead_within(&self, sql: &Sql, node: &Node, bound: &[u8]) -> StoreResult<i64> {
-        let at = node.find(bound);
-        let within = if node.has_buckets() {
-            sql.value(
-                "SELECT count(*) FROM entries
-                 WHERE ladder_id = $1 AND position >= $2 AND position < $3",
-                &[&self.ladder.0, &node.child(at).from, &bound],
-            )?
-        } else {
-            self.ahead_within(sql, &self.ladder.load_child(sql, node, at)?, bound)?
-        };
-        Ok(node.total_before(at) + within)
+struct Bucket {
+    from: Vec<u8>,
+    /// The entries in the buckets before it.
+    ahead: i64,
+}
+
+impl Bucket {
+    /// The one below `node` that covers a position.
+    fn of(
+        position: &[u8],
+        node: &Node,
+        child: &impl Fn(&Node, usize) -> StoreResult<Node>,
+    ) -> StoreResult<Self> {
+        let at = node.find(position);
+        let ahead = node.total_before(at);
+        if node.has_buckets() {
+            return Ok(Self { from: node.child(at).from.into(), ahead });
+        }
+        let below = Self::of(position, &child(node, at)?, child)?;
+        Ok(Self { ahead: ahead + below.ahead, ..below })
     }
 }
 
 impl Ladder {
     fn load_child(self, sql: &Sql, parent: &Node, at: usize) -> StoreResult<Node> {
-        let query = "SELECT node FROM tally_nodes WHERE id = $1 AND ladder_id = $2";
-        let child = Node::parse(sql.value(query, &[&parent.child(at).row, &self.0])?)?;
-        if child.is_just_below(parent) { Ok(child) } else { Err(damaged()) }
+        Node::parse(sql.value(NODE, &[&parent.child(at).row, &self.0])?)?.just_below(parent)
     }
 
     fn insert_node(self, sql: &Sql, node: &Node) -> StoreResult<i64> {

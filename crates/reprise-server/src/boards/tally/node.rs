@@ -16,6 +16,7 @@ const HEAD_BYTES: usize = 4;
 const WORD: usize = size_of::<i64>();
 
 /// The children of a node of height 0 are buckets, and those of any other are nodes.
+#[derive(Clone)]
 pub(in crate::boards) struct Node(Vec<u8>);
 
 #[derive(Clone, Copy)]
@@ -60,8 +61,10 @@ impl Node {
         self.height() == 0
     }
 
-    pub(super) fn is_just_below(&self, parent: &Self) -> bool {
-        parent.height().checked_sub(1) == Some(self.height()) && self.width() == parent.width()
+    /// Itself, if it can be a child of `parent`.
+    pub(super) fn just_below(self, parent: &Self) -> StoreResult<Self> {
+        let is_one_lower = parent.height().checked_sub(1) == Some(self.height());
+        if is_one_lower && self.width() == parent.width() { Ok(self) } else { Err(damaged()) }
     }
 
     /// The most children that a node keeps, and the most entries that a bucket does.

@@ -1,17 +1,18 @@
 //! Building a whole tally from its ladder's entries, in one pass.
 
-use super::{Node, Tally, node::Child};
+use super::{Draft, Node, Tally, node::Child};
 use crate::store::{Sql, StoreResult};
 
 impl Tally {
-    pub fn recount(mut self, sql: &Sql) -> StoreResult<()> {
+    pub fn recount(self, sql: &Sql) -> StoreResult<()> {
         sql.run("DELETE FROM tally_nodes WHERE ladder_id = $1", &[&self.ladder.0])?;
         let mut floor = self.all_buckets(sql)?;
         while floor.len() as i64 > floor.fan_out() {
             floor = self.store_floor(sql, &floor)?;
         }
-        self.root = floor;
-        self.save(sql)
+        let mut draft = Draft::of(sql, []);
+        draft.set_root(self.ladder, floor);
+        draft.save()
     }
 
     fn all_buckets(&self, sql: &Sql) -> StoreResult<Node> {

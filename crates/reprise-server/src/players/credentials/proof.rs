@@ -12,7 +12,7 @@ use crate::{
     app::App,
     http::{Code, Guesser, Problem},
     players::{caller::Caller, tokens},
-    store::{Sql, StoreResult},
+    store::{Batched, Sql, StoreResult},
 };
 
 /// One of the two is needed if the player has a password.
@@ -85,7 +85,7 @@ impl Owner {
 
     fn refusal(&self, sql: &Sql) -> StoreResult<Option<Problem>> {
         let Caller { player, token, .. } = self.caller;
-        if tokens::holder(sql, token)?.is_none() {
+        if tokens::HolderOf(token).answer_alone(sql)?.is_none() {
             return Ok(Some(Code::Unauthenticated.because("the token has just been revoked")));
         }
         if password::of(sql, player)?.map(|it| it.hash) != self.password_hash {

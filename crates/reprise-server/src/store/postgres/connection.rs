@@ -14,12 +14,12 @@ use tokio::{
     task::yield_now,
     time::timeout,
 };
-use tokio_postgres::{Client, Row, Statement};
+use tokio_postgres::{Client, Row, Statement, types::ToSql};
 
-use super::{Address, WRITERS_LOCK};
+use super::{Address, WRITERS_LOCK, at_once};
 use crate::store::{
     StoreError, StoreResult,
-    driver::{Driver, EachRow, Role},
+    driver::{Driver, EachRow, EachRowOfSet, Role, Sets},
     value::Value,
 };
 
@@ -28,8 +28,6 @@ const ANSWER_TIMEOUT: Duration = Duration::from_secs(60);
 /// Enough to make a round trip cheap, and few enough to hold in memory.
 const MAX_QUEUED: usize = 64;
 const ROWS_IN_HAND: usize = 64;
-/// Each size of insert is a statement to prepare, so there are few.
-const ROWS_AT_ONCE: [usize; 3] = [256, 16, 1];
 
 /// Each query is written for an index, and planned once. Left to itself, the planner would choose
 /// a scan while a table is small, and keep that plan as it grows. A statement is
@@ -51,9 +49,25 @@ pub(in crate::store) struct Connection {
     client: Client,
     runtime: OwnRuntime,
     statements: RefCell<HashMap<String, Statement>>,
-    queued: RefCell<Vec<(Statement, Vec<Value<'static>>)>>,
+    /// By the text of their form for one set of parameters.
+    for_arrays: RefCell<HashMap<String, Statement>>,
+    queued: RefCell<Vec<Request>>,
     patience: Cell<Duration>,
     timed_out: Cell<bool>,
+}
+
+struct Request {
+    statement: Statement,
+    params: Vec<Box<dyn ToSql + Send + Sync>>,
+}
+
+impl Request {
+    fn new<P: ToSql + Send + Sync + 'static>(
+        statement: Statement,
+        params: impl IntoIterator<Item = P>,
+    ) -> Self {
+        Self { statement, params: params.into_iter().map(|param| Box::new(param) as _).collect() }
+    }
 }
 
 /// It runs only while its connection is waited on, and may be dropped inside another runtime.
@@ -82,9 +96,10 @@ impl Connection {
             tokio::spawn(socket);
             StoreResult::Ok(client)
         })?;
-        let (statements, queued, timed_out) = Default::default();
+        let (statements, for_arrays, queued, timed_out) = Default::default();
         let patience = Cell::new(ANSWER_TIMEOUT);
-        let connection = Self { client, runtime, statements, queued, patience, timed_out };
+        let connection =
+            Self { client, runtime, statements, for_arrays, queued, patience, timed_out };
         connection.wait(connection.client.batch_execute(EVERY_SESSION))?;
         if role == Role::Writer {
             connection.wait(connection.client.batch_execute(WRITING_SESSION))?;
@@ -106,6 +121,29 @@ impl Connection {
         Ok(statement)
     }
 
+    /// One request for all the sets, if there are any.
+    fn at_once(&self, query: &str, sets: Sets) -> StoreResult<Option<Request>> {
+        let mut arrays: Vec<Vec<Value>> = Vec::new();
+        for params in sets {
+            let params = params?;
+            arrays.resize_with(params.len(), Vec::new);
+            arrays.iter_mut().zip(params).for_each(|(array, value)| array.push(value));
+        }
+        if arrays.is_empty() {
+            return Ok(None);
+        }
+        if !self.for_arrays.borrow().contains_key(query) {
+            let for_arrays = at_once::for_arrays(query, self.prepare(query)?.params())?;
+            self.for_arrays.borrow_mut().insert(query.into(), self.prepare(&for_arrays)?);
+        }
+        Ok(Some(Request::new(self.for_arrays.borrow()[query].clone(), arrays)))
+    }
+
+    fn send_later(&self, request: Request) -> StoreResult<()> {
+        self.queued.borrow_mut().push(request);
+        if self.queued.borrow().len() < MAX_QUEUED { Ok(()) } else { self.flush() }
+    }
+
     /// Sends what is queued and then `request`, together. The first failure is the answer.
     fn wait<T>(
         &self,
@@ -116,9 +154,10 @@ impl Connection {
         }
         let queued = self.queued.take();
         let answers = async {
-            let send = |(statement, params)| start(self.client.execute_raw(statement, params));
-            let earlier: Vec<_> =
-                queued.iter().map(|(it, params)| (it, params)).map(send).collect();
+            let send = async |Request { statement, params }| {
+                self.client.execute_raw(&statement, params).await
+            };
+            let earlier: Vec<_> = queued.into_iter().map(|request| start(send(request))).collect();
             let last = start(request);
             for answer in earlier {
                 answer.await?;
@@ -174,31 +213,23 @@ impl Driver for Connection {
     }
 
     fn queue(&self, query: &str, params: Vec<Value>) -> StoreResult<()> {
-        let request = (self.prepare(query)?, params.into_iter().map(Value::into_owned).collect());
-        self.queued.borrow_mut().push(request);
-        if self.queued.borrow().len() < MAX_QUEUED { Ok(()) } else { self.flush() }
+        let params = params.into_iter().map(Value::into_owned);
+        self.send_later(Request::new(self.prepare(query)?, params))
     }
 
     fn flush(&self) -> StoreResult<()> {
         self.wait(async { Ok(()) })
     }
 
-    fn insert(&self, into: &str, ending: &str, width: usize, values: &[Value]) -> StoreResult<()> {
-        let row = |row: usize| {
-            let placeholders = (1..=width).map(|column| format!("${}", row * width + column));
-            format!("({})", placeholders.collect::<Vec<_>>().join(", "))
-        };
-        let mut left = values;
-        for count in ROWS_AT_ONCE {
-            let batches = left.chunks_exact(count * width);
-            left = batches.remainder();
-            if batches.len() > 0 {
-                let rows = (0..count).map(row).collect::<Vec<_>>().join(", ");
-                let query = format!("INSERT INTO {into} VALUES {rows} {ending}");
-                batches.into_iter().try_for_each(|batch| self.queue(&query, batch.to_vec()))?;
-            }
-        }
-        Ok(())
+    fn query_each(&self, query: &str, sets: Sets, each: EachRowOfSet) -> StoreResult<()> {
+        let Some(Request { statement, params }) = self.at_once(query, sets)? else { return Ok(()) };
+        let rows: Vec<Row> = self
+            .wait(async { self.client.query_raw(&statement, params).await?.try_collect().await })?;
+        rows.iter().try_for_each(|row| each(row.try_get::<_, i64>("nth")? as usize - 1, row))
+    }
+
+    fn queue_each(&self, query: &str, sets: Sets) -> StoreResult<()> {
+        self.at_once(query, sets)?.map_or(Ok(()), |request| self.send_later(request))
     }
 
     fn begin_reading(&self) -> StoreResult<()> {

@@ -1,6 +1,7 @@
 //! PostgreSQL, behind [`Driver`](super::driver::Driver).
 
 mod address;
+mod at_once;
 mod connection;
 mod migration;
 mod rings;

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::store::{
     Sql, StoreError, StoreResult,
-    value::{Column, Value},
+    value::{Column, Params, Value},
 };
 
 /// Rows are held until there are this many, or until they have this many bytes.
@@ -73,19 +73,19 @@ impl Table {
     }
 
     fn copy(&self, from: &Sql, to: &Sql, mut advance: impl FnMut()) -> StoreResult<Total> {
-        let (into, width) =
-            (format!("{} ({})", self.name, self.columns.join(", ")), self.columns.len());
-        let write = |batch: &mut Vec<Value>| {
-            to.0.insert(&into, "", width, batch)?;
-            batch.clear();
+        let values: Vec<_> = (1..=self.columns.len()).map(|column| format!("${column}")).collect();
+        let (columns, values) = (self.columns.join(", "), values.join(", "));
+        let insert = format!("INSERT INTO {} ({columns}) VALUES ({values})", self.name);
+        let write = |batch: &mut Vec<Params>| {
+            to.0.queue_each(&insert, &mut batch.drain(..))?;
             to.0.flush()
         };
         let (mut batch, mut bytes) = (Vec::new(), 0);
         let total = self.each_row(from, |row| {
             advance();
             bytes += row.iter().map(Value::size).sum::<usize>();
-            batch.extend(row.into_iter().map(Value::into_owned));
-            if batch.len() >= BATCH_ROWS * width || bytes >= BATCH_BYTES {
+            batch.push(Ok(row.into_iter().map(Value::into_owned).collect()));
+            if batch.len() >= BATCH_ROWS || bytes >= BATCH_BYTES {
                 bytes = 0;
                 write(&mut batch)?;
             }

@@ -5,7 +5,7 @@ mod model;
 mod periods;
 mod ranking;
 mod reads;
-mod tally;
+pub mod tally;
 
 use std::time::Duration;
 
