@@ -15,8 +15,21 @@ async function setUp() {
 const inEach = <T>(tabs: Page[], action: (tab: Page) => Promise<T>) =>
   Promise.all(tabs.map(action));
 
+/** A tab waits for a sign-up or a request however slow the machine is. */
+function stopDeadlines() {
+  AbortSignal.timeout = () => new AbortController().signal;
+}
+
+/** A tab never takes a slow owner for a frozen one, as it would after 3 s. */
+function stopLongTimers() {
+  globalThis.setTimeout = new Proxy(setTimeout, {
+    apply: (set, _, [action, ms]) => set(ms >= 3_000 ? () => {} : action, ms),
+  });
+}
+
 test("tabs that race make one player, share no ticket, and see one list", async () => {
   const { network, browser } = await setUp();
+  await browser.addInitScript(stopDeadlines);
   const tabs = [await sdkTab(browser, network), await sdkTab(browser, network)];
   await inEach(tabs, (tab) => tab.evaluate(() => reprise.keepInStock(manifest)));
   expect(network.log.filter(({ path }) => path === "/v1/players")).toHaveLength(1);
@@ -164,6 +177,8 @@ test.each([
 
 test("telemetry counts every tab's events from consent on, and keeps them across a restart", async () => {
   const { server, network, profile, browser } = await setUp();
+  await browser.addInitScript(stopDeadlines);
+  await browser.addInitScript(stopLongTimers);
   const cli = async (...args: string[]) =>
     (await output(REPRISE, [...args, `--database=${server.database}`])).trim();
   const key = await cli("telemetry", "add", "game");

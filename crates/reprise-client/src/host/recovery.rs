@@ -94,3 +94,21 @@ impl Host {
         self.health.unreadable.is_none()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_pause_doubles_from_5_ms_to_250_until_a_write_succeeds() {
+        let mut health = Health::default();
+        for _ in 0..2 {
+            let pauses = [(); 8].map(|()| {
+                health.on_failure();
+                health.pause.as_millis()
+            });
+            assert_eq!(pauses, [5, 10, 20, 40, 80, 160, 250, 250]);
+            health.on_committed();
+        }
+    }
+}

@@ -121,7 +121,31 @@ fn memory_of(packets: &[Packet]) -> usize {
 
 #[cfg(test)]
 mod tests {
+    use std::thread;
+
     use super::*;
+
+    /// Whether a delivery of 1 MiB waits for the engine to see an earlier one that takes `bytes`.
+    fn waits_behind(bytes: usize) -> bool {
+        let (pipe, earlier) = (Pipe::new(0), [vec![0; bytes - size_of::<Packet>()]]);
+        pipe.admit(&earlier).unwrap();
+        thread::scope(|scope| {
+            let next = scope.spawn(|| pipe.admit(&[vec![0; 1 << 20]]));
+            // Waking it is the one way to learn that it sleeps.
+            while !next.is_finished() && !pipe.has_budget.notify_one() {
+                thread::yield_now();
+            }
+            let waits = pipe.state.lock().inbound_bytes == bytes;
+            pipe.release(&earlier);
+            assert_eq!(next.join().unwrap(), Ok(()));
+            waits
+        })
+    }
+
+    #[test]
+    fn a_delivery_of_any_size_waits_only_behind_256_kib() {
+        assert_eq!([(256 << 10) - 1, 256 << 10].map(waits_behind), [false, true]);
+    }
 
     #[test]
     fn a_backlog_that_is_never_taken_overflows_and_is_freed() {

@@ -111,3 +111,26 @@ async fn off_the_runtime<T: Send + 'static>(
 fn seconds(now: Millis) -> Time {
     Time(now.unsigned_abs() / 1_000)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::pin::pin;
+
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    #[test]
+    fn eight_devices_have_a_turn_at_a_time_and_the_others_wait() {
+        let identity = |who| Identity::from_secret([who; 32]);
+        let (courier, device) = (Courier::new(identity(0)), |who| identity(who).address());
+        let turns: Vec<_> =
+            (1..100).filter_map(|who| courier.turn(device(who)).now_or_never()).collect();
+        assert_eq!(turns.len(), 8);
+
+        let mut late = pin!(courier.turn(device(100)));
+        assert!(late.as_mut().now_or_never().is_none());
+        drop(turns);
+        assert!(late.now_or_never().is_some());
+    }
+}

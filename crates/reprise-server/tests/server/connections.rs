@@ -92,6 +92,15 @@ async fn shutting_down_answers_the_runs_under_way() {
 }
 
 #[tokio::test]
+async fn a_stop_gives_up_on_a_request_after_15_s() {
+    let (mut app, player) =
+        TestApp::with(vec![echo("")], |config| config.read_timeout = Duration::from_hours(1)).await;
+    let ticket = player.ticket(&app, "echo").await;
+    let _never_sent = player.submit_slowly(&app, &ticket, &Run::of(&[1])).await;
+    assert_eq!(app.virtual_seconds_to_stop().await, 15);
+}
+
+#[tokio::test]
 async fn a_burst_buys_no_time_to_trickle() {
     let (mut app, player) = TestApp::with_player().await;
     let ticket = player.ticket(&app, "echo").await;

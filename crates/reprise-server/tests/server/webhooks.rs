@@ -11,7 +11,11 @@ use reprise_server::{Ladders, Webhook, replace_operator_token};
 use reqwest::Method;
 use serde_json::{Value, json};
 use sha2::Sha256;
-use tokio::net::TcpListener;
+use tokio::{
+    io::{AsyncWriteExt, copy, sink},
+    net::{TcpListener, TcpStream},
+    time::timeout,
+};
 
 use crate::util::{BOUND, Reply, Run, TestApp, TestPlayer, echo, until};
 
@@ -39,10 +43,15 @@ struct Call {
 }
 
 impl Receiver {
-    async fn answering(statuses: &[u16]) -> Self {
+    /// It leaves the answers to the test.
+    async fn bare() -> (Self, TcpListener) {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}/hook", listener.local_addr().unwrap());
-        let receiver = Self { url, calls: Arc::default() };
+        (Self { url, calls: Arc::default() }, listener)
+    }
+
+    async fn answering(statuses: &[u16]) -> Self {
+        let (receiver, listener) = Self::bare().await;
         let statuses = Arc::new(Mutex::new(VecDeque::from(statuses.to_vec())));
         let calls = receiver.calls.clone();
         let answer = async move |uri: Uri, headers: HeaderMap, body: String| {
@@ -57,9 +66,13 @@ impl Receiver {
         receiver
     }
 
-    async fn follows_a_board(&self, timeout: Duration) -> (TestApp, TestPlayer) {
+    fn hook(&self) -> Webhook {
         let secret = format!("whsec_{}", BASE64_STANDARD.encode(KEY));
-        let mut hook = Webhook::new("echo", "daily", &self.url, &secret).unwrap();
+        Webhook::new("echo", "daily", &self.url, &secret).unwrap()
+    }
+
+    async fn follows_a_board(&self, timeout: Duration) -> (TestApp, TestPlayer) {
+        let mut hook = self.hook();
         hook.timeout = timeout;
         let (app, player) = TestApp::with(vec![echo(DAILY)], |config| {
             config.webhooks = vec![hook];
@@ -155,10 +168,52 @@ async fn it_is_sent_unchanged_with_backoff_and_across_restarts_until_a_2xx() {
 #[tokio::test]
 async fn a_receiver_that_never_answers_is_given_up_on() {
     let receiver = Receiver::answering(&[SILENCE]).await;
+    assert_eq!(receiver.hook().timeout, Duration::from_secs(15));
     let (app, _) = receiver.follows_a_board(Duration::from_millis(200)).await;
     app.wait(UNTIL_SENT);
     until_counted(&app, "failures", 1).await;
     assert_eq!(app.sample("reprise_webhook_waiting").await, 1.0);
+}
+
+async fn next_request(listener: &TcpListener) -> TcpStream {
+    timeout(BOUND, listener.accept()).await.unwrap().unwrap().0
+}
+
+/// Answers 200 with a head of so many bytes, and never sends the body that it promises.
+async fn answer_with_head(mut request: TcpStream, bytes: usize) {
+    let start = "HTTP/1.1 200 OK\r\ncontent-length: 1\r\nfiller: ";
+    let head = format!("{start:x<width$}\r\n\r\n", width = bytes - 4);
+    request.write_all(head.as_bytes()).await.unwrap();
+    let _hung_up = copy(&mut request, &mut sink()).await;
+}
+
+#[tokio::test]
+async fn an_answer_may_have_16_kib_of_headers_and_its_body_is_not_waited_for() {
+    let (receiver, listener) = Receiver::bare().await;
+    let (app, _) = receiver.follows_a_board(BOUND).await;
+    app.wait(UNTIL_SENT);
+    answer_with_head(next_request(&listener).await, (16 << 10) + 1).await;
+    until_counted(&app, "failures", 1).await;
+
+    app.wait(next_try_in(&app));
+    answer_with_head(next_request(&listener).await, 16 << 10).await;
+    until_counted(&app, "taken", 1).await;
+}
+
+#[tokio::test]
+async fn no_period_is_sent_while_another_has_no_answer() {
+    let (receiver, listener) = Receiver::bare().await;
+    let (app, ada) = receiver.follows_a_board(BOUND).await;
+    app.wait(UNTIL_SENT + 2 * DAY);
+    for waiting in [3, 2, 1] {
+        let request = next_request(&listener).await;
+        // Its commits come after any claim that was under way.
+        ada.play(&app, &[5]).await.expect(201);
+        let counts = ["deliveries", "deliveries WHERE tries > 0"];
+        assert_eq!(counts.map(|rows| app.database().count(rows)), [waiting, 1]);
+        answer_with_head(request, 100).await;
+    }
+    until_counted(&app, "taken", 3).await;
 }
 
 #[tokio::test]

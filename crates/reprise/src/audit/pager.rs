@@ -51,3 +51,30 @@ impl Pager {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_ends_in_an_error_one_item_past_its_bound() {
+        for (mut pager, most) in [(Pager::of_entries(), 100_000_000), (Pager::of_runs(), 1_000_000)]
+        {
+            for page in 0..most / 1_000 {
+                pager.turn(1_000, Some(page.to_string())).unwrap();
+            }
+            let error = pager.turn(1, None).unwrap_err().to_string();
+            assert!(error.ends_with(&format!("there are over {most}")), "{error}");
+        }
+    }
+
+    #[test]
+    fn only_200_pages_may_have_under_100_items() {
+        let mut pager = Pager::of_entries();
+        for page in 0..400 {
+            pager.turn(99 + page % 2, Some(page.to_string())).unwrap();
+        }
+        let error = pager.turn(99, None).unwrap_err().to_string();
+        assert!(error.ends_with("over 200 short pages"), "{error}");
+    }
+}

@@ -60,13 +60,9 @@ impl<'a> Replays<'a> {
         let version = file.version.clone().unwrap_or_default();
         let game = self.versions.get_or_insert_with(&version, || self.compile(&version))??;
         let keys = self.keys.to_check(&file, self.server)?;
-        let receipt = match prove(&game, &version, file, Some(&keys), PATIENCE) {
-            Ok(proof) => proof.receipt.filter(|receipt| receipt.run == run),
-            Err(failure) if is_this_machines(&failure) => {
-                return Err(anyhow!("cannot replay run {run} here: {}", failure.detail).into());
-            }
-            Err(fault) => return Err(fault.into()),
-        };
+        let proof = prove(&game, &version, file, Some(&keys), PATIENCE);
+        let proof = proof.map_err(|failure| blame(run, failure))?;
+        let receipt = proof.receipt.filter(|receipt| receipt.run == run);
         let another = || Failure::new("wrong_run", "the replay that was given is another run's");
         Ok(Proved { receipt: receipt.ok_or_else(another)?, tick_rate: game.manifest().tick_rate })
     }
@@ -101,6 +97,45 @@ pub fn download(server: &Server, run: &str) -> Result<ReplayFile, Doubt> {
     ReplayFile::read(&*body).map_err(|error| anyhow!("the replay of {run}: {error}").into())
 }
 
-fn is_this_machines(failure: &Failure) -> bool {
-    [Reason::TimedOut, Reason::WorkerFailed].iter().any(|reason| reason.code() == failure.code)
+/// A replay that the auditor could not finish says nothing of the run.
+fn blame(run: &str, failure: Failure) -> Doubt {
+    if [Reason::TimedOut, Reason::WorkerFailed].iter().any(|it| it.code() == failure.code) {
+        return anyhow!("cannot replay run {run} here: {}", failure.detail).into();
+    }
+    failure.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use reprise_replay::Package;
+
+    use super::*;
+
+    const ENDLESS: &str = r#"(module
+      (func (export "reprise_init") (param i64))
+      (func (export "reprise_step") (param i64) (result i32) (loop br 0) i32.const 0)
+      (func (export "reprise_stat") (param i32) (result i64) i64.const 0))"#;
+
+    fn doubt_of_an_endless_run(fuel: u64, patience: Duration) -> Doubt {
+        let manifest = format!(
+            "name = 'a'\nmodule = 'a.wasm'\ninput_bits = 8\nstats = ['score']\n\
+             limits.fuel_per_frame = {fuel}"
+        );
+        let module = wat::parse_str(ENDLESS).unwrap();
+        let package = Package::load_with("game.toml".as_ref(), |path| {
+            Ok(if path.ends_with("game.toml") { manifest.as_bytes() } else { &module[..] })
+        });
+        let game = Sandbox::new(1).unwrap().compile(&package.unwrap().manifest, &module).unwrap();
+        let file = ReplayFile::read(&br#"{ "seed": "0", "frames": 1, "tape": "AA==" }"#[..]);
+        blame("r", prove(&game, "", file.unwrap(), None, patience).err().unwrap())
+    }
+
+    #[test]
+    fn a_run_past_its_fuel_is_a_fault_and_one_past_the_audits_patience_is_an_error() {
+        assert_eq!(PATIENCE, Duration::from_mins(2));
+        let starved = doubt_of_an_endless_run(1_000, PATIENCE);
+        assert!(matches!(starved, Doubt::Fault(fault) if fault.code == "out_of_fuel"));
+        let late = doubt_of_an_endless_run(1_000_000_000, Duration::ZERO);
+        assert!(matches!(late, Doubt::Error(error) if error.to_string().contains("wall-clock")));
+    }
 }

@@ -67,3 +67,26 @@ impl Spool {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn entries_come_back_in_order_and_1024_at_a_time() {
+        let mut spool = Spool::new().unwrap();
+        for rank in 1..=1_025 {
+            let entry = json!({
+                "rank": rank, "player": { "id": "p", "name": "Ann" }, "value": 0, "values": [0],
+                "run": "r", "arrived_at": "2001-09-09T00:00:00Z", "level": "online",
+            });
+            let entry = serde_json::from_value(entry).unwrap();
+            spool.push(&Listed { entry, revision: "1".into(), faults: Vec::new() }).unwrap();
+        }
+        let ranks = |batch: Vec<Listed>| batch.iter().map(|it| it.entry.rank).collect();
+        let batches: Vec<Vec<_>> = spool.batches().map(Result::unwrap).map(ranks).collect();
+        assert_eq!(batches, [Vec::from_iter(1..=1_024), vec![1_025]]);
+    }
+}

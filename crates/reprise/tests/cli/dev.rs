@@ -4,6 +4,7 @@ use std::{
     fs,
     io::{BufRead, BufReader, Read},
     process::Command,
+    time::Duration,
 };
 
 use tempfile::TempDir;
@@ -55,6 +56,39 @@ fn a_build_is_over_when_its_command_is_though_a_daemon_holds_its_output() {
     let mut said = String::new();
     BufReader::new(dev.process.stderr.as_mut().unwrap()).read_line(&mut said).unwrap();
     assert_eq!(said, "error: the build failed: /bin/sh ended with exit status: 3\n");
+}
+
+#[tokio::test]
+async fn the_page_has_the_first_64_kib_of_a_failed_builds_output_and_the_terminal_has_all() {
+    // It goes on until all has been read, since the rest is awaited only for a second.
+    let manifest = r#"name = 'a'
+        module = 'a.wasm'
+        input_bits = 1
+        stats = ['score']
+        build = ['/bin/sh', '-c', """
+            /bin/cat $TMPDIR/unread; while [ -e $TMPDIR/unread ]; do /bin/sleep 0.1; done
+            exit 3"""]"#;
+    let (game, temporary) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let (start, unread) = ("a".repeat(64 << 10), temporary.path().join("unread"));
+    fs::write(game.path().join("game.toml"), manifest).unwrap();
+    fs::write(&unread, format!("{start}\n")).unwrap();
+    let mut dev =
+        Serving::start(reprise(game.path(), &["game", "dev"]).env("TMPDIR", temporary.path()));
+    let mut said = String::new();
+    BufReader::new(dev.process.stderr.as_mut().unwrap()).read_line(&mut said).unwrap();
+    assert_eq!(said.strip_prefix(&start), Some("\n"));
+
+    fs::remove_file(unread).unwrap();
+    let failure = async {
+        loop {
+            if let Some(failure) = dev.get("/workbench/status").await["failure"].as_str() {
+                break failure.to_owned();
+            }
+        }
+    };
+    let failure = tokio::time::timeout(Duration::from_mins(1), failure).await.unwrap();
+    let error = "error: the build failed: /bin/sh ended with exit status: 3";
+    assert_eq!(failure.strip_prefix(&start), Some(error));
 }
 
 #[test]

@@ -122,6 +122,7 @@ fn a_server_that_cannot_start_says_why() {
         ("--game", "game.toml", "does not export reprise_init"),
         ("--replay-slots", "0", "--replay-slots"),
         ("--replay-slots", "1025", "limited to 1024"),
+        ("--stop-notice-secs", "256", "256 is not in 0..=255"),
         ("--tickets-book-size", "101", "limited to 100"),
         ("--relay-name", "wss://relay.example.org", "is not HOST:PORT"),
     ] {

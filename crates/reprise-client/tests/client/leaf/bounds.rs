@@ -1,9 +1,10 @@
-//! The room in a leaf's queues, and how often a phone speaks to one that is silent.
+//! What a leaf has room for, and how often a phone speaks to one that is silent.
 
-use reprise_client::{Message, SendError};
+use reprise_client::{Message, Refusal, SendError};
 use reprise_leaf::Error;
 
 use super::{
+    openmls::OpenMls,
     phone::Phone,
     world::{DATES, Plan, SECOND, World},
 };
@@ -28,6 +29,45 @@ fn a_leafs_inbox_holds_8_messages_or_4_kib_and_the_next_waits() {
         assert_eq!(world.read().len(), room);
         world.until(|world| world.read().len() == 1);
     }
+}
+
+/// Begins a frame of each size, oldest first, and says which of them the leaf can still complete.
+/// It answers a whole frame that makes no sense with a challenge, and a part of one with nothing.
+fn frames_kept(mut world: World, sizes: &[usize]) -> Vec<bool> {
+    world.talk();
+    let start = |(tag, &size)| [vec![0x81, tag, 0, 0, 0, 0], vec![0; size]].concat();
+    assert!(world.tell_leaf((0..).zip(sizes).map(start).collect()).is_empty());
+    // From the newest, since the end of a frame that was dropped takes room too.
+    let ends = (0..sizes.len() as u8).rev().map(|tag| vec![0xc1, tag, 0, 1, 0, 0, 0]);
+    let mut kept: Vec<_> = ends.map(|end| !world.tell_leaf(vec![end]).is_empty()).collect();
+    kept.reverse();
+    kept
+}
+
+#[test]
+fn a_leaf_keeps_the_fragments_of_8_frames_and_more_bytes_with_a_connection() {
+    let worlds: [(fn(Plan) -> World, _); 2] =
+        [(World::new, 512), (World::paired, 2_048 * 9 / 8 + 2_560)];
+    for (world, bytes) in worlds {
+        let kept = |sizes: &[usize]| frames_kept(world(Plan::at(DATES[1])), sizes);
+        assert_eq!(kept(&[20; 9]), [false, true, true, true, true, true, true, true, true]);
+        assert_eq!(kept(&[20, bytes - 20]), [true, true]);
+        assert_eq!(kept(&[20, bytes - 19]), [false, true]);
+    }
+}
+
+#[test]
+fn a_leaf_opens_a_message_of_the_conversation_before_and_of_no_earlier_one() {
+    let mut world = World::<OpenMls>::paired(Plan::at(OpenMls::dates()[0]));
+    world.update_keys();
+    world.update_keys();
+    let read = [1, 2].map(|conversations| {
+        world.phone.send_in_past(conversations, Message::new("late"));
+        let packets = world.phone.exchange(world.now, vec![]);
+        world.tell_leaf(packets);
+        (world.read().len(), world.leaf.take_refusal())
+    });
+    assert_eq!(read, [(1, None), (0, Some(Refusal::OutOfStep))]);
 }
 
 /// The seconds in which the phone speaks, when it hears nothing.

@@ -92,8 +92,8 @@ impl Mls {
         }
     }
 
-    fn seal(&mut self, skips_last: bool, payload: &[u8]) -> Vec<u8> {
-        let group = self.groups.iter_mut().nth_back(skips_last.into()).unwrap();
+    fn seal(&mut self, groups_back: usize, payload: &[u8]) -> Vec<u8> {
+        let group = self.groups.iter_mut().nth_back(groups_back).unwrap();
         let sealed = group.create_message(&self.provider, &self.signer, payload).unwrap();
         encode(&Sealed::Pair(&sealed.to_bytes().unwrap()))
     }
@@ -117,6 +117,13 @@ impl OpenMls {
     pub fn commit(&mut self) -> Vec<Packet> {
         let commit = self.mls.commit();
         self.letter(vec![self.sign(commit)], Body::Nothing)
+    }
+
+    /// Seals it in the conversation that is so many before the last.
+    pub fn send_in_past(&mut self, conversations: usize, message: Message) {
+        let sealed = self.mls.seal(conversations, message.payload());
+        let id = self.courier.send(self.now, self.leaf.peer(), message.needs_sealing()).unwrap();
+        self.courier.seal(id, sealed).unwrap();
     }
 
     pub fn letter(&self, controls: Vec<Signed>, body: Body) -> Vec<Packet> {
@@ -301,9 +308,7 @@ impl Phone for OpenMls {
 
     fn send(&mut self, now: Timestamp, message: Message) {
         self.now = now;
-        let sealed = self.mls.seal(self.invitation.is_some(), message.payload());
-        let id = self.courier.send(now, self.leaf.peer(), message.needs_sealing()).unwrap();
-        self.courier.seal(id, sealed).unwrap();
+        self.send_in_past(self.invitation.is_some().into(), message);
     }
 
     fn read(&mut self) -> Vec<String> {

@@ -101,6 +101,34 @@ async fn replies_wait_for_a_devices_last_four_ways_and_not_for_ever() {
 }
 
 #[tokio::test]
+async fn a_reply_that_finds_1024_waiting_takes_the_place_of_the_oldest() {
+    let (app, ada) = TestApp::with_player().await;
+    let (origin, carrier) = (Device::once_online(&app, &ada).await, Device::carrier(&app).await);
+    origin.play(&app, &ada, &[70]).await;
+    origin.hand_to(&carrier).await;
+    let slots = app.hold_every_slot();
+    carrier.deliver(&app, 2).await;
+    until(async || app.sample("reprise_relay_connections").await == 0.0).await;
+
+    let database = app.database();
+    let via = database.blob(&carrier.address().to_bytes());
+    let way: i64 = database.value(&format!("SELECT id FROM courier_ways WHERE via = {via}"));
+    let earlier: Vec<_> = (0..1_024u16).map(|number| number.to_be_bytes().to_vec()).collect();
+    let values = earlier.iter().map(|packet| format!("({way}, {})", database.blob(packet)));
+    database.execute(&format!(
+        "INSERT INTO courier_replies (way_id, packet) VALUES {}",
+        values.collect::<Vec<_>>().join(", "),
+    ));
+
+    drop(slots);
+    until(async || rows(&app, "courier_queue") == 0).await;
+    let query = format!("SELECT packet FROM courier_replies WHERE way_id = {way} ORDER BY id");
+    let waiting: Vec<Vec<u8>> = database.values(&query);
+    assert_eq!(waiting.len(), 1_024);
+    assert_eq!(waiting[..1_023], earlier[1..]);
+}
+
+#[tokio::test]
 async fn a_device_that_makes_the_server_keep_too_much_is_forgotten_and_starts_again() {
     let (app, ada) = TestApp::with_player().await;
     let quick = |config: &mut reprise_client::Config| {

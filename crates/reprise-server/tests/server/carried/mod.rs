@@ -2,6 +2,7 @@
 
 mod binding;
 mod bounds;
+mod connections;
 pub mod device;
 mod waiting;
 mod ways;

@@ -216,3 +216,25 @@ fn schema(database: &Database) -> BTreeSet<String> {
         .filter(|it| !it.starts_with("sqlite_") && !it.starts_with("refinery_"))
         .collect()
 }
+
+#[tokio::test]
+async fn a_database_that_hangs_makes_a_server_unready_after_5_s() {
+    const STUCK_PROBES: &str = "pg_stat_activity
+        WHERE wait_event_type = 'Lock' AND query LIKE 'SELECT count(*) FROM games%'";
+    let (_postgres, scratch) = start("");
+    let (app, _) = serve(scratch.clone()).await;
+    let holder = Database::at(&scratch.url);
+    holder.execute("BEGIN; LOCK TABLE games");
+    let probe = tokio::spawn(Reply::to(app.request(Method::GET, "/healthz")));
+    until(async || app.database().count(STUCK_PROBES) == 1).await;
+
+    // While a thread waits for that read, the clock moves no further by itself.
+    tokio::time::pause();
+    tokio::time::advance(Duration::from_millis(5_001)).await;
+    let reply = probe.await.unwrap().expect_problem(503, "unavailable");
+    tokio::time::resume();
+    assert_eq!(reply.field("detail"), "the server's database does not answer");
+
+    holder.execute("ROLLBACK");
+    app.get("/healthz").await.expect(200);
+}

@@ -1,4 +1,4 @@
-use std::time::Duration;
+use std::{num::NonZeroU32, time::Duration};
 
 use futures_util::{SinkExt, StreamExt};
 use reprise_node::hop::{Hop, MAX_PACKET_BYTES};
@@ -130,6 +130,21 @@ async fn shutting_down_first_answers_the_deposits_that_were_read() {
     assert_eq!(idle.closed().await, "stopping");
     drop(lock);
     alice.answer(1).await.unwrap();
+    assert_eq!(alice.closed().await, "stopping");
+}
+
+#[tokio::test]
+async fn a_stop_gives_up_on_a_socket_after_10_s() {
+    /// For the device to close its side, which this one does not.
+    const LINGER: u64 = 2;
+    let mut app = relay_with(|config| {
+        (config.rate_limits, config.relay.kib_per_second) = (true, NonZeroU32::MIN);
+    })
+    .await;
+    // Its connection is then busy paying for that, for a quarter of an hour.
+    let mut alice = Device::log_in(&app, ALICE).await;
+    alice.deposit(BOB, &vec![0; 900 << 10]).await.unwrap();
+    assert_eq!(app.virtual_seconds_to_stop().await, 10 + LINGER);
     assert_eq!(alice.closed().await, "stopping");
 }
 

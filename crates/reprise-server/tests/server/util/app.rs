@@ -13,7 +13,7 @@ use reprise_replay::Package;
 use reprise_server::{Clock, Config, Server};
 use reqwest::{Client, Method, RequestBuilder};
 use serde_json::{Value, json};
-use tokio::{sync::oneshot, task::JoinHandle};
+use tokio::{sync::oneshot, task::JoinHandle, time};
 
 use super::{BOUND, Database, Reply, Scratch, TestPlayer, echo, until};
 
@@ -108,6 +108,17 @@ impl TestApp {
 
     pub fn has_stopped(&self) -> bool {
         self.running.is_finished()
+    }
+
+    /// Stops, and says how long that took by a clock that jumps ahead whenever nothing is at work.
+    pub async fn virtual_seconds_to_stop(&mut self) -> u64 {
+        time::pause();
+        let began = time::Instant::now();
+        self.begin_shutdown();
+        until(async || self.has_stopped()).await;
+        let taken = began.elapsed();
+        time::resume();
+        taken.as_secs()
     }
 
     /// Starts again on the same database, and publishes `games`.

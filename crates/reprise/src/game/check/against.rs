@@ -131,3 +131,23 @@ impl Comparison {
         lines
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn all_changes_are_counted_and_the_best_1000_are_listed_and_20_printed() {
+        let mut comparison = Comparison { board: "main".into(), ..Comparison::default() };
+        for rank in (1..=1_001).rev() {
+            let [run, player, detail] = ["r", "Ann", "it differs"].map(String::from);
+            comparison.add(Some(Change { rank, run, player, code: "changed", detail }));
+        }
+        assert!(comparison.changes.iter().map(|it| it.rank).eq(1..=1_000));
+
+        let lines = comparison.lines();
+        assert_eq!(lines[0], "Replayed 1,001 runs of the board main; 1001 would change.");
+        let end = ["  #20 Ann (run r): it differs", "  and 981 more; --json lists up to 1000"];
+        assert_eq!(lines[20..], end);
+    }
+}

@@ -2,6 +2,7 @@
 
 mod capped;
 mod cases;
+mod connections;
 mod games;
 mod page;
 
