@@ -1,5 +1,5 @@
 //! Every row of the page's tables is tried by [a case](super::cases), or by the tests that a comment
-//! in it names, or is marked as untried for its readers.
+//! in it names.
 
 use std::{collections::BTreeSet, fs, path::Path};
 
@@ -9,9 +9,6 @@ use walkdir::WalkDir;
 use super::cases;
 
 const PAGE: &str = include_str!("../../../../../docs/limits.md");
-const UNTRIED: char = '‡';
-/// Lower it when one gets its test.
-const UNTRIED_ROWS: usize = 24;
 
 /// It says which of the limits bounds each of the database's tables, and has none of its own.
 const INDEX: &str = "| tables | what bounds them |";
@@ -44,7 +41,7 @@ fn tests() -> BTreeSet<String> {
 }
 
 #[test]
-fn every_row_is_tried_or_says_that_it_is_not() {
+fn every_row_is_tried() {
     let (tests, mut faults) = (tests(), Vec::new());
     for row in rows() {
         let comment = row.split_once("<!--").and_then(|(_, rest)| rest.split_once("-->"));
@@ -52,7 +49,7 @@ fn every_row_is_tried_or_says_that_it_is_not() {
         let unknown = named.iter().filter(|name| !tests.contains(**name));
         faults.extend(unknown.map(|name| format!("there is no test {name}")));
         let has_case = cases::ALL.iter().any(|(start, _)| row.starts_with(start));
-        if !has_case && named.is_empty() && !row.contains(UNTRIED) {
+        if !has_case && named.is_empty() {
             faults.push(format!("give this row a case, or name its test in <!-- -->: {row}"));
         }
     }
@@ -62,7 +59,6 @@ fn every_row_is_tried_or_says_that_it_is_not() {
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
-    assert_eq!(rows().filter(|row| row.contains(UNTRIED)).count(), UNTRIED_ROWS);
 }
 
 #[test]
