@@ -36,7 +36,7 @@ pub(super) async fn issue_stamp(
 ) -> Result<Json<Stamp>, Problem> {
     // After the body, or a request could be opened before its frames were played.
     let now = app.config.clock.now();
-    let ticket = app.store.lookup_batched(tickets::Find(id.clone())).await?;
+    let ticket = tickets::find(&app.store, &id).await?;
     let ticket =
         ticket.ok_or_else(|| Code::TicketNotFound.because("there is no ticket with this id"))?;
     // Its id is public by now, so it must not use up its player's rate.

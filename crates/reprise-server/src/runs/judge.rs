@@ -55,9 +55,11 @@ pub(super) async fn judge(
     // A task of its own, so that hanging up dodges neither a verdict nor a cool-off.
     let app = app.clone();
     let judged = tokio::spawn(async move {
-        let (replayed, terms) = tokio::join!(worker, app.store.lookup_batched(TermsOf(ticket.id)));
-        let settled = match replayed.flatten() {
-            Ok(replayed) => store(&app, &ticket, arrival, replayed, terms).await,
+        // A run that gets no verdict does not wait for its terms.
+        let replayed = async { worker.await.flatten() };
+        let terms = async { Ok(app.store.lookup_batched(TermsOf(ticket.id)).await) };
+        let settled = match tokio::try_join!(replayed, terms) {
+            Ok((replayed, terms)) => conclude(&app, &ticket, arrival, replayed, terms).await,
             Err(problem) => Err(note_failure(&app, &ticket, problem).await),
         };
         drop((memory, turn));
@@ -66,7 +68,7 @@ pub(super) async fn judge(
     judged.await.map_err(|_| worker_died())?
 }
 
-async fn store(
+async fn conclude(
     app: &App,
     ticket: &Ticket,
     arrival: Arrival,

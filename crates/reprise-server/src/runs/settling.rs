@@ -1,22 +1,22 @@
 //! The transaction that spends tickets and ranks their runs.
 
-use reprise_integrity::NotWitnessed;
 use reprise_protocol::Placing;
-use reprise_receipt::{PublicKey, Receipt};
+use reprise_receipt::Receipt;
 
 use super::{
     Verdict,
     accepted::accepted_on_each,
     admission::first_verdict,
     counts,
-    queries::{self, Arrival, Evidence},
-    record::{self, Finding, Proved},
+    queries::{self, Arrival},
+    record::{Finding, Proved},
+    signing::Signed,
 };
 use crate::{
     boards,
     games::VersionId,
     http::{Code, Problem},
-    integrity::{self, Findings},
+    integrity,
     store::{Batched, Sql, StoreError, StoreResult},
     tickets,
 };
@@ -31,14 +31,6 @@ pub(super) struct Judged {
 pub(super) enum Ruling {
     Accepted(Box<Signed>),
     Rejected { code: Code, detail: String },
-}
-
-pub(super) struct Signed {
-    pub receipt: Receipt,
-    pub not_witnessed: Option<NotWitnessed>,
-    pub key: PublicKey,
-    pub evidence: Evidence,
-    pub findings: Findings,
 }
 
 /// A verdict that is on disk.
@@ -124,19 +116,5 @@ impl Ruling {
                 Finding::Rejected { code: *code, detail: detail.clone() }
             }
         }
-    }
-}
-
-impl Signed {
-    fn verdict(&self, boards: Vec<Placing>) -> Verdict {
-        let Self { receipt, not_witnessed, key, evidence, .. } = self;
-        let signature = &evidence.signature;
-        Verdict::Accepted(record::accepted(
-            receipt.clone(),
-            *not_witnessed,
-            *key,
-            signature,
-            boards,
-        ))
     }
 }

@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use reprise_integrity::NotWitnessed;
+use reprise_protocol::Placing;
+use reprise_receipt::{PublicKey, Receipt};
 use reprise_replay::{Manifest, Outcome, Verified};
 
 use super::{
-    Allowance,
+    Allowance, Verdict,
     compression::compress,
     inspection::{self, inspect},
     queries::{self, Arrival, Evidence},
-    record::{Proved, Subject},
-    settling::Signed,
+    record::{self, Proved, Subject},
 };
 use crate::{
     app::App,
@@ -31,6 +32,14 @@ pub(super) struct Unsigned {
     findings: Findings,
     compressed_tape: Vec<u8>,
     signer: Arc<Signer>,
+}
+
+pub(super) struct Signed {
+    pub receipt: Receipt,
+    pub not_witnessed: Option<NotWitnessed>,
+    pub key: PublicKey,
+    pub evidence: Evidence,
+    pub findings: Findings,
 }
 
 /// Asks for what a ticket's receipt needs from the store. It is read while the run is replayed.
@@ -82,6 +91,20 @@ impl Unsigned {
         let signature = signer.key.sign(&receipt).map_err(worker_failed)?;
         let evidence = Evidence { key: signer.id, signature, compressed_tape, paused: paused.ok() };
         Ok(Signed { receipt, not_witnessed, key: signer.key.public(), evidence, findings })
+    }
+}
+
+impl Signed {
+    pub fn verdict(&self, boards: Vec<Placing>) -> Verdict {
+        let Self { receipt, not_witnessed, key, evidence, .. } = self;
+        let signature = &evidence.signature;
+        Verdict::Accepted(record::accepted(
+            receipt.clone(),
+            *not_witnessed,
+            *key,
+            signature,
+            boards,
+        ))
     }
 }
 

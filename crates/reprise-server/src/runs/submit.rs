@@ -46,7 +46,7 @@ async fn settle(
     let count = |problem: &Problem| app.metrics.reject(problem.code);
     let read_ticket = async || {
         let now = app.config.clock.now();
-        let ticket = app.store.lookup_batched(tickets::Find(ticket_id.into())).await?;
+        let ticket = tickets::find(&app.store, ticket_id).await?;
         admission::own_ticket(ticket, player).map(|ticket| (ticket, now))
     };
     // Timed before the body is read, so that sending slowly buys a run no time.

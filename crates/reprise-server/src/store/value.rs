@@ -48,14 +48,14 @@ pub(crate) trait Param {
     fn value(&self) -> StoreResult<Value<'_>>;
 }
 
-/// One set of parameters, among many for the same statement.
+/// One set of parameters, among many for the same statement, or why it could not be made.
 pub(crate) type Params = StoreResult<Vec<Value<'static>>>;
 
 pub(crate) fn params(params: &[&dyn Param]) -> Params {
     params.iter().map(|param| param.value().map(Value::into_owned)).collect()
 }
 
-macro_rules! params {
+macro_rules! impl_param {
     ($($($type:ty),+ => |$it:ident| $value:expr;)+) => {$($(
         impl Param for $type {
             fn value(&self) -> StoreResult<Value<'_>> {
@@ -66,7 +66,7 @@ macro_rules! params {
     )+)+};
 }
 
-params! {
+impl_param! {
     i64 => |number| Value::Integer(*number);
     bool, u32 => |number| Value::Integer((*number).into());
     &str, String => |text| Value::Text(text[..].into());

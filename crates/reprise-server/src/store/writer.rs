@@ -1,5 +1,6 @@
 //! The one thread that writes. Transactions that are waiting together share a commit, and so a
-//! sync of the disk; each has a savepoint, so one that fails takes no other with it.
+//! sync of the disk; each has a savepoint, so one that fails takes no other with it. A batch is
+//! one transaction, and is taken apart if it fails.
 
 use std::{
     iter,

@@ -14,7 +14,7 @@ use std::time::Duration;
 use utoipa_axum::routes;
 
 pub use config::TicketConfig;
-pub(crate) use queries::{Find, cool_off, spend_each};
+pub(crate) use queries::{cool_off, find, spend_each};
 
 use crate::{app::Routes, config::Millis, games::VersionId, players::PlayerId};
 

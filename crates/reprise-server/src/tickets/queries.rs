@@ -6,8 +6,11 @@ use crate::{
     config::Millis,
     games::VersionId,
     players::PlayerId,
-    store::{Batched, Row, Sql, StoreResult, params},
+    store::{Batched, Row, Sql, Store, StoreResult, params},
 };
+
+/// Well over that of any ticket.
+const LONGEST_ID: usize = 64;
 
 /// Whose tickets are counted together: one player's, in all versions of one game.
 pub(super) struct Holder {
@@ -114,19 +117,24 @@ fn tally(sql: &Sql, query: &'static str, holder: &Holder, after: Millis) -> Stor
     tally.map(Option::unwrap_or_default)
 }
 
-/// Asks for the ticket with this public id.
-pub(crate) struct Find(pub String);
+pub(crate) async fn find(store: &Store, public_id: &str) -> StoreResult<Option<Ticket>> {
+    // Anyone can ask, and the question stays in line after its caller has hung up.
+    if public_id.len() > LONGEST_ID {
+        return Ok(None);
+    }
+    store.lookup_batched(Find(public_id.into())).await
+}
+
+struct Find(String);
 
 impl Batched for Find {
     type Answer = Option<Ticket>;
 
     fn answer(sql: &Sql, batch: &[Self]) -> StoreResult<Vec<Self::Answer>> {
-        sql.optional_each(
-        "SELECT id, player_id, version_id, seed, issued_at, expires_at, timeouts, cooling_until,
-                    book IS NOT NULL, round_id IS NOT NULL, spent
-             FROM tickets WHERE public_id = $1",
-        batch.iter().map(|Self(public_id)| params(&[public_id])),
-        |row| {
+        let query = "SELECT id, player_id, version_id, seed, issued_at, expires_at, timeouts,
+                            cooling_until, book IS NOT NULL, round_id IS NOT NULL, spent
+                     FROM tickets WHERE public_id = $1";
+        sql.optional_each(query, batch.iter().map(|Self(public_id)| params(&[public_id])), |row| {
             Ok(Ticket {
                 id: TicketId(row.take()?),
                 player: PlayerId(row.take()?),
@@ -140,14 +148,13 @@ impl Batched for Find {
                 on_challenge: row.take()?,
                 spent: row.take()?,
             })
-        },
-    )
+        })
     }
 }
 
 /// False for each that was spent already.
 pub(crate) fn spend_each(sql: &Sql, ids: impl Iterator<Item = TicketId>) -> StoreResult<Vec<bool>> {
-    // With `NOT spent`, PostgreSQL might walk the whole index of unspent tickets.
+    // With `NOT spent`, PostgreSQL might choose the index of unspent tickets, and walk it all.
     let query = "UPDATE tickets SET spent = TRUE WHERE id = $1 AND spent IS NOT TRUE RETURNING id";
     let spent = sql.optional_each(query, ids.map(|id| params(&[&id.0])), |_| Ok(()))?;
     Ok(spent.iter().map(Option::is_some).collect())

@@ -1,6 +1,9 @@
 //! Runs that wait for the database together are stored by one set of statements.
 
+use std::time::Duration;
+
 use futures_util::future::join_all;
+use serde_json::json;
 
 use crate::{
     boards::tally::{check_tallies, shrink_the_fan_out},
@@ -17,15 +20,22 @@ async fn with_players(count: usize) -> (TestApp, Vec<TestPlayer>) {
     (app, players)
 }
 
-/// All are replayed before any is stored.
 async fn together(app: &TestApp, plays: &[(&TestPlayer, i64)]) -> Vec<Reply> {
     let mut submissions = Vec::new();
     for (player, input) in plays {
         let ticket = player.ticket(app, "echo").await;
         submissions.push(player.submit(app, &ticket, &Run::of(&[*input; 10])));
     }
+    in_one_batch(app, submissions).await
+}
+
+/// All are replayed before any is stored.
+async fn in_one_batch(
+    app: &TestApp,
+    submissions: Vec<impl Future<Output = Reply> + Send + 'static>,
+) -> Vec<Reply> {
     let replayed = async || app.metric("verification_seconds_count").await as usize;
-    let all = replayed().await + plays.len();
+    let all = replayed().await + submissions.len();
     let lock = app.database().lock();
     let replies = tokio::spawn(join_all(submissions));
     until(async || replayed().await == all).await;
@@ -110,4 +120,23 @@ async fn one_that_cannot_be_stored_takes_no_other_with_it() {
     assert_eq!(statuses, [201, 503, 201, 201]);
     assert_eq!(app.board("sum").await, ["1 P3 4", "2 P2 3", "3 P0 1"]);
     assert_eq!(app.database().count("tickets WHERE spent"), 3);
+}
+
+#[tokio::test]
+async fn of_several_who_send_one_tape_all_but_the_first_are_flagged_and_held() {
+    let game = "tick_rate = 60\n[[boards]]\nname = 'main'\nperiod = 'daily'\n\
+                challenge = { attempts = 1 }\nhold_flagged_top = 10";
+    let (app, _) = TestApp::with(vec![echo(game)], |_| {}).await;
+    let hold = |hold: usize| vec![hold as i64 % 2; 3 + (hold * hold * 3 + hold) % 211 % 9];
+    let tape = Run::of(&(0..200).flat_map(hold).chain([7]).collect::<Vec<_>>());
+    let mut submissions = Vec::new();
+    for name in ["Ada", "Bo", "Cy", "Di"] {
+        let player = app.player(name).await;
+        let ticket = player.ask_for_ticket(&app, "echo", json!({ "challenge": "main" })).await;
+        submissions.push(player.submit(&app, &ticket.parse(), &tape));
+    }
+    app.wait(Duration::from_mins(1));
+
+    in_one_batch(&app, submissions).await.into_iter().for_each(|reply| drop(reply.expect(201)));
+    assert_eq!((app.database().count("flags"), app.board("main").await.len()), (3, 1));
 }

@@ -5,13 +5,14 @@ use crate::store::{Sql, StoreResult};
 
 impl Tally {
     pub fn recount(self, sql: &Sql) -> StoreResult<()> {
-        sql.run("DELETE FROM tally_nodes WHERE ladder_id = $1", &[&self.ladder.0])?;
+        let ladder = self.ladder;
+        sql.run("DELETE FROM tally_nodes WHERE ladder_id = $1", &[&ladder.0])?;
         let mut floor = self.all_buckets(sql)?;
         while floor.len() as i64 > floor.fan_out() {
             floor = self.store_floor(sql, &floor)?;
         }
-        let mut draft = Draft::of(sql, []);
-        draft.set_root(self.ladder, floor);
+        let mut draft = Draft::of(sql, [self]);
+        draft.set_root(ladder, floor);
         draft.save()
     }
 

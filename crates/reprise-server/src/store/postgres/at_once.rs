@@ -5,7 +5,8 @@ use tokio_postgres::types::Type;
 
 use crate::store::{StoreError, StoreResult};
 
-/// Each row that it returns ends with the number of its set, from 1.
+/// It takes a `SELECT`, an `INSERT` that returns nothing, or an `UPDATE` of at most one row. Each
+/// row that the result returns ends with the number of its set, from 1.
 pub(super) fn for_arrays(query: &str, types: &[Type]) -> StoreResult<String> {
     let numbered = || types.iter().zip(1..);
     let arrays: Vec<_> = numbered().map(|(kind, n)| format!("${n}::{}[]", kind.name())).collect();
@@ -15,19 +16,26 @@ pub(super) fn for_arrays(query: &str, types: &[Type]) -> StoreResult<String> {
     rewritten.ok_or_else(|| StoreError::new(format!("cannot be run for many at once: {query}")))
 }
 
+/// The rows are found in a subquery that the planner cannot turn into a join. Otherwise it would
+/// walk a table that is small when it plans, and keep that plan as the table grows.
 fn over(given: &str, query: &str) -> Option<String> {
-    Some(match query.split_whitespace().next()? {
-        // OFFSET keeps the planner from joining in another order.
+    let mut words = query.split_whitespace();
+    Some(match words.next()? {
         "SELECT" => format!("SELECT found.*, nth FROM {given}, LATERAL ({query} OFFSET 0) found"),
-        "INSERT" => {
+        "INSERT" if !query.contains("RETURNING") => {
             let (into, rest) = query.split_once("VALUES (")?;
             let (values, ending) = rest.split_once(')')?;
             format!("{into}SELECT {values} FROM {given}{ending}")
         }
         "UPDATE" => {
-            let (change, rest) = query.split_once("WHERE")?;
-            let nth = if rest.contains("RETURNING") { ", nth" } else { "" };
-            format!("{change}FROM {given} WHERE{rest}{nth}")
+            let (table, (change, rest)) = (words.next()?, query.split_once("WHERE")?);
+            let (key, ending) = match rest.split_once("RETURNING") {
+                Some((key, columns)) => (key, format!(" RETURNING{columns}, nth")),
+                None => (rest, String::new()),
+            };
+            format!(
+                "{change}FROM {given} WHERE ctid = (SELECT ctid FROM {table} WHERE{key}){ending}"
+            )
         }
         _ => return None,
     })
