@@ -29,6 +29,13 @@ impl Node {
         if is_due && self.state.seeking.insert(id) { self.seek(id) } else { None }
     }
 
+    /// A guest stops asking while it has no link, and may have no further message to remind it. What
+    /// shows that it has asked is a package that is still unused.
+    pub(super) fn resume_seeking(&mut self, id: PeerId) -> Option<()> {
+        let package = self.state.peers.get(&id)?.kept.given.last()?;
+        if self.state.keyring.holds(package) { self.seek_invitation(id) } else { None }
+    }
+
     pub(super) fn ask_for_invitation(&mut self, id: PeerId, link: LinkId) -> Option<()> {
         let last = self.state.peers.get_mut(&id)?.request.take();
         let request = last.or_else(|| self.new_request(id))?;

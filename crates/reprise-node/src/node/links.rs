@@ -77,6 +77,8 @@ impl Node {
         self.greet(link);
         if self.state.seeking.contains(&info.peer) {
             self.ask_for_keys(info.peer, link);
+        } else if self.is_guest() {
+            self.resume_seeking(info.peer);
         }
         self.state.to_offer = true;
     }

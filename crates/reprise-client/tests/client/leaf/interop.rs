@@ -37,6 +37,7 @@ with_each_phone!(
     reordered_and_repeated_packets_change_nothing,
     altered_packets_are_lost_and_no_more,
     the_smallest_packets_do_with_a_fifth_lost,
+    a_key_update_that_was_cut_short_goes_on_at_the_next_meeting,
     a_recording_of_everything_stores_nothing,
     a_message_expires_with_one_event_and_holds_up_no_other,
     either_end_restarts_with_messages_on_their_way,
@@ -52,8 +53,8 @@ fn at_each_date<P: Phone>(story: fn(World<P>)) {
     }
 }
 
-fn seeded(seed: u64, mut air: impl FnMut(&mut Rng, &mut Vec<Vec<u8>>) + 'static) -> Air {
-    let mut rng = Rng::with_seed(seed);
+fn seeded(mut air: impl FnMut(&mut Rng, &mut Vec<Vec<u8>>) + 'static) -> Air {
+    let mut rng = Rng::with_seed(1);
     Box::new(move |mut packets| {
         air(&mut rng, &mut packets);
         packets
@@ -76,7 +77,7 @@ fn they_pair_talk_and_update_their_keys<P: Phone>(mut world: World<P>) {
 }
 
 fn reordered_and_repeated_packets_change_nothing<P: Phone>(mut world: World<P>) {
-    world.air = seeded(world.now.0, |rng, packets| {
+    world.air = seeded(|rng, packets| {
         packets.extend_from_within(rng.usize(..=packets.len())..);
         rng.shuffle(packets);
     });
@@ -85,7 +86,7 @@ fn reordered_and_repeated_packets_change_nothing<P: Phone>(mut world: World<P>) 
 }
 
 fn altered_packets_are_lost_and_no_more<P: Phone>(mut world: World<P>) {
-    world.air = seeded(world.now.0, |rng, packets| {
+    world.air = seeded(|rng, packets| {
         for packet in packets {
             let (at, kind) = (rng.usize(..packet.len()), rng.u8(..8));
             match kind {
@@ -101,7 +102,7 @@ fn altered_packets_are_lost_and_no_more<P: Phone>(mut world: World<P>) {
 
 fn the_smallest_packets_do_with_a_fifth_lost<P: Phone>(world: World<P>) {
     let mut world = World::<P>::new(Plan { mtu: Mtu::MIN, ..Plan::at(world.now) });
-    world.air = seeded(world.now.0, |rng, packets| packets.retain(|_| rng.u8(..5) != 0));
+    world.air = seeded(|rng, packets| packets.retain(|_| rng.u8(..5) != 0));
     world.pair();
     world.converse(5);
     world.update_keys();
@@ -115,6 +116,20 @@ fn the_smallest_packets_do_with_a_fifth_lost<P: Phone>(world: World<P>) {
     });
     assert_eq!((world.events(), outcomes), (vec![(id, DELIVERED)], vec![DELIVERED]));
     assert_eq!([world.read(), world.phone.read()], [[&*largest]; 2]);
+}
+
+fn a_key_update_that_was_cut_short_goes_on_at_the_next_meeting<P: Phone>(mut world: World<P>) {
+    world.pair();
+    world.converse(1);
+    let before = world.leaf.conversation();
+    world.pass(DAY + 60 * SECOND);
+    world.talk_for(30);
+    world.apart(|world| {
+        world.send("sealed in the old keys");
+        world.talk_for(600);
+    });
+    world.reboot();
+    world.until(|world| world.leaf.conversation().is_some_and(|id| Some(id) != before));
 }
 
 fn a_recording_of_everything_stores_nothing<P: Phone>(mut world: World<P>) {
