@@ -72,13 +72,14 @@ test("it takes over from the copy of a site that was served at its address, and 
   const site = await serve(await walker());
   const page = await visit(site.url, { serviceWorkers: "allow", expectedErrors: FAILED_REQUESTS });
   await page.waitForFunction(() => navigator.serviceWorker.controller);
+  await page.goto("about:blank");
   await site.stop();
 
   const { game, file } = await newGame();
   const dev = start(REPRISE, ["game", "dev", game, "--listen", new URL(site.url).host]);
   await dev.says(/published/);
   // The new worker navigates the page as soon as the browser finds it, and so may cut this short.
-  await page.reload().catch(() => {});
+  await page.goto(site.url).catch(() => {});
   await expect.poll(() => page.url()).toMatch(/games\/etoiles-du-soir$/);
   await writeFile(file("game.c"), "#error gone");
   await panel(page).getByText("error: gone").waitFor();

@@ -75,6 +75,7 @@ fn skip_all_but_one(net: &mut Net, count: usize) {
     });
     let last = net[ALICE].intercept().pop();
     net[BOB].hear(link(ALICE), &last);
+    net[ALICE].handle(Input::Tick);
     net.run();
     assert_eq!((net[ALICE].events().len(), net[BOB].read().len()), (count, 1));
 }
@@ -83,14 +84,14 @@ fn skip_all_but_one(net: &mut Net, count: usize) {
 fn a_conversation_that_outgrows_256_kib_starts_again() {
     const BURST: usize = 100;
     let (mut net, mut stored) = (Net::acquainted(), Vec::new());
-    while stored.is_sorted() && stored.len() * BURST < 8_000 {
+    while stored.is_sorted() && stored.len() * BURST < 10_000 {
         skip_all_but_one(&mut net, BURST);
         stored.push(bytes_of_conversations(&net[BOB]));
     }
     let [.., most, last] = stored[..] else { panic!() };
     // The record also has what else is kept about the peer, which is under a kilobyte.
     assert!((251 << 10..257 << 10).contains(&most) && last < 1 << 10, "{stored:?}");
-    assert!((4_500..5_500).contains(&(stored.len() * BURST)), "{} bursts", stored.len());
+    assert!((7_500..8_500).contains(&(stored.len() * BURST)), "{} bursts", stored.len());
 
     net.exchange(ALICE, BOB);
     net.exchange(BOB, ALICE);
