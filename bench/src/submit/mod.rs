@@ -37,6 +37,7 @@ struct Cost {
 /// Runs a second.
 struct Rates {
     peak: f64,
+    few: f64,
     crowded: f64,
     offered: f64,
     overloaded: f64,
@@ -69,6 +70,7 @@ pub async fn run() -> Result<()> {
         ("peak_rss_mib", process::peak_rss_mib(server.process.pid())?, Target::AtMost(150.0)),
         ("bare_cpu_ms_per_run", of_costs(|c| c.bare * 1e3), Target::None),
         ("peak_runs_per_second", of_rates(|r| r.peak), Target::None),
+        ("few_goodput", of_rates(|r| r.few / r.peak), Target::None),
         ("crowd_goodput", of_rates(|r| r.crowded / r.peak), Target::None),
         ("offered_over_peak", of_rates(|r| r.offered / r.peak), Target::None),
     ]);
@@ -95,13 +97,15 @@ async fn measure_rates(server: &Node, work: &mut Workload) -> Result<Rates> {
     let requests = work.aged_submissions(RUNS_FOR_A_RATE).await?;
     let crowded = load::closed(&[server.address], requests, OVERLOAD as usize * CLIENTS).await?;
     let requests = work.aged_submissions(RUNS_FOR_A_RATE).await?;
-    let peak = load::closed(&[server.address], requests, CLIENTS).await?;
+    // A few clients may all be waiting for one commit, and leave the core idle.
+    let few = load::closed(&[server.address], requests, CLIENTS).await?;
+    let peak = few.max(crowded);
 
     let enough = (2.0 * peak * OVERLOAD_TIME.as_secs_f64()) as usize + load::MAX_CONNECTIONS;
     let requests = work.aged_submissions(enough).await?;
     let (offered, overloaded) =
         load::open(server.address, requests, OVERLOAD * peak, OVERLOAD_TIME).await?;
-    Ok(Rates { peak, crowded, offered, overloaded })
+    Ok(Rates { peak, few, crowded, offered, overloaded })
 }
 
 fn bare_cpu_per_run(game: &Game, runs: &[Run]) -> Result<f64> {
