@@ -57,7 +57,7 @@ pub fn test_on_postgres(sh: &Shell, filter: &[&str]) -> Result<()> {
     let mut postgres = Postgres::create(&programs, &env::temp_dir(), settings)?;
     postgres.resume()?;
     let test = cmd!(sh, "cargo test --locked --workspace --test server -- {filter...}");
-    let test = test.env("POSTGRES_BIN", programs);
+    let test = test.env("POSTGRES_BIN", programs).env("PROMTOOL", tools::promtool(sh)?);
     Ok(test.env("REPRISE_TEST_DATABASE", postgres.url("postgres")).run()?)
 }
 
