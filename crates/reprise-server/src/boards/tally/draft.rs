@@ -97,9 +97,8 @@ impl<'a> Draft<'a> {
         )
     }
 
-    /// As [`Tally::rank_of`] would give them, once this is saved.
+    /// As [`Tally::rank_of`] would give them. The draft must have been saved.
     pub fn ranks_of(&mut self, places: &[(Ladder, &Position)]) -> StoreResult<Vec<u64>> {
-        self.save_entries()?;
         let ways: Vec<_> = places.iter().map(|&(ladder, place)| (ladder, place.keys())).collect();
         self.read_ahead(&ways)?;
         let bucket = |&(ladder, bound): &(Ladder, &[u8])| {
