@@ -28,8 +28,9 @@ use super::{
 const MAX_WAITING: usize = 256;
 /// Past 64 savepoints in a transaction, PostgreSQL slows down every reader.
 const MAX_TOGETHER: usize = 64;
-/// A commit costs about as much CPU as a short replay. While there is a backlog, one is put off by
-/// up to `LINGER_STEPS * LINGER_STEP`, which its callers would have spent queueing anyway.
+/// A commit costs about as much CPU as a short replay. While there is a backlog, one that is not
+/// full is put off by up to `LINGER_STEPS * LINGER_STEP`, which its callers would have spent
+/// queueing anyway.
 const LINGER_STEP: Duration = Duration::from_millis(5);
 const LINGER_STEPS: usize = 10;
 
@@ -101,7 +102,8 @@ fn replying<T>(
 fn run(database: &Database, sql: Sql, mut queue: mpsc::Receiver<Job>, backlog: impl Backlog) {
     let mut kept = Some(sql);
     while let Some(first) = queue.blocking_recv() {
-        for _ in (0..LINGER_STEPS).take_while(|_| backlog()) {
+        let has_room = || queue.len() + 1 < MAX_TOGETHER;
+        for _ in (0..LINGER_STEPS).take_while(|_| has_room() && backlog()) {
             thread::sleep(LINGER_STEP);
         }
         let open = kept.take().filter(|sql| sql.0.is_open());
@@ -174,5 +176,37 @@ struct JoinOnDrop(Option<JoinHandle<()>>);
 impl Drop for JoinOnDrop {
     fn drop(&mut self) {
         let _ = self.0.take().map(JoinHandle::join);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc::channel;
+
+    use futures_util::future::join_all;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_full_group_is_not_put_off() {
+        const WRITES: usize = 3 * MAX_TOGETHER;
+        let folder = tempfile::tempdir().unwrap();
+        let database = Database::parse(folder.path().join("db").to_str().unwrap()).unwrap();
+        let ((queueing, all_are_queued), (lingers, lingered)) = (channel::<()>(), channel());
+        let backlog = move || all_are_queued.recv().is_err() && lingers.send(()).is_ok();
+        let sql = database.migrate().unwrap();
+        let writer = Writer::start(Arc::new(database), sql, backlog).unwrap();
+
+        let mut answers = Vec::new();
+        for _ in 0..WRITES {
+            let (reply, answer) = oneshot::channel();
+            let job: Job = Box::new(|_| replying([(reply, Ok(()))]));
+            writer.place().await.unwrap().send(job);
+            answers.push(answer);
+        }
+        drop(queueing);
+        assert!(join_all(answers).await.into_iter().all(|answer| matches!(answer, Ok(Ok(())))));
+        // It may have begun to wait before the first group filled.
+        assert!(lingered.try_iter().count() <= 1);
     }
 }
