@@ -46,9 +46,8 @@ fn frames_kept(mut world: World, sizes: &[usize]) -> Vec<bool> {
 
 #[test]
 fn a_leaf_keeps_the_fragments_of_8_frames_and_more_bytes_with_a_connection() {
-    let worlds: [(fn(Plan) -> World, _); 2] =
-        [(World::new, 512), (World::paired, 2_048 * 9 / 8 + 2_560)];
-    for (world, bytes) in worlds {
+    let unpaired: fn(Plan) -> World = World::new;
+    for (world, bytes) in [(unpaired, 512), (World::paired, 2_048 * 9 / 8 + 2_560)] {
         let kept = |sizes: &[usize]| frames_kept(world(Plan::at(DATES[1])), sizes);
         assert_eq!(kept(&[20; 9]), [false, true, true, true, true, true, true, true, true]);
         assert_eq!(kept(&[20, bytes - 20]), [true, true]);
