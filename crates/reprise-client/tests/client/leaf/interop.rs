@@ -267,12 +267,11 @@ fn a_key_update_that_went_stale_on_its_way_is_made_anew() {
         world.send("asks for new keys");
         let request = world.tell_leaf(vec![]);
         let _lost_welcome = world.phone.exchange(world.now, request);
+        assert_eq!(world.leaf.conversation(), before);
+
         world.leave_in_a_drawer(10 * DAY);
         world.talk();
         assert_eq!((world.events().len(), world.phone.read().len()), (1, 1));
-
-        assert_eq!(world.leaf.conversation(), before);
-        world.converse(1);
         assert!(world.leaf.conversation().is_some_and(|id| Some(id) != before));
         world.converse(1);
     }
