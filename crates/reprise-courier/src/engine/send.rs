@@ -107,8 +107,10 @@ impl Courier {
         let spare = message.file.filter(|_| FULL).map(|file| file.blob);
         let spare = spare.filter(|&blob| in_use.is_none_or(|(used, _)| used != blob));
         self.state.journal.batch.blob_deletes.extend(spare);
-        if let Some(reservation) = message.reservation {
-            self.reservations.remove(&reservation);
+        if let Some(reservation) = message.reservation
+            && self.reservations.remove(&reservation).is_some()
+        {
+            self.state.spent.push((reservation, first));
         }
     }
 

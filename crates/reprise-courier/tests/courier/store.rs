@@ -148,6 +148,22 @@ fn a_failed_commit_that_landed_has_used_its_reservation() {
 }
 
 #[test]
+fn a_failed_commit_that_landed_has_used_the_reservation_of_a_repeated_key() {
+    let mut alice = Node::new(peer(2), |_| {});
+    let keyed = Message::new("hello").key("greeting");
+    alice.call(|courier, now| courier.send(now, peer(2), keyed.clone())).unwrap();
+    let room = alice.call(|courier, now| courier.reserve(now, 5)).unwrap();
+    let Node { courier, store, now, .. } = &mut alice;
+    courier.send(*now, peer(2), keyed.into_room(room)).unwrap();
+    courier.send(*now, peer(2), Message::new("in the room that was freed")).unwrap();
+    let Some(Output::Commit(batch)) = courier.poll() else { panic!("no commit") };
+    store.commit(batch).unwrap();
+    courier.handle(*now, Input::CommitFailed);
+    store.restore(courier).unwrap();
+    assert_eq!((courier.outbox().count(), courier.stats().outbox.count), (2, 2));
+}
+
+#[test]
 fn a_message_or_an_answer_that_the_receiver_has_lost_is_not_reported_as_delivered() {
     let (mut alice, mut bob) = pair(|config| config.acknowledge = Acknowledge::WhenAnswered);
     let ids = ["damaged", "refused"].map(|text| alice.say(text));
