@@ -12,6 +12,7 @@ use reprise_client::{
     store::{Batch, Key, SqliteStore, Store},
 };
 use rusqlite::Connection;
+use sha2::{Digest, Sha256};
 use tempfile::tempdir;
 
 use crate::support::*;
@@ -91,6 +92,21 @@ fn a_header_that_is_damaged_or_gone_is_not_taken_for_a_wrong_key_or_a_new_store(
     assert!(matches!(open(), StoreError::Damaged(why) if why.contains("checksum")));
     fs::remove_file(folder.path().join("header")).unwrap();
     assert!(matches!(open(), StoreError::Damaged(why) if why.contains("missing")));
+}
+
+#[test]
+fn no_changed_header_opens_even_with_a_right_checksum() {
+    let folder = tempdir().unwrap();
+    drop(on_disk(&folder, config(alice())));
+    let file = folder.path().join("header");
+    let header = fs::read(&file).unwrap();
+    let (valid, _) = header.split_last_chunk::<32>().unwrap();
+    for fields in mutants::of(valid, 500).filter(|fields| fields != valid) {
+        fs::write(&file, [&fields[..], &Sha256::digest(&fields)].concat()).unwrap();
+        refusal(Client::open(&folder, &store_key(), config(alice())));
+    }
+    fs::write(&file, header).unwrap();
+    on_disk(&folder, config(alice()));
 }
 
 #[test]
