@@ -279,3 +279,22 @@ impl Driver for Connection {
         )
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use scratch_postgres::Postgres;
+
+    use super::*;
+
+    #[test]
+    fn a_connection_that_stays_silent_is_given_up() {
+        let postgres = Postgres::start("fsync = off").unwrap();
+        let address = Address::parse(&postgres.url("postgres")["postgres://".len()..]).unwrap();
+        let connection = Connection::open(&address, Role::Reader).unwrap();
+        assert!(connection.is_open());
+
+        connection.patience.set(Duration::from_millis(50));
+        let error = connection.execute("SELECT pg_sleep(40)", &[]).unwrap_err();
+        assert_eq!((error.to_string(), connection.is_open()), (silent().to_string(), false));
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, fs, net::TcpListener, sync::Arc, thread, time::Duration};
 
+use futures_util::{StreamExt, stream::FuturesUnordered};
 use reprise_server::{Config, Registry, Server};
 use reqwest::Method;
 use scratch_postgres::Postgres;
@@ -109,11 +110,12 @@ async fn a_write_is_durable_and_alone_whatever_the_databases_defaults() {
         "UPDATE players SET name = concat_ws(', ', current_setting('synchronous_commit'),
              current_setting('transaction_isolation'),
              current_setting('idle_in_transaction_session_timeout'),
+             current_setting('statement_timeout'),
              (SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()))",
     );
     let bob = app.player("Bob").await;
     let read = Reply::to(bob.request(&app, Method::GET, "/v1/players/me")).await;
-    assert!(read.text().contains("on, read committed, 10s, 1"), "{}", read.text());
+    assert!(read.text().contains("on, read committed, 10s, 50s, 1"), "{}", read.text());
 }
 
 #[tokio::test]
@@ -237,4 +239,32 @@ async fn a_database_that_hangs_makes_a_server_unready_after_5_s() {
 
     holder.execute("ROLLBACK");
     app.get("/healthz").await.expect(200);
+}
+
+#[tokio::test]
+async fn few_requests_wait_in_the_database_and_the_others_give_up_after_15_s() {
+    const ASKED: usize = 20;
+    let (_postgres, scratch) = start("");
+    let (app, _) = serve(scratch.clone()).await;
+    let holder = Database::at(&scratch.url);
+    holder.execute("BEGIN; LOCK TABLE boards, players");
+
+    let crowd = async |path: &str, places: usize| {
+        let mut asking: FuturesUnordered<_> = (0..ASKED).map(|_| app.get(path)).collect();
+        for _ in places..ASKED {
+            asking.next().await.unwrap().expect_problem(503, "unavailable");
+        }
+    };
+    let write =
+        async { app.sign_up(serde_json::json!({})).await.expect_problem(503, "unavailable") };
+    tokio::join!(
+        crowd("/v1/games/echo/boards/main", 4),
+        crowd("/v1/games/echo/boards/main/players/nobody", 8),
+        write,
+    );
+    let connections = app.database().count("pg_stat_activity WHERE application_name = 'reprise'");
+    assert!((12..=18).contains(&connections), "{connections}");
+
+    holder.execute("ROLLBACK");
+    app.get("/v1/games/echo/boards/main").await.expect(200);
 }
