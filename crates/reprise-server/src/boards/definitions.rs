@@ -77,7 +77,11 @@ impl StoredBoard {
 
 pub(crate) fn find(sql: &Sql, game: &str, name: &str) -> StoreResult<Option<StoredBoard>> {
     let Some((name, season)) = Season::split(name) else {
-        let query = boards_where!("game = $1 AND b.season IN (0, g.season) AND b.name = $2");
+        // Every read of a board comes here, and for an `IN` SQLite would build a temporary table.
+        let query = concat!(
+            boards_where!("game = $1 AND b.season = g.season AND b.name = $2 UNION ALL "),
+            boards_where!("game = $1 AND b.season = 0 AND b.name = $2 LIMIT 1"),
+        );
         return sql.optional(query, &[&game, &name], StoredBoard::take);
     };
     in_season(sql, game, name, season)
