@@ -9,6 +9,7 @@ use std::{
 };
 
 use axum::{Router, extract::Request};
+use futures_util::TryFutureExt;
 use hyper::{
     server::conn::http1,
     service::{Service, service_fn},
@@ -25,7 +26,10 @@ use tokio::{
 };
 use tokio_io_timeout::TimeoutWriter;
 
-use super::{Peer, forwarded};
+use super::{
+    Peer, forwarded,
+    gate::{Gate, Latest},
+};
 use crate::Config;
 
 /// Past this many, new ones wait in the kernel's queue. One that is upgraded gives up its place.
@@ -73,8 +77,9 @@ impl Listener {
             .max_header_size(MAX_BUFFER_BYTES);
         let room = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
         let (write_timeout, proxies) = (self.write_timeout, self.proxies.clone());
+        let gate = Arc::new(Gate::new());
         let connection =
-            Connection { http, router, write_timeout, proxies, stopping: stopping.clone() };
+            Connection { http, router, write_timeout, proxies, gate, stopping: stopping.clone() };
         let accept = async {
             while let Ok(seat) = room.clone().acquire_owned().await {
                 let (stream, from) = self.accept().await;
@@ -114,6 +119,7 @@ struct Connection {
     router: Router,
     write_timeout: Duration,
     proxies: Arc<[IpNet]>,
+    gate: Arc<Gate>,
     stopping: watch::Receiver<bool>,
 }
 
@@ -121,10 +127,18 @@ impl Connection {
     async fn answer(mut self, stream: TcpStream, from: IpAddr) {
         let _ = stream.set_nodelay(true);
         let router = TowerToHyperService::new(self.router);
-        let service = service_fn(move |mut request: Request<_>| {
+        // The next request on a proxy's connection is somebody else's.
+        let is_shared = forwarded::is_proxy(from, &self.proxies);
+        let latest = Latest::default();
+        let service = service_fn(|mut request: Request<_>| {
             let peer = Peer::new(forwarded::client(from, request.headers(), &self.proxies));
             request.extensions_mut().insert(peer);
-            router.call(request)
+            latest.began();
+            router.call(request).inspect_ok(|response| {
+                if !is_shared {
+                    latest.answered(response.status());
+                }
+            })
         });
         let stopped = async { self.stopping.wait_for(|&stop| stop).await.map(drop) };
         let mut stopped = pin!(stopped);
@@ -134,7 +148,7 @@ impl Connection {
         let mut requests = self.http.serve_connection(stream, service).with_upgrades();
         let mut running = Pin::new(&mut requests);
         tokio::select! {
-            ended = &mut running => if ended.is_err() { return },
+            ended = self.gate.drive(&mut running, &latest) => if ended.is_err() { return },
             _ = &mut stopped => {
                 running.as_mut().graceful_shutdown();
                 return drop(running.await);
@@ -152,5 +166,98 @@ impl Connection {
             _ = discard => {}
             _ = stopped => {}
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use axum::{extract::Path, http::StatusCode, routing::any};
+    use futures_util::FutureExt;
+    use tokio::{
+        io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
+        task::yield_now,
+    };
+
+    use super::*;
+
+    /// It turns a hang into a failure.
+    const BOUND: Duration = Duration::from_secs(60);
+
+    async fn some_rounds() {
+        for _ in 0..100 {
+            yield_now().await;
+        }
+    }
+
+    struct Client(BufReader<TcpStream>);
+
+    impl Client {
+        /// To a server that answers `/STATUS` with that status, and `/slowly` after some rounds.
+        async fn connect(gate: &Arc<Gate>, proxies: &[IpNet]) -> Self {
+            let socket = TcpListener::bind("127.0.0.1:0").await.unwrap();
+            let client = TcpStream::connect(socket.local_addr().unwrap()).await.unwrap();
+            let (stream, from) = socket.accept().await.unwrap();
+            let echo = async |Path(status)| StatusCode::from_u16(status).unwrap();
+            let router =
+                Router::new().route("/{status}", any(echo)).route("/slowly", any(some_rounds));
+            let (running, stopping) = watch::channel(false);
+            let (http, gate, proxies) = (http1::Builder::new(), gate.clone(), proxies.into());
+            let connection =
+                Connection { http, router, write_timeout: DRAIN, proxies, gate, stopping };
+            tokio::spawn(connection.answer(stream, from.ip()).map(|()| drop(running)));
+            Self(BufReader::new(client))
+        }
+
+        async fn send(&mut self, requests: &[&str]) {
+            let heads: String = requests.iter().map(|it| format!("PUT {it}\r\n\r\n")).collect();
+            self.0.write_all(heads.as_bytes()).await.unwrap();
+        }
+
+        async fn hear(&mut self) -> String {
+            let mut lines = (&mut self.0).lines();
+            while let Some(line) = timeout(BOUND, lines.next_line()).await.unwrap().unwrap() {
+                if let Some(status) = line.strip_prefix("HTTP/1.1 ") {
+                    return status[..3].into();
+                }
+            }
+            "closed".into()
+        }
+
+        async fn ask(&mut self, status: &str) -> String {
+            self.send(&[&format!("/{status} HTTP/1.1")]).await;
+            self.hear().await
+        }
+    }
+
+    #[tokio::test]
+    async fn a_connection_that_is_turned_away_is_told_at_once_and_then_waits_its_turn() {
+        for refusal in ["429", "503"] {
+            let gate = Arc::new(Gate::new());
+            let (mut client, shut) = (Client::connect(&gate, &[]).await, gate.shut().await);
+            for status in ["200", "404", refusal] {
+                assert_eq!(client.ask(status).await, status);
+            }
+            client.send(&["/200 HTTP/1.1"]).await;
+            some_rounds().await;
+            assert_eq!(client.hear().now_or_never(), None);
+            drop(shut);
+            assert_eq!(client.hear().await, "200");
+        }
+    }
+
+    #[tokio::test]
+    async fn the_gate_holds_up_no_proxy_no_request_that_has_begun_and_no_close() {
+        let gate = Arc::new(Gate::new());
+        let _shut = gate.shut().await;
+
+        let mut proxy = Client::connect(&gate, &["127.0.0.0/8".parse().unwrap()]).await;
+        assert_eq!([proxy.ask("503").await, proxy.ask("200").await], ["503", "200"]);
+
+        let mut client = Client::connect(&gate, &[]).await;
+        client.send(&["/503 HTTP/1.1", "/slowly HTTP/1.1"]).await;
+        assert_eq!([client.hear().await, client.hear().await], ["503", "200"]);
+
+        client.send(&["/429 HTTP/1.1\r\ncontent-length: 100000"]).await;
+        assert_eq!([client.hear().await, client.hear().await], ["429", "closed"]);
     }
 }

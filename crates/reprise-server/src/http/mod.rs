@@ -5,6 +5,7 @@ mod body;
 mod cors;
 mod extract;
 mod forwarded;
+mod gate;
 mod listener;
 mod metrics;
 mod origins;
