@@ -293,7 +293,7 @@ mod tests {
         let connection = Connection::open(&address, Role::Reader).unwrap();
         assert!(connection.is_open());
 
-        connection.patience.set(Duration::from_millis(50));
+        assert_eq!(connection.patience.replace(Duration::from_millis(50)).as_secs(), 60);
         let error = connection.execute("SELECT pg_sleep(40)", &[]).unwrap_err();
         assert_eq!((error.to_string(), connection.is_open()), (silent().to_string(), false));
     }

@@ -1,6 +1,13 @@
 //! What only PostgreSQL has. Each test starts its own.
 
-use std::{collections::BTreeSet, fs, net::TcpListener, sync::Arc, thread, time::Duration};
+use std::{
+    collections::BTreeSet,
+    fs,
+    net::TcpListener,
+    sync::Arc,
+    thread,
+    time::{Duration, Instant},
+};
 
 use futures_util::{StreamExt, stream::FuturesUnordered};
 use reprise_server::{Config, Registry, Server};
@@ -110,12 +117,12 @@ async fn a_write_is_durable_and_alone_whatever_the_databases_defaults() {
         "UPDATE players SET name = concat_ws(', ', current_setting('synchronous_commit'),
              current_setting('transaction_isolation'),
              current_setting('idle_in_transaction_session_timeout'),
-             current_setting('statement_timeout'),
+             current_setting('statement_timeout'), current_setting('lock_timeout'),
              (SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()))",
     );
     let bob = app.player("Bob").await;
     let read = Reply::to(bob.request(&app, Method::GET, "/v1/players/me")).await;
-    assert!(read.text().contains("on, read committed, 10s, 50s, 1"), "{}", read.text());
+    assert!(read.text().contains("on, read committed, 10s, 50s, 15s, 1"), "{}", read.text());
 }
 
 #[tokio::test]
@@ -251,8 +258,10 @@ async fn few_requests_wait_in_the_database_and_the_others_give_up_after_15_s() {
 
     let crowd = async |path: &str, places: usize| {
         let mut asking: FuturesUnordered<_> = (0..ASKED).map(|_| app.get(path)).collect();
+        let asked_at = Instant::now();
         for _ in places..ASKED {
             asking.next().await.unwrap().expect_problem(503, "unavailable");
+            assert!(asked_at.elapsed() >= Duration::from_secs(15));
         }
     };
     let write =
