@@ -10,11 +10,15 @@ const INPUT_BITS = 4;
 
 const stageOf = (page: Page) => page.frameLocator("iframe").locator("body");
 
-/** Lets the run go on for a while, ends it, and gives the inputs that were submitted. */
-async function playOut(page: Page): Promise<number[]> {
-  await stageOf(page).evaluate(async () => {
+function showSomeFrames(page: Page): Promise<void> {
+  return stageOf(page).evaluate(async () => {
     for (let shown = 0; shown < 20; shown++) await new Promise(requestAnimationFrame);
   });
+}
+
+/** Lets the run go on for a while, ends it, and gives the inputs that were submitted. */
+async function playOut(page: Page): Promise<number[]> {
+  await showSomeFrames(page);
   const submitted = page.waitForRequest("**/v1/tickets/*/run");
   await page.keyboard.press("Escape");
   await button(page, "End run and submit").press("Enter");
@@ -45,6 +49,7 @@ test("thumbs reach the tape, even if they land while the run is starting", async
     });
     addEventListener("pointerdown", () => gate.fingers++);
     addEventListener("pointerup", () => gate.fingers--);
+    for (const loss of ["pointercancel", "blur"]) addEventListener(loss, () => (gate.fingers = 0));
     return gate;
   });
   await button(page, "Play").tap();
@@ -57,9 +62,20 @@ test("thumbs reach the tape, even if they land while the run is starting", async
       type,
       touchPoints: [stickX, 300].map((x, id) => ({ id, x, y: 700 })),
     });
-  await touch("touchStart", 80);
-  await touch("touchMove", 140);
-  await expect.poll(() => start.evaluate((gate) => gate.fingers)).toBe(2);
+  // A touch that the browser takes back is rightly let go, so the thumbs land until they stay.
+  const land = async () => {
+    await start.evaluate((gate) => (gate.fingers = 0));
+    await touch("touchStart", 80);
+    await touch("touchMove", 140);
+    await showSomeFrames(page);
+    const fingers = await start.evaluate((gate) => gate.fingers);
+    if (fingers !== 2) {
+      await screen.send("Input.dispatchTouchEvent", { type: "touchCancel", touchPoints: [] });
+      await page.locator("iframe").tap();
+    }
+    return fingers;
+  };
+  await expect.poll(land).toBe(2);
   await start.evaluate((gate) => gate.open());
   expect(await playOut(page)).toContain(RIGHT | FIRE);
 });
