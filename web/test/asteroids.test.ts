@@ -4,7 +4,7 @@ import { parseJson, type Stats, stringifyJson, type Take, Tape } from "@reprise/
 import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { BOT, output, REPRISE, ROOT, scratchFolder } from "./support/binaries.ts";
-import { button, formatted, phase, shownStats, useBrowser } from "./support/browser.ts";
+import { button, formatted, framesPass, phase, shownStats, useBrowser } from "./support/browser.ts";
 import { serve } from "./support/server.ts";
 
 declare const sdk: typeof import("@reprise/sdk");
@@ -23,12 +23,9 @@ test("asteroids is played by keys, ranked, and watched to the same stats", async
   await page.keyboard.press("Enter");
   await phase(page, "playing");
 
-  const stage = page.frameLocator("iframe").locator("body");
   for (const key of ["ArrowLeft", "Space", "ArrowUp"]) {
     await page.keyboard.down(key);
-    await stage.evaluate(async () => {
-      for (let shown = 0; shown < 20; shown++) await new Promise(requestAnimationFrame);
-    });
+    await framesPass(page, 20);
   }
   await page.keyboard.press("Escape");
   await button(page, "End run and submit").click();

@@ -1,7 +1,15 @@
 import { Tape } from "@reprise/sdk";
 import { expect, test } from "vitest";
 import { type Beat, readScene, STONE } from "../../games/cascade/view/scene.ts";
-import { button, formatted, PHONE, phase, shownStats, useBrowser } from "./support/browser.ts";
+import {
+  button,
+  formatted,
+  framesPass,
+  PHONE,
+  phase,
+  shownStats,
+  useBrowser,
+} from "./support/browser.ts";
 import { scriptedInputs, start, verifiedStats } from "./support/bundled.ts";
 import { serve } from "./support/server.ts";
 
@@ -12,12 +20,7 @@ test("a game by taps and keys has a frame for each move, is ranked, and is watch
   const page = await visit(`${url}/#/games/cascade`, PHONE);
   await button(page, "Play").tap();
   await phase(page, "playing");
-  await page
-    .frameLocator("iframe")
-    .locator("body")
-    .evaluate(async () => {
-      for (let shown = 0; shown < 4; shown++) await new Promise(requestAnimationFrame);
-    });
+  await framesPass(page);
   await page.touchscreen.tap(350, 400);
   await page.touchscreen.tap(40, 400);
   for (const key of ["ArrowRight", "Space"]) await page.keyboard.press(key);

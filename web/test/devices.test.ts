@@ -2,7 +2,7 @@ import { Tape } from "@reprise/sdk";
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { FIRE, LEFT, RIGHT, THRUST } from "../../games/asteroids/view/input/controls.ts";
-import { button, PHONE, phase, useBrowser } from "./support/browser.ts";
+import { button, framesPass, PHONE, phase, useBrowser } from "./support/browser.ts";
 import { serve } from "./support/server.ts";
 
 const visit = useBrowser();
@@ -10,15 +10,9 @@ const INPUT_BITS = 4;
 
 const stageOf = (page: Page) => page.frameLocator("iframe").locator("body");
 
-function showSomeFrames(page: Page): Promise<void> {
-  return stageOf(page).evaluate(async () => {
-    for (let shown = 0; shown < 20; shown++) await new Promise(requestAnimationFrame);
-  });
-}
-
 /** Lets the run go on for a while, ends it, and gives the inputs that were submitted. */
 async function playOut(page: Page): Promise<number[]> {
-  await showSomeFrames(page);
+  await framesPass(page, 20);
   const submitted = page.waitForRequest("**/v1/tickets/*/run");
   await page.keyboard.press("Escape");
   await button(page, "End run and submit").press("Enter");
@@ -67,7 +61,7 @@ test("thumbs reach the tape, even if they land while the run is starting", async
     await start.evaluate((gate) => (gate.fingers = 0));
     await touch("touchStart", 80);
     await touch("touchMove", 140);
-    await showSomeFrames(page);
+    await framesPass(page, 20);
     const fingers = await start.evaluate((gate) => gate.fingers);
     if (fingers !== 2) {
       await screen.send("Input.dispatchTouchEvent", { type: "touchCancel", touchPoints: [] });

@@ -2,21 +2,12 @@ import { Tape } from "@reprise/sdk";
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { formatStat } from "../src/site/format.ts";
-import { button, PHONE, phase, shownStats, useBrowser } from "./support/browser.ts";
+import { button, framesPass, PHONE, phase, shownStats, useBrowser } from "./support/browser.ts";
 import { bundledFiles, scriptedInputs, start, verifiedStats } from "./support/bundled.ts";
 import { serve } from "./support/server.ts";
 
 const visit = useBrowser();
 const DRIFT = 256n;
-
-async function framesPass(page: Page, count = 4) {
-  await page
-    .frameLocator("iframe")
-    .locator("body")
-    .evaluate(async (_, count) => {
-      for (let shown = 0; shown < count; shown++) await new Promise(requestAnimationFrame);
-    }, count);
-}
 
 async function inputsOf(page: Page, client: Awaited<ReturnType<typeof serve>>["client"]) {
   const link = await page.getByRole("link", { name: "Watch this run" }).getAttribute("href");

@@ -126,6 +126,14 @@ export function phase(page: Page, name: string): Promise<void> {
   return page.locator(`[data-phase=${name}]`).waitFor();
 }
 
+/** Waits until the stage has drawn so many frames. */
+export function framesPass(page: Page, count = 4): Promise<void> {
+  const stage = page.frameLocator("iframe").locator("body");
+  return stage.evaluate(async (_, count) => {
+    for (let shown = 0; shown < count; shown++) await new Promise(requestAnimationFrame);
+  }, count);
+}
+
 /** The names and values of a list of stats, as shown. */
 export async function shownStats(scope: Locator): Promise<Record<string, string>> {
   return scope
